@@ -1,0 +1,1 @@
+"""Ranking, speed and load, measured on real servers. docs/benchmarks.md gives the method."""

@@ -1,0 +1,22 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import load, ranking, semantic, speed
+from benchmarks.bench import Bench
+
+PARTS = {"ranking": ranking.run, "speed": speed.run, "load": load.run, "semantic": semantic.run}
+
+parser = argparse.ArgumentParser("python -m benchmarks")
+parser.add_argument("corpora", type=Path, help="a folder with a folder for each corpus")
+parser.add_argument("queries", type=Path, help="a folder of .jsonl files")
+parser.add_argument("--peers", type=Path, help="the folder that holds the peers' node_modules")
+parser.add_argument("--only", action="append", choices=PARTS, help="default: all but semantic, which is slow")
+parser.add_argument("--work", type=Path, help="keep indexes and vectors here between runs")
+options = parser.parse_args()
+
+with tempfile.TemporaryDirectory() as scratch:
+    work = (options.work or Path(scratch)).resolve()
+    bench = Bench(options.corpora.resolve(), options.queries, options.peers, work)
+    for name in options.only or ["ranking", "speed", "load"]:
+        PARTS[name](bench)

@@ -1,0 +1,109 @@
+"""Indexing, start-up, search and idle cost on the largest corpus, beside qmd and a bare server."""
+
+import shutil
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.bench import DOCMUX, Bench, Labelled, ask_qmd, latencies, measure, megabytes, table, tree
+from benchmarks.stdio import Stdio
+
+STARTS = 7
+IDLE_SECONDS = 20
+CALLS = 10_000
+ROWS = (
+    "Cold index, s",
+    "Peak memory, MB",
+    "On disk, MB",
+    "Handshake, s",
+    "Warm start to first answer, s",
+    "Search median, ms",
+    "Search 95th percentile, ms",
+    "Idle, % of a core",
+    "Idle memory, MB",
+)
+
+
+def run(bench: Bench) -> None:
+    corpus = bench.largest
+    queries = bench.asked_of(corpus)
+    count = len(bench.files(corpus))
+    shapes = {
+        "docmux": [bench.source(corpus)],
+        "a tenth": bench.copy(corpus, "tenth", lambda number: None if number % 10 else "tenth"),
+        "50 sources": bench.copy(corpus, "fifty", lambda number: f"part{number * 50 // count}"),
+        **{f"one {size} MB file": _one_file(bench, corpus, size) for size in (1, 8, 10)},
+    }
+    columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}
+    if bench.peer("qmd"):
+        columns["qmd"] = list(_qmd(bench, corpus, queries))
+    columns["bare server"] = [None] * 3 + [statistics.median(_bare() for _ in range(STARTS))] + [None] * 5
+    table(f"Speed on {corpus} ({count:,} files)", ["", *columns], zip(ROWS, *columns.values(), strict=True))
+
+    with Stdio([*DOCMUX, "serve", *bench.config("speed", shapes["docmux"])]) as server:
+        while "indexing" in server.text("list_sources"):
+            time.sleep(1)
+        sizes = []
+        for number, each in enumerate(islice(cycle(queries), CALLS), 1):
+            server.text("search_all", query=each.query)
+            if number % (CALLS // 10) == 0:
+                sizes.append([number, psutil.Process(server.process.pid).memory_info().rss / 1e6])
+    table("Memory over many searches", ["Calls", "MB"], sizes)
+
+
+def _one_file(bench: Bench, corpus: str, size: int) -> list[dict[str, Any]]:
+    folder = bench.work / f"file-{size}"
+    folder.mkdir(exist_ok=True)
+    with (folder / "all.md").open("wb") as joined:
+        for file in bench.files(corpus)[::10]:
+            if joined.tell() < size * 10**6:
+                joined.write(file.read_bytes() + b"\n\n")
+    return [tree("file", folder)]
+
+
+def _docmux(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]) -> Iterator[float]:
+    cache = bench.work / "cold"
+    shutil.rmtree(cache, ignore_errors=True)
+    config = bench.config("speed", sources, cache=cache.name)
+    yield from measure([*DOCMUX, "index", *config])
+    yield megabytes(cache)
+    starts = []
+    for _ in range(STARTS):
+        with Stdio([*DOCMUX, "serve", *config]) as server:
+            server.text("search_all", query=queries[0].query)
+            starts.append((server.handshake, time.perf_counter() - server.started))
+    yield from map(statistics.median, zip(*starts, strict=True))
+    with Stdio([*DOCMUX, "serve", *config]) as server:
+        yield from latencies(lambda each: server.text("search_all", query=each.query), queries)
+        yield from _idle(server)
+
+
+def _qmd(bench: Bench, corpus: str, queries: list[Labelled]) -> Iterator[float]:
+    yield from bench.index_with_qmd(corpus)
+    yield megabytes(Path(bench.qmd_home(corpus)["HOME"]))
+    with bench.qmd(corpus) as server:
+        ask_qmd(server, queries[0])
+        yield from (server.handshake, time.perf_counter() - server.started)
+        yield from latencies(lambda each: ask_qmd(server, each), queries)
+        yield from _idle(server)
+
+
+def _bare() -> float:
+    with Stdio([sys.executable, Path(__file__).with_name("bare_server.py")]) as server:
+        return server.handshake
+
+
+def _idle(server: Stdio) -> tuple[float, float]:
+    parent = psutil.Process(server.process.pid)
+    family = [parent, *parent.children(recursive=True)]
+    time.sleep(3)
+    before = sum(sum(each.cpu_times()[:2]) for each in family)
+    time.sleep(IDLE_SECONDS)
+    used = sum(sum(each.cpu_times()[:2]) for each in family) - before
+    return 100 * used / IDLE_SECONDS, sum(each.memory_info().rss for each in family) / 1e6

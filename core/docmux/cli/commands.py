@@ -1,0 +1,177 @@
+"""The core's subcommands, and the group that adds the plugins'."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+
+from docmux.cli.building import build
+from docmux.cli.register import FILES, registration, server_command
+from docmux.cli.terminal import harmless, say
+from docmux.errors import unknown
+from docmux.gateway.gateway import Gateway
+from docmux.gateway.hits import heading_lines, no_hits, snippet_of
+from docmux.gateway.listing import NO_SOURCES, headline
+from docmux.gateway.tools import gateway_service
+from docmux.paging import to_json
+from docmux.plugins.host import Plugins
+from docmux.server import running
+from docmux.server.streams import diverted_stdout
+
+
+class Commands(click.Group):
+    """Takes anything that is not a command as the arguments of `serve`."""
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return Plugins()
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *self.plugins.commands()]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands.get(cmd_name) or self.plugins.commands().get(cmd_name)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else "-"
+        if first in ("--help", "-h", "--version") or (first[:1] != "-" and self.get_command(ctx, first)):
+            return super().parse_args(ctx, args)
+        if first.replace("-", "").isalpha() and first[0] != "-" and not os.path.exists(first):
+            reasons = [
+                unknown("command or path", first, self.list_commands(ctx)),
+                *self.plugins.failures.values(),
+            ]
+            raise click.UsageError("\n".join(reasons), ctx)
+        return super().parse_args(ctx, ["serve", *args])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="docmux", message="docmux %(version)s")
+def docmux() -> None:
+    """Give coding agents the right section of your documentation. With no command, it serves."""
+
+
+config_option = click.option(
+    "--config", type=Path, metavar="FILE", help="The config file. Default: ./docmux.yaml."
+)
+paths_argument = click.argument("paths", nargs=-1, type=Path, metavar="[PATH]...")
+
+
+def open_gateway(config: Path | None, paths: Sequence[Path] = (), **flags: Any) -> Gateway:
+    assert isinstance(docmux, Commands)
+    with diverted_stdout():
+        return Gateway(docmux.plugins, config, paths, flags)
+
+
+@docmux.command()
+@paths_argument
+@config_option
+@click.option("--transport", type=click.Choice(["stdio", "http"]), help="Default: stdio.")
+@click.option("--host", help="The address that HTTP listens on. Default: 127.0.0.1.")
+@click.option("--port", type=int, help="The port that HTTP listens on. Default: 8080.")
+def serve(paths: Sequence[Path], config: Path | None, transport: str | None, **address: Any) -> None:
+    """Serve the sources to MCP clients."""
+    gateway = open_gateway(config, paths, transport=transport, http=address)
+    with diverted_stdout():
+        service = gateway_service(gateway)
+    settings = gateway.config
+    running.serve(service, settings.http if settings.transport == "http" else None, settings.auth)
+
+
+@docmux.command(context_settings={"ignore_unknown_options": True})
+@click.argument("query", nargs=-1, required=True)
+@config_option
+@click.option("--source", default="", metavar="NAMES", help="Search only these sources, with commas.")
+@click.option("--limit", type=click.IntRange(1, 50), help="How many hits.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def search(query: Sequence[str], config: Path | None, source: str, limit: int | None, as_json: bool) -> None:
+    """Search the sources."""
+    gateway = open_gateway(config)
+    gateway.library.select(source)
+    build(gateway)
+    text = " ".join(query)
+    results = gateway.search(text, source, limit)
+    if as_json:
+        hits = [
+            {
+                "uri": str(hit.uri),
+                "source": hit.uri.source,
+                "path": hit.path,
+                "lines": [hit.passage.first_line, hit.passage.last_line],
+                "headings": hit.passage.trail,
+                "score": round(hit.score, 3),
+                "snippet": snippet_of(hit, number).text,
+            }
+            for number, hit in enumerate(results.hits, 1)
+        ]
+        return say(
+            to_json({"query": text, "corrections": results.corrections, "notes": results.notes, "hits": hits})
+        )
+    for line in results.remarks + ([] if results.hits else [no_hits(text)]):
+        say(line)
+    for number, hit in enumerate(results.hits, 1):
+        citation, trail = map(harmless, heading_lines(gateway.library, hit, number))
+        pieces = [
+            click.style(harmless(piece), fg="yellow", bold=True) if marked else harmless(piece)
+            for piece, marked in snippet_of(hit, number).pieces()
+        ]
+        click.echo(
+            f"{click.style(citation, fg='cyan')}\n{click.style(trail, bold=True)}\n   {''.join(pieces)}"
+        )
+    return None
+
+
+@docmux.command()
+@click.argument("uri")
+@config_option
+def read(uri: str, config: Path | None) -> None:
+    """Print a document or section, whole."""
+    library = open_gateway(config).library
+    with diverted_stdout():
+        text = library.read(uri).text
+    say(text, end="")
+
+
+@docmux.command()
+@paths_argument
+@config_option
+def check(paths: Sequence[Path], config: Path | None) -> int:
+    """List the sources and every problem in them."""
+    return _report(open_gateway(config, paths), problems=True)
+
+
+@docmux.command()
+@paths_argument
+@config_option
+def index(paths: Sequence[Path], config: Path | None) -> int:
+    """Build or update the cache, and exit."""
+    return _report(open_gateway(config, paths), problems=False)
+
+
+def _report(gateway: Gateway, problems: bool) -> int:
+    """Build the indexes and say how each source stands. The exit status is 1 if one is unusable."""
+    build(gateway)
+    library = gateway.library
+    for mount, tracker in library.trackers.items():
+        say(headline(library, mount))
+        for line in (
+            [f"its path is {mount.settings.path}"] if tracker.error else tracker.problems() * problems
+        ):
+            say(f"  ! {line}")
+    for line in [*gateway.plugins.failures.values(), *([] if library.mounts else [NO_SOURCES])]:
+        say(line)
+    return int(not library.mounts or any(tracker.error for tracker in library.trackers.values()))
+
+
+@docmux.command()
+@click.argument("client", type=click.Choice(list(FILES)))
+@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path), metavar="[PATH]...")
+@config_option
+def register(client: str, paths: Sequence[Path], config: Path | None) -> None:
+    """Print the command and config entry that add docmux to a client."""
+    if config:
+        open_gateway(config, paths)
+    say(registration(client, "docs", server_command(config, paths)))

@@ -1,0 +1,32 @@
+"""The `docmux` command."""
+
+import gc
+import logging
+
+
+def main() -> None:
+    # Start-up only adds objects, and collecting during it takes a tenth of its time.
+    gc.disable()
+    import click
+
+    from docmux.cli.commands import docmux
+    from docmux.cli.terminal import SafeFormatter
+    from docmux.errors import ConfigError, DocmuxError, log
+    from docmux.server.running import leave
+
+    handler = logging.StreamHandler()
+    handler.setFormatter(SafeFormatter("docmux: %(message)s"))
+    logging.basicConfig(handlers=[handler])
+    log.setLevel(logging.INFO)
+    try:
+        status = docmux.main(prog_name="docmux", standalone_mode=False, windows_expand_args=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = 130
+    except DocmuxError as error:
+        for line in str(error).splitlines():
+            log.error("%s", line)
+        status = 2 if isinstance(error, ConfigError) else 1
+    leave(status or 0)

@@ -1,0 +1,123 @@
+"""Finding the config file, and laying `.env`, variables and flags over it."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+from docmux.config.settings import Config
+from docmux.config.sources import Declared, SourceTypes, bare_entries, declare
+from docmux.errors import ConfigError, DocmuxError
+from docmux.inputs.models import validate
+from docmux.inputs.yaml import load_yaml
+
+FOUND_NAME = "docmux.yaml"
+PREFIX = "DOCMUX_"
+MAX_CONFIG_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: Config
+    sources: list[Declared]
+    file: Path | None
+
+
+def load(
+    types: SourceTypes,
+    file: Path | None = None,
+    paths: Sequence[Path] = (),
+    flags: Mapping[str, Any] | None = None,
+) -> Setup:
+    """The settings and sources in force, or a `ConfigError` that lists every mistake."""
+    file = file or (Path(named) if (named := os.environ.get(f"{PREFIX}CONFIG")) else None)
+    found = not (file or paths) and os.path.lexists(FOUND_NAME)
+    file = Path(FOUND_NAME) if found else file
+    file = file and Path(os.path.abspath(os.path.expanduser(file)))
+    folder = file.parent if file else Path.cwd()
+
+    # Lowest precedence first: where it is from, how to read it, whether it is confined.
+    layers: list[tuple[str, Callable[[], Any], bool]] = []
+    if file:
+        layers.append((str(file), lambda: _read_file(file), found))
+        if (folder / ".env").is_file():
+            layers.append((str(folder / ".env"), lambda: _variables(folder / ".env"), found))
+    if any(name.upper().startswith(PREFIX) and name != f"{PREFIX}CONFIG" for name in os.environ):
+        layers.append((f"{PREFIX}* variables", lambda: _variables(None), False))
+    layers.append(("the command line", lambda: flags or {}, False))
+
+    mistakes: list[str] = []
+    merged: dict[str, Any] = {}
+    origin, confined = "the command line", False
+    for name, read, untrusted in layers:
+        with _noted(name, mistakes):
+            layer = read()
+            merged = _merge(merged, layer)
+            if layer.get("sources") is not None:
+                origin, confined = name, untrusted
+            validate(Config, layer, {"folder": folder, "confined": untrusted})
+
+    entries = merged.get("sources")
+    with suppress(DocmuxError):  # Its layer has reported it.
+        entries = validate(Config, {"sources": entries}).sources
+    if paths or entries is None:
+        entries, origin, confined = bare_entries(paths), "the command line", False
+    sources: list[Declared] = []
+    with _noted(origin, mistakes):
+        sources = declare(
+            entries if isinstance(entries, list) else [], types, {"folder": folder, "confined": confined}
+        )
+    if not mistakes:
+        with _noted(str(file or f"{PREFIX}* variables"), mistakes):
+            config = validate(Config, merged, {"folder": folder})
+            if config.transport == "http":
+                config.auth.check()
+            return Setup(config, sources, file)
+    raise ConfigError("\n".join(mistakes))
+
+
+@contextmanager
+def _noted(origin: str, mistakes: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except DocmuxError as error:
+        mistakes += [f"{origin}: {line}" for line in str(error).splitlines()]
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    try:
+        if not file.is_file() or file.stat().st_size > MAX_CONFIG_BYTES:
+            raise DocmuxError("no such file, or not a config file; check the path")
+        data = load_yaml(file.read_bytes()) or {}
+    except OSError as error:
+        raise DocmuxError(f"cannot be read ({error.strerror})") from None
+    if not isinstance(data, dict):
+        raise DocmuxError("should be a mapping, with keys such as 'sources'")
+    return data
+
+
+def _variables(dotenv: Path | None) -> dict[str, Any]:
+    from pydantic_settings import DotEnvSettingsSource, EnvSettingsSource, SettingsError
+
+    options: dict[str, Any] = {"env_prefix": PREFIX, "env_nested_delimiter": "__", "env_ignore_empty": True}
+    model = cast(Any, Config)
+    try:
+        if dotenv:
+            return DotEnvSettingsSource(model, dotenv, "utf-8-sig", "only_existing", **options)()
+        return EnvSettingsSource(model, **options)()
+    except UnicodeDecodeError:
+        raise DocmuxError("is not UTF-8 text; save it as UTF-8") from None
+    except (SettingsError, OSError) as error:
+        raise DocmuxError(f"{error}; set each key by itself, as in {PREFIX}SEARCH__MAX_RESULTS") from None
+
+
+def _merge(lower: dict[str, Any], upper: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(lower)
+    for key, value in upper.items():
+        if isinstance(value, dict) and isinstance(merged.get(key), dict):
+            merged[key] = _merge(merged[key], value)
+        elif value is not None:
+            merged[key] = value
+    return merged

@@ -1,0 +1,1 @@
+"""What docmux serves over all sources: its tools, resources and instructions."""

@@ -1,0 +1,107 @@
+"""`list_sources`, `search_all` and `read_uri`."""
+
+from functools import partial
+
+from pydantic import Field
+
+from docmux.gateway.gateway import Gateway
+from docmux.gateway.hits import citation, render_hits
+from docmux.gateway.listing import NO_SOURCES, contents_page
+from docmux.inputs.models import Model
+from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES, clip, fit, next_line, page
+from docmux.server.offers import Offset, Service, SourceNames, Tool
+
+BYTES_A_HIT = 640
+
+
+class ListSources(Model):
+    source: str = Field("", description="A source's name, to get its table of contents.")
+    offset: Offset = 0
+
+
+class SearchAll(Model):
+    query: str = Field(description='A question, key words or exact names. "Quote" a phrase to require it.')
+    source: SourceNames = ""
+    limit: int | None = Field(
+        None, ge=1, le=50, description="How many hits, 1 to 50. Default 8 unless configured."
+    )
+
+
+class ReadUri(Model):
+    uri: str = Field(description="source://document, or with #fragment one heading and its subsections.")
+    offset: Offset = 0
+    length: int | None = Field(
+        None, ge=1, description="Most characters to return, up to 32000. Default: about 8000."
+    )
+
+
+def list_sources(gateway: Gateway, call: ListSources) -> str:
+    if not call.source.strip():
+        return gateway.describe(call.offset)
+    return contents_page(gateway.library, gateway.library.choose(call.source, None), call.offset)
+
+
+def search_all(gateway: Gateway, call: SearchAll) -> str:
+    if not gateway.library.mounts:
+        return NO_SOURCES
+    results = gateway.search(call.query, call.source, call.limit)
+    remarks = [clip("\n".join(results.remarks), 2_000)] if results.remarks else []
+    hits = render_hits(gateway.library, call.query, results)
+
+    def reply(count: int) -> str:
+        cut = [f"[{len(hits) - count} more hits cut to fit the reply; narrow the query]"] * (
+            count < len(hits)
+        )
+        return "\n".join([*remarks, *hits[:count], *cut])
+
+    budget = min(max(REPLY_BYTES, BYTES_A_HIT * len(hits)), MAX_REPLY_BYTES)
+    return reply(fit(reply, len(hits), budget))
+
+
+def read_uri(gateway: Gateway, call: ReadUri) -> str:
+    library = gateway.library
+    mount, uri = library.locate(call.uri)
+    if not uri.address:
+        return contents_page(library, mount, call.offset)
+    excerpt = library.read(call.uri)
+
+    def reply(text: str, more: int | None) -> str:
+        lines = excerpt.lines(call.offset, call.offset + len(text))
+        return f"{citation(library, excerpt.uri, *lines)}\n{text}{next_line(more)}"
+
+    budget = library.budget(large=bool(call.length))
+    return page(excerpt.text, call.offset, reply, length=call.length, budget=budget, breaks=excerpt.breaks)
+
+
+def gateway_service(gateway: Gateway) -> Service:
+    own = [
+        Tool(
+            "search_all",
+            "Start here for any question about the documentation. Searches every source and returns the best "
+            "sections, each with its URI, lines and matching passage. Corrects spelling.",
+            SearchAll,
+            partial(search_all, gateway),
+        ),
+        Tool(
+            "read_uri",
+            "Read a document or section, as it is now, by a URI from search_all or list_sources. "
+            "If the reply ends with [next: offset=N], call again with that offset.",
+            ReadUri,
+            partial(read_uri, gateway),
+        ),
+        Tool(
+            "list_sources",
+            "List the documentation sources with their state, or one source's table of contents with URIs.",
+            ListSources,
+            partial(list_sources, gateway),
+        ),
+    ]
+    library, plugins, listed = gateway.library, gateway.plugins, gateway.config.tools
+    return Service(
+        name=gateway.config.server.name,
+        tools=own if listed == "gateway" else plugins.tools(library, own if listed == "all" else []),
+        library=library,
+        instructions=gateway.instructions(),
+        prompts=partial(plugins.prompts, library),
+        resources=gateway.resources,
+    )

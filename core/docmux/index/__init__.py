@@ -1,0 +1,1 @@
+"""From documents to Tantivy tables, kept current in a shared cache."""

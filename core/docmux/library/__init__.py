@@ -1,0 +1,1 @@
+"""The open sources of a process: listed, read, searched and kept fresh."""

@@ -1,0 +1,101 @@
+"""The thread that keeps one source's index in step with its listing."""
+
+import hashlib
+import os
+import threading
+from contextlib import nullcontext, suppress
+from functools import lru_cache
+from importlib.metadata import version
+from pathlib import Path
+
+from docmux.errors import DocmuxError, explain
+from docmux.index.analysis import language_code
+from docmux.index.indexer import Indexer
+from docmux.index.schema import FORMAT
+from docmux.index.snapshot import Job, Snapshot
+from docmux.index.workers import Workers
+from docmux.library.mount import Mount
+
+
+@lru_cache
+def _versions() -> list[str]:
+    return [version(name) for name in ("docmux", "pyromark", "tantivy")]
+
+
+class Tracker:
+    def __init__(self, mount: Mount, cache: Path | None, workers: Workers) -> None:
+        self.mount = mount
+        self.built = threading.Event()
+        """Set once a search has nothing to wait for: the index is whole, or the source has failed."""
+        self.idle = threading.Event()
+        """Set while nothing is being written."""
+        self._workers = workers
+        self._snapshot: Snapshot | None = None
+        self._failure = ""
+        self._changed = threading.Event()
+        self._indexer = Indexer(cache, workers, self._publish, self._changed.is_set)
+        mount.listeners.append(lambda _: self._changed.set())
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return None if self.error else self._snapshot
+
+    @property
+    def error(self) -> str:
+        return self.mount.error or self._failure
+
+    def progress(self) -> tuple[int, int]:
+        """How many documents are indexed, of how many."""
+        return self._indexer.progress
+
+    def problems(self) -> list[str]:
+        """Every file that is skipped, or served with a fault."""
+        found = [f"serving what it had: {self.mount.warning}"] if self.mount.warning else []
+        with suppress(DocmuxError):
+            found += self.mount.inventory().listing.problems
+        if snapshot := self.snapshot:
+            found += snapshot.skipped + snapshot.problems()
+        return found
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name=f"index {self.mount.name}", daemon=True).start()
+
+    def _run(self) -> None:
+        with suppress(DocmuxError):
+            self.mount.inventory()
+        while True:
+            self._changed.clear()
+            self._update()
+            if not self._changed.is_set():
+                self.idle.set()
+            self._changed.wait()
+            self.idle.clear()
+
+    def _update(self) -> None:
+        try:
+            job = self._job()
+            if not self._snapshot:
+                self.built.clear()
+            with nullcontext() if self._snapshot else self._workers.turns:
+                self._indexer.update(job)
+        except BaseException as error:  # Tantivy's panics are not `Exception`s.
+            self._failure = "" if isinstance(error, DocmuxError) else explain(error, "indexing it")
+            self._snapshot = None
+            self.built.set()
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._failure = snapshot, ""
+        if snapshot.complete:
+            self.built.set()
+
+    def _job(self) -> Job:
+        mount, inventory = self.mount, self.mount.inventory()
+        source, settings = mount.source, mount.settings
+        language = language_code(settings.language or source.language)
+        # What a source is called does not change its rows, so configs that differ in that share a cache.
+        kept = settings.model_dump_json(exclude={"name", "path", "type", "description", "language", "watch"})
+        facts = (FORMAT, *_versions(), mount.type.name, mount.type.revision)
+        identity = repr((*facts, os.path.realpath(settings.path), language, source.weights, kept))
+        key = hashlib.blake2b(identity.encode(), digest_size=16).hexdigest()
+        stamps = inventory.listing.stamps
+        return Job(mount.name, key, language, source.weights, stamps, inventory.addresses, mount.load)

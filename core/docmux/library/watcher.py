@@ -1,0 +1,108 @@
+"""One thread that notices changes in every source, so that no search has to look."""
+
+import os
+import threading
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from docmux.errors import DocmuxError, log
+from docmux.library.mount import Mount
+
+TICK_SECONDS = 0.5
+# The kernel drops events when its queue is full, and the library does not pass that on.
+BURST = 1_000
+
+
+class Watcher:
+    """Watches just the folders that scans have looked in: a recursive watch would enter `node_modules`."""
+
+    def __init__(self, mounts: Sequence[Mount], polled: Collection[Mount]) -> None:
+        self._mounts = mounts
+        self._polled = set(polled)
+        self._identities: dict[Mount, object] = {}
+        self._retry_at: dict[Mount, float] = {}
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="watcher", daemon=True).start()
+
+    def _run(self) -> None:
+        for mount in self._mounts:
+            self._identities[mount] = _identity(mount)
+            with suppress(DocmuxError):
+                mount.inventory()
+        while True:
+            folders = self._folders()
+            try:
+                self._watch(folders)
+            except (OSError, RuntimeError) as error:
+                if folders == self._folders():
+                    log.warning("file events are unavailable (%s), so sources are polled instead", error)
+                    self._polled.update(self._mounts)
+
+    def _folders(self) -> set[str]:
+        roots = [mount.root for mount in self._mounts if mount.root and mount not in self._polled]
+        return {folder for root in roots for folder in root.folders.copy() if os.path.isdir(folder)}
+
+    def _watch(self, folders: set[str]) -> None:
+        """Follow `folders` until they are no longer the right ones."""
+        # Anything may have happened between the last scan and the start of this watch.
+        blind = True
+        for paths in _changes(folders):
+            touched = {os.path.dirname(path) for path in paths}
+            # A watch dies with its folder, even if another takes the same name.
+            replaced = not folders.isdisjoint(paths)
+            rescanned = False
+            for mount in self._mounts:
+                identity = _identity(mount)
+                moved = identity != self._identities[mount]
+                self._identities[mount] = identity
+                root = mount.root
+                concerned = bool(root and not root.folders.isdisjoint(touched))
+                if moved or self._is_due(mount) or (root and blind) or (concerned and len(paths) > BURST):
+                    started = time.monotonic()
+                    mount.rescan()
+                    # A failure that is slow to confirm is confirmed less often.
+                    self._retry_at[mount] = started + 200 * (time.monotonic() - started)
+                elif concerned:
+                    mount.rescan(touched | paths)
+                else:
+                    continue
+                replaced |= moved
+                rescanned |= mount not in self._polled
+            blind = False
+            if replaced or (rescanned and folders != self._folders()):
+                return
+
+    def _is_due(self, mount: Mount) -> bool:
+        if mount.error:
+            return time.monotonic() >= self._retry_at.get(mount, 0)
+        return mount in self._polled and mount.root is not None
+
+
+def _identity(mount: Mount) -> object:
+    """Changes when the source's folder goes, comes, or is swapped for another, as by pointing a link."""
+    with suppress(OSError):
+        if mount.root:
+            status = os.stat(mount.root.path)
+            return status.st_dev, status.st_ino
+    return None
+
+
+def _changes(folders: set[str]) -> Iterator[set[str]]:
+    """The paths that have changed, at least once a tick."""
+    while not folders:
+        time.sleep(TICK_SECONDS)
+        yield set()
+    import watchfiles
+
+    for changes in watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        recursive=False,
+        debounce=250,
+        rust_timeout=int(TICK_SECONDS * 1000),
+        yield_on_timeout=True,
+        ignore_permission_denied=True,
+    ):
+        yield {path for _, path in changes}

@@ -1,0 +1,1 @@
+"""The one Markdown model that search, reads and selectors share."""

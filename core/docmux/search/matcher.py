@@ -1,0 +1,138 @@
+"""Finding where a query's words stand in text as it was written."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from docmux.index.analysis import CAMEL_BREAK, CJK, stem
+
+MAX_MATCHES = 2_000
+_SPELLED_OUT = re.compile(r"([a-z])(plusplus|sharp)")
+_SYMBOLS = {"plusplus": "++", "sharp": "#"}
+_LETTERS = re.compile(rf"(?:(?!{CJK.pattern})[^\W_])*")
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+
+
+@dataclass(frozen=True)
+class Snippet:
+    text: str
+    """One line, with `...` where it was cut."""
+    marks: list[tuple[int, int]]
+    """The ranges of `text` that match."""
+
+    def pieces(self) -> list[tuple[str, bool]]:
+        """`text` in runs, each with whether it matches."""
+        cuts = [0, *(cut for mark in self.marks for cut in mark), len(self.text)]
+        return [(self.text[start:end], number % 2 == 1) for number, (start, end) in enumerate(pairwise(cuts))]
+
+
+class Matcher:
+    """`words` and `names` map what to look for to how much finding it is worth."""
+
+    def __init__(self, words: dict[str, float], names: dict[str, float], language: str) -> None:
+        self._language = language
+        self._worth: dict[str, float] = {}
+        self._literals = {_fold(name): worth for name, worth in names.items()}
+        self._starts: set[str] = set()
+        for word, worth in words.items():
+            if spelled := _SPELLED_OUT.fullmatch(word):
+                self._literals[spelled[1] + _SYMBOLS[spelled[2]]] = worth
+            elif CJK.match(word):
+                self._literals[word] = worth
+            else:
+                term = stem(word, language)
+                self._worth[term] = worth
+                # A stem's last letter may not be the word's: `retri`, `retry`.
+                start = os.path.commonprefix([_fold(word), term[:-1] if len(term) > 3 else term])  # noqa: RUF071
+                self._starts.add(start or _fold(word))
+        self._worth |= self._literals
+
+    def matches(self, text: str) -> list[Match]:
+        folded = _fold(text)
+        found = {
+            Match(start, start + len(literal), literal)
+            for literal in self._literals
+            for start in _places(folded, literal)
+        }
+        for start in {start for prefix in self._starts for start in _places(folded, prefix)}:
+            if start and _LETTERS.fullmatch(text, start - 1, start) and not CAMEL_BREAK.match(text, start):
+                continue
+            end = start + len(_LETTERS.findall(text[start : start + 130])[0])
+            inner = CAMEL_BREAK.search(text, start + 1, end)
+            for stop in (end, inner.start()) if inner else (end,):
+                if (term := stem(text[start:stop], self._language)) in self._worth:
+                    found.add(Match(start, stop, term))
+                    break
+        return sorted(found)
+
+    def best(self, matches: list[Match], size: int, known: frozenset[str] = frozenset()) -> int:
+        """Which match opens the `size` characters worth most. Terms that are `known` count for less."""
+        best, most, end = 0, 0.0, 0
+        inside: dict[str, int] = {}
+        for index, first in enumerate(matches):
+            while end < len(matches) and (end == index or matches[end].end <= first.start + size):
+                inside[matches[end].term] = inside.get(matches[end].term, 0) + 1
+                end += 1
+            worth = sum(self._worth[term] * (0.3 if term in known else 1) for term, n in inside.items() if n)
+            # Documentation says the main thing first, so a later stretch has to be clearly better.
+            if worth > most * 1.05:
+                best, most = index, worth
+            inside[first.term] -= 1
+        return best
+
+    def snippet(self, text: str, size: int, heading: str = "") -> Snippet:
+        """About `size` bytes of `text`, from the start of the sentence or row that matches best."""
+        size = size * len(text) // max(len(text.encode()), 1)
+        start = 0
+        if len(text) > size and (matches := self.matches(text)):
+            known = frozenset(match.term for match in self.matches(heading))
+            at = matches[self.best(matches, size * 2 // 3, known)].start
+            start = _sentence_start(text, at, size // 3)
+        end = start + size
+        if end < len(text):
+            end = max(text.rfind(" ", end - 20, end), text.rfind("\n", end - 20, end), end - 20)
+        rows = re.sub(r"^(.* \| .*)\n(?=.)", r"\1 ; ", text[start:end], flags=re.M)
+        line = ("..." if start else "") + " ".join(rows.split()) + ("..." if end < len(text) else "")
+        marks: list[tuple[int, int]] = []
+        for first, last, _ in self.matches(line):
+            if marks and first <= marks[-1][1]:
+                first, reached = marks.pop()
+                last = max(last, reached)
+            marks.append((first, last))
+        return Snippet(line, marks)
+
+
+def _places(text: str, part: str) -> Iterator[int]:
+    return (found.start() for found in islice(re.finditer(re.escape(part), text), MAX_MATCHES))
+
+
+def _sentence_start(text: str, at: int, reach: int) -> int:
+    """Where to start reading for a match `at` this offset, at most `reach` before it."""
+    earliest = at - reach
+    if earliest <= 0 and " | " not in text[:at]:
+        return 0
+    for stops in (("\n",), (". ", "。")):
+        if (stop := max(text.rfind(each, max(earliest, 0), at) for each in stops)) >= 0:
+            return stop + 1
+    return 0 if earliest <= 0 else text.find(" ", earliest, at) + 1 or earliest
+
+
+def _fold(text: str) -> str:
+    """Lower case, with no accents or width, and every character in its place."""
+    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+
+
+@lru_cache(maxsize=8192)
+def _fold_character(character: str) -> str:
+    plain = unicodedata.normalize("NFKD", character)[0]
+    return (plain if plain.isascii() else unicodedata.normalize("NFKC", character)).lower()[0]

@@ -1,0 +1,102 @@
+"""What a query asks for. Nothing in it is syntax except a pair of double quotes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from docmux.errors import DocmuxError
+from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, prepare, splitter
+
+MAX_QUERY_LENGTH = 1_000
+SHORT_QUERY = 3
+FILLER_WEIGHT = 0.3
+PART_WEIGHT = 0.3
+PAIR_WEIGHT = 0.3
+NAME_WEIGHT = 1.0
+
+_FILLER = frozenset(
+    """a about am an and any are as at be been being but by can could did do does doing for from had has have
+    how i if in into is it its me my of on or our s should so some t than that the their them then there these
+    they this those to us was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+# Japanese writes its grammar in hiragana, and what a text is about in other scripts.
+_GRAMMAR = re.compile(f"[{HIRAGANA}]")
+_QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
+
+
+@dataclass(frozen=True)
+class Phrase:
+    words: tuple[str, ...]
+    slop: int = 0
+    """How many other words may come between."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """Each thing to look for, with its weight. Words are not yet stemmed, as sources differ in language."""
+
+    words: dict[str, float] = field(default_factory=dict)
+    names: dict[str, float] = field(default_factory=dict)
+    phrases: dict[Phrase, float] = field(default_factory=dict)
+    required: tuple[Phrase, ...] = ()
+    everything: bool = False
+
+
+def check_query(text: str) -> str:
+    text = normalise(text).strip()
+    if not text:
+        raise DocmuxError("the query is blank; give the words to look for")
+    if len(text) > MAX_QUERY_LENGTH:
+        raise DocmuxError(f"the query is over {MAX_QUERY_LENGTH:,} characters; keep its few key words")
+    return text
+
+
+def words_of(text: str) -> list[str]:
+    return splitter().build().analyze(prepare(text))
+
+
+def without_quotes(text: str) -> str:
+    """What is not quoted in `text`."""
+    return _QUOTED.sub(" ", text)
+
+
+def parse_query(text: str) -> Query:
+    if text == "*":
+        return Query(everything=True)
+    required = tuple(Phrase(tuple(words)) for each in _QUOTED.findall(text) if (words := words_of(each)))
+    chunks = re.sub('["“”]', " ", text).split()
+    if len(chunks) > SHORT_QUERY and chunks[-1] == "?":
+        chunks.pop()
+    sequence = list(_weighed(chunks, {word for phrase in required for word in phrase.words}))
+    query = Query(required=required)
+    for _, word, weight in sequence:
+        query.words[word.lower()] = max(weight, query.words.get(word.lower(), 0))
+    for _, word, _ in sequence:
+        if len(parts := camel_parts(word).lower().split()) > 1:
+            query.phrases[Phrase(tuple(parts))] = PART_WEIGHT
+    for (before, first, one), (after, second, other) in pairwise(sequence):
+        phrase = Phrase((first.lower(), second.lower()), slop=after - before - 1)
+        query.phrases.setdefault(phrase, PAIR_WEIGHT * min(one, other) ** 0.5)
+    for chunk in prepare(" ".join(chunks)).split():
+        query.names.update(dict.fromkeys(filter(None, names_in(chunk)), NAME_WEIGHT))
+    return query
+
+
+def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, float]]:
+    """The words that count, each with its place in the query and its weight."""
+    words = [(word, bool(names_in(chunk))) for chunk in chunks for word in words_of(chunk)]
+    weights = [1.0 if in_name or word in quoted else _weight(word) for word, in_name in words]
+    for place, ((word, _), weight) in enumerate(zip(words, weights, strict=True)):
+        if max(weights) < 1:
+            yield place, word, 1
+        # In a few words each was meant: `if let`, `for loop`.
+        elif weight or len(words) <= SHORT_QUERY:
+            yield place, word, weight or FILLER_WEIGHT
+
+
+def _weight(word: str) -> float:
+    if _GRAMMAR.search(word):
+        return FILLER_WEIGHT
+    # Capitals make a keyword or an acronym of a common word.
+    return 0 if word.lower() in _FILLER and not (word.isupper() and len(word) > 1) else 1

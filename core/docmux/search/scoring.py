@@ -1,0 +1,131 @@
+"""Tantivy queries whose scores compare across sources.
+
+Each source has its own index and so its own document frequencies. Every clause is boosted by its
+IDF over all the searched sources divided by its local one, which gives the score of a single index.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import tantivy
+from tantivy import Occur
+
+from docmux.index.analysis import stem
+from docmux.index.snapshot import Snapshot, Table
+from docmux.search.query import Phrase, Query
+
+SECTION_HEADING = 0.3
+DOCUMENT_TITLE = 0.3
+DOCUMENT_PATH = 0.1
+DOCUMENT_KEYWORDS = 0.6
+DOCUMENT_HEADING = 0.1
+
+
+def any_of(clauses: Sequence[tantivy.Query]) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+
+
+def all_of(*clauses: tantivy.Query) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(Occur.Must, clause) for clause in clauses])
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A query, made ready for one source."""
+
+    documents: tantivy.Query
+    sections: tantivy.Query
+    phrases: list[tantivy.Query]
+    """Too slow to run on every section."""
+    required: list[tantivy.Query]
+
+
+class Scorer:
+    def __init__(self, query: Query, snapshots: Sequence[Snapshot]) -> None:
+        self._query = query
+        self._documents = _Clauses(snapshots, "documents")
+        self._sections = _Clauses(snapshots, "sections")
+
+    def rarity(self, word: str) -> float:
+        return self._sections.idf("text", word)
+
+    def plan(self, snapshot: Snapshot) -> Plan:
+        query, weights = self._query, snapshot.job.weights
+        if query.everything:
+            return Plan(tantivy.Query.all_query(), tantivy.Query.all_query(), [], [])
+        # With the content left out, `text` still holds the titles and paths.
+        text = weights.content or 1
+        of_documents = {
+            "text": text,
+            "title": DOCUMENT_TITLE * weights.title,
+            "path": DOCUMENT_PATH * weights.path,
+            "keywords": DOCUMENT_KEYWORDS * weights.keywords,
+            "heading": DOCUMENT_HEADING * weights.heading,
+        }
+        of_sections = {"text": text, "heading": SECTION_HEADING * weights.heading}
+
+        def terms(clauses: _Clauses, fields: dict[str, float]) -> tantivy.Query:
+            wanted = [(f, word, w * boost) for word, w in query.words.items() for f, boost in fields.items()]
+            wanted += [("names", name, weight * text) for name, weight in query.names.items()]
+            return any_of(
+                [c for f, word, w in wanted for c in clauses.build(snapshot, f, Phrase((word,)), w)]
+            )
+
+        phrases = [
+            clause
+            for phrase, weight in query.phrases.items()
+            for field, boost in of_sections.items()
+            for clause in self._sections.build(snapshot, field, phrase, weight * boost)
+        ]
+        required = [any_of(self._sections.build(snapshot, "text", each, 1)) for each in query.required]
+        return Plan(
+            terms(self._documents, of_documents), terms(self._sections, of_sections), phrases, required
+        )
+
+
+class _Clauses:
+    """Builds the clauses for one of the two tables."""
+
+    def __init__(self, snapshots: Sequence[Snapshot], table: Literal["documents", "sections"]) -> None:
+        self._tables: dict[Snapshot, Table] = {each: getattr(each, table) for each in snapshots}
+        self._size = sum(table.size for table in self._tables.values())
+        self._counts: dict[tuple[str, str], dict[Snapshot, int]] = {}
+
+    def idf(self, field: str, word: str) -> float:
+        return _idf(sum(self._count(field, word).values()), self._size)
+
+    def build(self, snapshot: Snapshot, field: str, phrase: Phrase, weight: float) -> list[tantivy.Query]:
+        """The clause, or none where it cannot match."""
+        table = self._tables[snapshot]
+        counts = [self._count(field, word)[snapshot] for word in phrase.words]
+        if not (weight and all(counts)):
+            return []
+        terms = [_term(snapshot, field, word) for word in phrase.words]
+        if len(terms) == 1:
+            clause = table.term(field, terms[0])
+        else:
+            clause = tantivy.Query.phrase_query(table.schema, field, [*terms], phrase.slop)
+        # How rare a word is in titles says little about how much it matters: the text's figure is used.
+        basis = "names" if field == "names" else "text"
+        overall = sum(self.idf(basis, word) for word in phrase.words)
+        local = sum(_idf(count, table.size) for count in counts)
+        return [tantivy.Query.boost_query(clause, weight * overall / local)]
+
+    def _count(self, field: str, word: str) -> dict[Snapshot, int]:
+        if (field, word) not in self._counts:
+            self._counts[field, word] = {
+                snapshot: table.searcher.doc_freq(field, _term(snapshot, field, word))
+                for snapshot, table in self._tables.items()
+            }
+        return self._counts[field, word]
+
+
+def _term(snapshot: Snapshot, field: str, word: str) -> str:
+    return word if field == "names" else stem(word, snapshot.job.language)
+
+
+def _idf(count: int, size: int) -> float:
+    """Tantivy's formula."""
+    return math.log1p((size - count + 0.5) / (count + 0.5))

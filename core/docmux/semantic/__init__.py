@@ -1,0 +1,1 @@
+"""Search by meaning. Imported only when `search.semantic` is on."""

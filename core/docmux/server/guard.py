@@ -1,0 +1,68 @@
+"""Who may reach the MCP routes: the right host and origin, with the right credentials."""
+
+import base64
+import hashlib
+import hmac
+
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from docmux.config.settings import AuthSettings, HttpSettings
+
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, http: HttpSettings, auth: AuthSettings) -> None:
+        self._app = app
+        self._type = auth.type
+        pair = base64.b64encode(f"{auth.basic.username}:{auth.basic.password}".encode()).decode()
+        self._secrets = [
+            _digest(each.encode()) for each in ([pair] if auth.type == "basic" else auth.api_keys)
+        ]
+        own = [*_LOOPBACK, http.host] if http.loopback else list(_LOOPBACK)
+        origins = [f"{scheme}://{host}" for scheme in ("http", "https") for host in own if http.loopback]
+        self._headers = TransportSecurityMiddleware(
+            TransportSecuritySettings(
+                # Beyond loopback the server cannot know its own names unless it is told them.
+                validate_host=http.loopback or bool(http.allowed_hosts),
+                allowed_hosts=_any_port([*own, *http.allowed_hosts]),
+                allowed_origins=[*_any_port(origins), *(each.rstrip("/") for each in http.allowed_origins)],
+            )
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        refusal = await self._headers.validate_request(request) or self._challenge(request)
+        await (refusal or self._app)(scope, receive, send)
+
+    def _challenge(self, request: Request) -> Response | None:
+        if self._type == "none":
+            return None
+        scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+        wanted = "Basic" if self._type == "basic" else "Bearer"
+        offered = [credentials.strip()] if scheme.lower() == wanted.lower() else []
+        if self._type == "apikey":
+            offered += request.headers.getlist("x-api-key")
+        # Digests have one length, and all are compared, so the time taken tells nothing.
+        digests = [_digest(each.encode("latin-1")) for each in offered]
+        if sum(hmac.compare_digest(each, secret) for each in digests for secret in self._secrets):
+            return None
+        cure = (
+            "a username and password"
+            if self._type == "basic"
+            else "a key as X-API-Key or Authorization: Bearer"
+        )
+        return PlainTextResponse(
+            f"Unauthorized: send {cure}", 401, {"WWW-Authenticate": f'{wanted} realm="docmux"'}
+        )
+
+
+def _digest(secret: bytes) -> bytes:
+    return hashlib.sha256(secret).digest()
+
+
+def _any_port(names: list[str]) -> list[str]:
+    return [form for name in names for form in (name, f"{name}:*")]

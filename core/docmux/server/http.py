@@ -1,0 +1,110 @@
+"""MCP over HTTP: stateless Streamable HTTP, SSE, and two probes."""
+
+import asyncio
+import socket
+
+import uvicorn
+from mcp.server.sse import SseServerTransport
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import RequestBodyLimitMiddleware
+from sse_starlette.sse import AppStatus
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from docmux.config.settings import AuthSettings, HttpSettings
+from docmux.errors import DocmuxError, log
+from docmux.server.guard import Guard
+from docmux.server.offers import Service
+from docmux.server.protocol import Protocol
+
+DRAIN_SECONDS = 20
+
+
+def listen(http: HttpSettings, auth: AuthSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in http.host else socket.AF_INET
+    try:
+        listener = socket.create_server((http.host, http.port), family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        raise DocmuxError(
+            f"cannot listen on {http.host}, port {http.port} ({error}); choose another"
+        ) from None
+    # Replies come in several small writes, which would each wait for the last to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    host = f"[{http.host}]" if family == socket.AF_INET6 else http.host
+    log.info("serving on http://%s:%d/mcp", host, listener.getsockname()[1])
+    if not http.loopback and auth.type == "none":
+        log.warning(
+            "open beyond loopback with no authentication: anyone who can reach it can read the documents"
+        )
+    return listener
+
+
+async def serve_http(
+    service: Service, listener: socket.socket, http: HttpSettings, auth: AuthSettings, max_request: int
+) -> None:
+    """Returns after SIGTERM or SIGINT, once the calls under way have been answered."""
+    protocol = Protocol(service)
+    sessions = StreamableHTTPSessionManager(
+        protocol.server(), stateless=True, max_request_body_size=max_request
+    )
+    sse = SseServerTransport("/messages/", max_request_body_size=max_request)
+
+    async def open_stream(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "GET":
+            return await Response(status_code=405, headers={"Allow": "GET"})(scope, receive, send)
+        async with sse.connect_sse(scope, receive, send) as streams:
+            return await protocol.converse(*streams)
+
+    routes: dict[str, ASGIApp] = {
+        "/mcp": StreamableHTTPASGIApp(sessions),
+        "/sse": open_stream,
+        "/messages": sse.handle_post_message,
+    }
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        missing = PlainTextResponse("Not found: MCP is served at /mcp", 404)
+        await routes.get(scope["path"].rstrip("/"), missing)(scope, receive, send)
+
+    guarded = Guard(RequestBodyLimitMiddleware(route, max_request), http, auth)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        handler: ASGIApp = guarded
+        if scope["path"] in ("/health", "/ready"):
+            ok = scope["path"] == "/health" or service.library.ready
+            handler = PlainTextResponse("ok") if ok else PlainTextResponse("indexing", 503)
+        await handler(scope, receive, send)
+
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    async with sessions.run():
+        await _DrainingServer(config, protocol).serve([listener])
+
+
+class _DrainingServer(uvicorn.Server):
+    """Replies travel on event streams, which by default are all cut at the signal."""
+
+    def __init__(self, config: uvicorn.Config, protocol: Protocol) -> None:
+        super().__init__(config)
+        self._protocol = protocol
+        AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        ending = asyncio.create_task(self._end_streams())
+        await super().shutdown(sockets)
+        ending.cancel()
+
+    async def _end_streams(self) -> None:
+        quiet = 0
+        while quiet < 3:
+            await asyncio.sleep(0.1)
+            quiet = 0 if self._protocol.busy else quiet + 1
+        self._protocol.listening.close()
+        AppStatus.should_exit = True

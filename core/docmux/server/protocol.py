@@ -1,0 +1,204 @@
+"""A service as an MCP server. This is the one place where errors become replies."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import ServerRequestContext
+from mcp.server.lowlevel import NotificationOptions, Server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourcesListChanged
+
+from docmux.errors import DocmuxError, explain, unknown
+from docmux.inputs.models import validate
+from docmux.paging import REPLY_BYTES, clip
+from docmux.server.offers import Service, Tool
+from docmux.server.resources import list_resources, read_resource
+
+T = TypeVar("T")
+Context = ServerRequestContext[Any]
+
+# Searches that wait for an index each hold a thread, and must not keep reads out.
+THREADS = 200
+PROGRESS_SECONDS = 0.5
+
+
+class Protocol:
+    """Create it in the event loop that will run it."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._tools = {tool.name: tool for tool in service.tools}
+        self._schemas = {tool.name: tool.schema() for tool in service.tools}
+        self._threads = anyio.CapacityLimiter(THREADS)
+        self._bus = InMemorySubscriptionBus()
+        self.listening = ListenHandler(self._bus)
+        loop = asyncio.get_running_loop()
+
+        def changed(documents_moved: bool) -> None:
+            if documents_moved and not loop.is_closed():
+                asyncio.run_coroutine_threadsafe(self._bus.publish(ResourcesListChanged()), loop)
+
+        for mount in service.library.mounts:
+            mount.listeners.append(changed)
+
+    @property
+    def busy(self) -> bool:
+        return self._threads.borrowed_tokens > 0
+
+    def server(self) -> Server[Any]:
+        return Server(
+            self._service.name,
+            version=self._service.version,
+            instructions=self._service.instructions or None,
+            get_tool_input_schema=self._schemas.get,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_templates,
+            on_read_resource=self._read_resource,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
+            on_subscriptions_listen=self.listening,
+        )
+
+    async def converse(self, read: Any, write: Any) -> None:
+        """Serve one client over a connection that lasts, where it can be told of changes unasked."""
+        server = self.server()
+        changes, unsent = anyio.create_memory_object_stream[object](1)
+
+        def note(event: object) -> None:
+            with suppress(anyio.WouldBlock):
+                changes.send_nowait(event)
+
+        async def forward(context: Context) -> None:
+            with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
+                async for _ in unsent:
+                    await context.session.send_resource_list_changed()
+
+        async def initialized(context: Context, _: Any) -> None:
+            tasks.start_soon(forward, context)
+
+        server.add_notification_handler("notifications/initialized", types.NotificationParams, initialized)
+        options = server.create_initialization_options(NotificationOptions(resources_changed=True))
+        unsubscribe = self._bus.subscribe(note)
+        try:
+            async with anyio.create_task_group() as tasks:
+                await server.run(read, write, options)
+                tasks.cancel_scope.cancel()
+        finally:
+            unsubscribe()
+
+    async def _list_tools(self, *_: Any) -> types.ListToolsResult:
+        hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=name,
+                    description=tool.description,
+                    input_schema=self._schemas[name],
+                    annotations=hints,
+                )
+                for name, tool in self._tools.items()
+            ]
+        )
+
+    async def _call_tool(self, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+        tool = self._tools.get(call.name)
+        ticker = None if self._service.library.ready else asyncio.create_task(self._report_progress(context))
+        try:
+            if not tool:
+                raise DocmuxError(unknown("tool", call.name, self._tools))
+            text, failed = await self._in_thread(f"the tool {call.name}", lambda: _run(tool, call)), False
+        except DocmuxError as error:
+            text, failed = clip((tool.error_prefix if tool else "") + str(error), REPLY_BYTES), True
+        finally:
+            if ticker:
+                ticker.cancel()
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+
+    async def _report_progress(self, context: Context) -> None:
+        reported = 0.0
+        while True:
+            await anyio.sleep(PROGRESS_SECONDS)
+            done, total = self._service.library.progress()
+            # The protocol wants a figure that grows with each message.
+            reported = max(done, reported + 0.001)
+            await context.session.report_progress(reported, max(total, reported), "Indexing documents")
+
+    async def _list_resources(
+        self, _: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        found, cursor = await self._answer(
+            lambda: list_resources(self._service, params.cursor if params else None)
+        )
+        resources = [
+            types.Resource(
+                uri=each.uri, name=each.name, description=each.description, mime_type=each.mime_type
+            )
+            for each in found
+        ]
+        return types.ListResourcesResult(resources=resources, next_cursor=cursor)
+
+    async def _list_templates(self, *_: Any) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def _read_resource(
+        self, _: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        text, mime_type = await self._answer(lambda: read_resource(self._service, params.uri))
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=params.uri, text=text, mime_type=mime_type)]
+        )
+
+    async def _list_prompts(self, *_: Any) -> types.ListPromptsResult:
+        return types.ListPromptsResult(
+            prompts=[
+                types.Prompt(
+                    name=prompt.name,
+                    description=prompt.description,
+                    arguments=[types.PromptArgument(**vars(argument)) for argument in prompt.arguments],
+                )
+                for prompt in await self._answer(self._service.prompts)
+            ]
+        )
+
+    async def _get_prompt(self, _: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        prompts = {prompt.name: prompt for prompt in await self._answer(self._service.prompts)}
+        prompt, values = prompts.get(params.name), params.arguments or {}
+        if not prompt:
+            raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, prompts))
+        if missing := [each.name for each in prompt.arguments if each.required and not values.get(each.name)]:
+            raise MCPError(
+                types.INVALID_PARAMS, f"missing required argument: {', '.join(missing)}; give a value"
+            )
+        content = types.TextContent(type="text", text=await self._answer(lambda: prompt.render(values)))
+        return types.GetPromptResult(
+            description=prompt.description, messages=[types.PromptMessage(role="user", content=content)]
+        )
+
+    async def _answer(self, work: Callable[[], T]) -> T:
+        try:
+            return await self._in_thread("the request", work)
+        except DocmuxError as error:
+            raise MCPError(types.INVALID_PARAMS, clip(str(error), REPLY_BYTES)) from None
+
+    async def _in_thread(self, doing: str, work: Callable[[], T]) -> T:
+        def guarded() -> T:
+            try:
+                return work()
+            except (
+                BaseException
+            ) as error:  # A native library's panic, or a plugin's `exit`, ends only the call.
+                raise DocmuxError(explain(error, doing)) from None
+
+        return await anyio.to_thread.run_sync(guarded, limiter=self._threads, abandon_on_cancel=True)
+
+
+def _run(tool: Tool, call: types.CallToolRequestParams) -> str:
+    text = tool.run(validate(tool.arguments, call.arguments or {}, noun="argument"))
+    # One stray surrogate would make the whole reply unsendable.
+    return text.encode(errors="replace").decode()

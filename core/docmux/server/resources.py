@@ -1,0 +1,46 @@
+"""Resources: the service's own first, then every document."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from docmux.errors import DocmuxError
+from docmux.library.library import Library
+from docmux.library.mount import Mount
+from docmux.server.offers import Resource, Service
+
+GATEWAY_PAGE = 100
+# Some clients of the replaced servers never ask for a second page.
+STAND_IN_PAGE = 2_000
+
+
+def list_resources(service: Service, cursor: str | None) -> tuple[list[Resource], str | None]:
+    """One page, and the cursor of the next."""
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
+        raise DocmuxError("unknown cursor; list again without one")
+    size = GATEWAY_PAGE if service.library.gateway else STAND_IN_PAGE
+    start = int(cursor or 0)
+    found: list[Resource | tuple[Mount, str]] = list(
+        islice(chain(service.resources(), _documents(service.library)), start, start + size + 1)
+    )
+    page = [each if isinstance(each, Resource) else _resource(*each) for each in found[:size]]
+    return page, str(start + size) if len(found) > size else None
+
+
+def read_resource(service: Service, uri: str) -> tuple[str, str]:
+    """The text and its media type."""
+    for resource in service.resources():
+        if resource.uri == uri:
+            return resource.read(), resource.mime_type
+    return service.library.read(uri).text, "text/markdown"
+
+
+def _documents(library: Library) -> Iterator[tuple[Mount, str]]:
+    for mount in library.mounts:
+        with suppress(DocmuxError):
+            yield from ((mount, path) for path in mount.inventory().listing.stamps)
+
+
+def _resource(mount: Mount, path: str) -> Resource:
+    summary = mount.summary(path)
+    return Resource(str(mount.uri(path)), summary.title, summary.description, lambda: mount.read(path).text)

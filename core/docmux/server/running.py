@@ -1,0 +1,62 @@
+"""Running a service until its client, or a signal, ends it."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NoReturn
+
+from docmux.config.settings import AuthSettings, HttpSettings
+from docmux.server.offers import Service
+from docmux.server.streams import diverted_stdout
+
+MAX_REQUEST_BYTES = 2**20
+
+
+def serve(
+    service: Service,
+    http: HttpSettings | None = None,
+    auth: AuthSettings | None = None,
+    *,
+    max_request: int = MAX_REQUEST_BYTES,
+    background: Callable[[], None] = lambda: None,
+) -> NoReturn:
+    """Serve over stdio, or with `http` over HTTP. `background` starts the work that can wait for imports."""
+    import anyio
+
+    with diverted_stdout() as stdout:
+        if http:
+            from docmux.server.http import listen, serve_http
+
+            auth = auth or AuthSettings()
+            run = partial(serve_http, service, listen(http, auth), http, auth, max_request)
+            # uvicorn raises the signal again once it has drained.
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: None)
+        else:
+            from docmux.server.stdio import serve_stdio
+
+            run = partial(serve_stdio, service, stdout, max_request)
+            # Nothing is lost by dying at once.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+        # What is loaded by now lives for ever: the collector need not look at it again.
+        gc.freeze()
+        gc.enable()
+        service.library.start()
+        background()
+        try:
+            anyio.run(run)
+        except* BrokenPipeError:
+            pass
+        leave(0)
+
+
+def leave(status: int) -> NoReturn:
+    """Exit without waiting for background threads, which may be deep in native code."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)

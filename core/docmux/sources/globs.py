@@ -1,0 +1,78 @@
+"""Which files of a folder belong to a source."""
+
+import posixpath
+import unicodedata
+from collections.abc import Collection, Iterable
+from pathlib import PureWindowsPath
+
+import bracex
+from wcmatch import glob
+
+from docmux.errors import DocmuxError
+
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+ALL_MARKDOWN = "**/*.{md,markdown,mdx}"
+DEPENDENCY_FOLDERS = frozenset(
+    {"node_modules", "vendor", "dist", "build", "target", ".venv", "site-packages"}
+)
+
+_FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(MARKDOWN_SUFFIXES)
+
+
+class Globs:
+    """`include` less `exclude`, outside folders named in `skip`. An extension matches in any letter case."""
+
+    def __init__(
+        self, include: Iterable[str], exclude: Iterable[str] = (), skip: Collection[str] = ()
+    ) -> None:
+        included, excluded = _expand(include), _expand(exclude)
+        self._skip = {".git", *skip}
+        self._include = glob.compile(included, flags=_FLAGS)
+        self._exclude = glob.compile(excluded, flags=_FLAGS) if excluded else None
+        self._enter = glob.compile([each for pattern in included for each in _folders(pattern)], flags=_FLAGS)
+        self._avoid = glob.compile([each[:-3] for each in excluded if each.endswith("/**")], flags=_FLAGS)
+
+    def matches(self, path: str) -> bool:
+        path = unicodedata.normalize("NFC", path)
+        stem, dot, extension = path.rpartition(".")
+        forms = {path, stem + dot + extension.lower()}
+        if self._exclude and any(map(self._exclude.match, forms)):
+            return False
+        return any(map(self._include.match, forms))
+
+    def enters(self, folder: str) -> bool:
+        """Whether `folder` can hold a match."""
+        folder = unicodedata.normalize("NFC", folder)
+        if posixpath.basename(folder) in self._skip:
+            return False
+        return self._enter.match(folder) and not self._avoid.match(folder)
+
+
+def _expand(patterns: Iterable[str]) -> list[str]:
+    expanded = []
+    for pattern in patterns:
+        try:
+            forms = bracex.expand(unicodedata.normalize("NFC", pattern.strip()), keep_escapes=True, limit=200)
+        except bracex.ExpansionLimitException:
+            raise DocmuxError("a pattern has too many alternatives in braces; simplify it") from None
+        for form in forms:
+            if PureWindowsPath(form).anchor or ".." in form.split("/"):
+                raise DocmuxError(
+                    "a pattern is absolute or leaves the root; write it relative to the source's folder"
+                )
+            expanded.append(posixpath.normpath(form) + ("/**" if form.endswith("/") else ""))
+    return expanded
+
+
+def _folders(pattern: str) -> Iterable[str]:
+    """Patterns for the folders on the way to a match of `pattern`."""
+    steps = pattern.split("/")
+    for count, step in enumerate(steps, 1):
+        if step == "**" or count < len(steps):
+            yield "/".join(steps[:count])
+        if step == "**":
+            return

@@ -1,0 +1,98 @@
+"""What a plugin implements to add a type of source."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
+
+from docmux.inputs.models import ConfigPath, Model
+from docmux.sources.document import Document
+from docmux.sources.root import Listing, Root
+
+
+def _check_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*", name):
+        raise ValueError("is a URI scheme: start with a letter, then use only letters, digits, '+', '-', '.'")
+    return name
+
+
+SourceName = Annotated[str, AfterValidator(_check_name)]
+
+
+class SourceSettings(Model):
+    """An entry of `sources`. A source type subclasses it to add keys."""
+
+    name: SourceName
+    path: ConfigPath
+    type: str | None = None
+    """None if the type was recognised from the path."""
+    description: str = ""
+    language: str = ""
+    watch: Literal["events", "poll"] | None = None
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Factors on the core's weight for each kind of text; 0 leaves that text out of the index."""
+
+    keywords: float = 1
+    heading: float = 1
+    title: float = 1
+    path: float = 1
+    content: float = 1
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of a table of contents."""
+
+    title: str = ""
+    """Empty to use the document's own."""
+    path: str | None = None
+    level: int = 0
+
+
+class Source(ABC):
+    """A set of documents. Opening one should be quick, as clients wait for it: leave walks to `scan`."""
+
+    root: Root | None = None
+    """The folder that it reads, which the core watches."""
+    description: str = ""
+    version: str = ""
+    """Shown with each hit and read."""
+    caution: str = ""
+    """Shown after the description, even where the config gives another."""
+    language: str = ""
+    weights: Weights = Weights()
+    cross_ref: bool = False
+    """Whether reads show links between its documents as URIs."""
+
+    @abstractmethod
+    def scan(self) -> Listing:
+        """Its documents as they are now. Called in the background, at start and after any change."""
+
+    @abstractmethod
+    def load(self, path: str) -> Document:
+        """One document, from any thread. A `DocmuxError` skips it and is reported."""
+
+    def contents(self) -> Sequence[Entry] | None:
+        """Its table of contents, or None for the documents in the order that `scan` gave."""
+        return None
+
+
+@dataclass(frozen=True)
+class SourceType:
+    name: str
+    open: Callable[[Any], Source]
+    """Takes an instance of `settings`."""
+    settings: type[SourceSettings] = SourceSettings
+    recognises: Callable[[Path], bool] = lambda path: False
+    """Whether a path with no `type` is of this type."""
+    fallback: bool = False
+    """Whether `recognises` is asked only after the other types have declined."""
+    revision: int = 1
+    """Raise it when `load` starts to give other text for the same stamp, to rebuild cached indexes."""

@@ -1,0 +1,131 @@
+"""`docmux acdc`: the original's flags, variables and `.env` keys."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any, Literal
+
+import click
+
+from docmux import AuthSettings, DocmuxError, HttpSettings, Model, Service, serve, stand_in, validate
+from docmux_acdc.settings import TreeSettings
+from docmux_acdc.tools import offered_prompts, tools
+from docmux_acdc.tree import ACDC, Tree
+
+PREFIX = "acdc_mcp_"
+BOOSTS = ("keywords", "heading", "title", "path", "content")
+# Each flag's short form, where its value goes, and its help.
+FLAGS = {
+    "content-dir": ("-c", "source.path", "The content's root. Default: the working folder."),
+    "transport": ("-t", "transport", "stdio (default), or sse, which also serves /mcp."),
+    "host": ("-H", "http.host", "Default: 0.0.0.0."),
+    "port": ("-p", "http.port", "Default: 8080."),
+    "uri-scheme": ("-s", "source.name", "Default: acdc."),
+    "cross-ref": ("", "source.cross_ref", "Show links between documents as URIs."),
+    "search-max-results": ("-m", "source.max_results", "Default: 10."),
+    "search-result-mode": ("", "source.result_mode", "references (default) or content."),
+    **{f"search-{each}-boost": ("", f"source.{each}_boost", f"The weight of the {each}.") for each in BOOSTS},
+    "search-in-memory": ("", "in_memory", "Default: true. With =false the index is cached."),
+    "auth-type": ("-a", "auth.type", "none (default), basic or apikey."),
+    "auth-basic-username": ("-u", "auth.basic.username", "For basic."),
+    "auth-basic-password": ("-P", "auth.basic.password", "For basic."),
+    "auth-api-keys": ("-k", "auth.api_keys", "For apikey; with commas."),
+}
+SWITCHES = ("cross-ref", "search-in-memory")
+
+
+class Settings(Model):
+    source: TreeSettings
+    transport: Literal["stdio", "sse"] = "stdio"
+    in_memory: bool = True
+    http: HttpSettings
+    auth: AuthSettings
+
+
+def _read_settings(flags: Mapping[str, tuple[str, ...]]) -> Settings:
+    given = _dotenv() | _prefixed(os.environ)
+    given |= {
+        key: ",".join(values) if key == "auth_api_keys" else values[-1]
+        for key, values in flags.items()
+        if values
+    }
+    tree: dict[str, Any] = {
+        "source": {"name": "acdc", "type": "acdc", "path": "."},
+        "http": {"host": "0.0.0.0"},
+        "auth": {},
+    }
+    for flag, (_, place, _) in FLAGS.items():
+        if value := given.get(flag.replace("-", "_")):
+            *steps, key = place.split(".")
+            reduce(lambda table, step: table.setdefault(step, {}), steps, tree)[key] = value
+    try:
+        settings = validate(Settings, tree)
+    except DocmuxError as error:
+        names = {place: f"--{flag}" for flag, (_, place, _) in FLAGS.items()}
+        raise DocmuxError(re.sub(r"(?m)^[\w.]+", lambda key: names.get(key[0], key[0]), str(error))) from None
+    settings.auth.check()
+    return settings
+
+
+def _dotenv() -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    try:
+        values = (
+            dotenv_values(".env", interpolate=False, encoding="utf-8-sig") if os.path.isfile(".env") else {}
+        )
+    except (OSError, UnicodeDecodeError):
+        raise DocmuxError(".env: cannot be read as UTF-8 text; save it as UTF-8") from None
+    return {key.lower().replace(".", "_"): value for key, value in values.items() if value} | _prefixed(
+        values
+    )
+
+
+def _prefixed(variables: Mapping[str, str | None]) -> dict[str, str]:
+    return {
+        key.lower().removeprefix(PREFIX): value
+        for key, value in variables.items()
+        if value and key.lower().startswith(PREFIX)
+    }
+
+
+def _run(**flags: tuple[str, ...]) -> None:
+    settings = _read_settings(flags)
+    library = stand_in(ACDC, settings.source, cache=not settings.in_memory)
+    manifest = library.mounts[0].source_as(Tree).manifest
+    folder = os.path.basename(os.path.abspath(settings.source.path))
+    service = Service(
+        name=f"{folder} Documentation",
+        tools=tools(library),
+        library=library,
+        instructions=f"The documentation of {folder}. Call search to find the right chunk, then read with its URI.",
+        prompts=partial(offered_prompts, library),
+    )
+    if manifest:
+        texts = {tool.name: tool.description for tool in manifest.tools}
+        reworded = [
+            replace(tool, description=texts.get(tool.name, tool.description)) for tool in service.tools
+        ]
+        service = replace(service, tools=reworded, **manifest.server.model_dump())
+    serve(service, settings.http if settings.transport == "sse" else None, settings.auth)
+
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # The original's parser takes `-p=80`, and exits with 1 at a wrong flag.
+        args = [part for each in args for part in (each.split("=", 1) if re.match(r"-\w=", each) else [each])]
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise DocmuxError(error.format_message()) from None
+
+
+def _option(flag: str) -> click.Option:
+    short, _, text = FLAGS[flag]
+    switch: dict[str, Any] = {"is_flag": False, "flag_value": "true"} if flag in SWITCHES else {}
+    return click.Option([f"--{flag}", *filter(None, [short])], multiple=True, help=text, **switch)
+
+
+acdc = _Command("acdc", callback=_run, params=list(map(_option, FLAGS)), help="Stand in for acdc-mcp.")

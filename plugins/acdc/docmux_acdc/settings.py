@@ -1,0 +1,36 @@
+"""The keys of an `acdc` source."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from docmux import SourceSettings, TextList, Weights
+
+Boost = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
+
+
+class TreeSettings(SourceSettings):
+    include: TextList = Field(default_factory=list)
+    exclude: TextList = Field(default_factory=list)
+    cross_ref: bool = False
+    max_results: int = Field(10, ge=1)
+    result_mode: Literal["references", "content"] = "references"
+    keywords_boost: Boost = 3
+    heading_boost: Boost = 2.5
+    title_boost: Boost = 2
+    path_boost: Boost = 1.25
+    content_boost: Boost = 1
+
+    @property
+    def weights(self) -> Weights:
+        """A boost at its default stands for the core's own weight."""
+        boosts = {name: field for name, field in TreeSettings.model_fields.items() if name.endswith("_boost")}
+        return Weights(
+            **{n.removesuffix("_boost"): getattr(self, n) / field.default for n, field in boosts.items()}
+        )
+
+    @model_validator(mode="after")
+    def _searchable(self) -> Self:
+        if not any(vars(self.weights).values()):
+            raise ValueError("every boost is 0, so nothing could be found; raise one")
+        return self

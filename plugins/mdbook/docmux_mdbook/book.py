@@ -1,0 +1,115 @@
+"""A book as a source. Its documents are the chapters, by their paths under its source folder."""
+
+import posixpath
+import tomllib
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from docmux import (
+    ConfigPath,
+    DocmuxError,
+    Document,
+    Entry,
+    Listing,
+    Model,
+    OneOrMany,
+    Root,
+    Source,
+    SourceSettings,
+    TextList,
+    is_markdown,
+    validate,
+)
+from docmux_mdbook.includes import Expansion
+from docmux_mdbook.summary import Item, parse_summary
+
+
+class BookSettings(SourceSettings):
+    expand_includes: bool = True
+    include_roots: Annotated[list[ConfigPath], OneOrMany] = Field(default_factory=list)
+
+
+class BookTable(Model):
+    model_config = ConfigDict(extra="ignore")
+
+    title: str = "Untitled"
+    authors: TextList = Field(default_factory=list)
+    language: str = "en"
+    src: str = "src"
+    description: str = ""
+
+
+class Book(Source):
+    root: Root
+
+    def __init__(self, settings: BookSettings) -> None:
+        self.root = Root(settings.path, settings.include_roots)
+        self.items: list[Item] = []
+        self.trails: dict[str, list[str]] = {}
+        """For each chapter, the titles that lead to it in the summary, its own last."""
+        self._expands = settings.expand_includes
+        self._dependencies: dict[str, dict[str, str]] = {}
+        self._read_manifest()
+
+    def scan(self) -> Listing:
+        self._read_manifest()
+        summary = self.file("SUMMARY.md")
+        self.root.stamp(summary)
+        self.items = parse_summary(self.root.read_text(summary))
+        self.trails = _trails(self.items)
+        listing = Listing()
+        for path, trail in self.trails.items():
+            if self.root.stamp(self.file(path)):
+                listing.stamps[path] = repr((trail, self._stamps(self.file(path))))
+            else:
+                listing.problems.append(f"{path}: is in SUMMARY.md, but missing or outside the book's folder")
+        return listing
+
+    def load(self, path: str) -> Document:
+        file = self.file(path)
+        expands = self._expands and (path in self.trails or is_markdown(path))
+        document = Expansion(self.root, file).document() if expands else Document(self.root.read_text(file))
+        *parents, title = self.trails.get(path, [""])
+        return replace(document, title=document.title or " ".join(title.split()), parents=parents)
+
+    def contents(self) -> list[Entry]:
+        return [Entry(each.title, each.path, each.level) for each in self.items if each.kind != "separator"]
+
+    def file(self, path: str) -> str:
+        """From the source folder to the root."""
+        return posixpath.normpath(posixpath.join(self.table.src, path))
+
+    def _read_manifest(self) -> None:
+        self.root.stamp("book.toml")
+        text = self.root.read_text("book.toml")
+        try:
+            self.table = validate(BookTable, tomllib.loads(text, parse_float=str).get("book", {}))
+        except (DocmuxError, ValueError, RecursionError) as error:
+            raise DocmuxError(f"book.toml: {error}") from None
+        self.language = self.table.language
+        self.description = self.table.description or self.table.title
+
+    def _stamps(self, file: str) -> dict[str, str]:
+        """Of a chapter and all that it includes. It is read again only when one of them has changed."""
+        if not self._expands:
+            return {file: self.root.stamp(file)}
+        known = self._dependencies.get(file)
+        if not known or any(self.root.stamp(path) != stamp for path, stamp in known.items()):
+            expansion = Expansion(self.root, file)
+            with suppress(DocmuxError):  # `load` reports it.
+                expansion.document()
+            self._dependencies[file] = expansion.stamps
+        return self._dependencies[file]
+
+
+def _trails(items: list[Item]) -> dict[str, list[str]]:
+    trails: dict[str, list[str]] = {}
+    above: list[str] = []
+    for item in items:
+        above[item.level :] = [item.title]
+        if item.path:
+            trails.setdefault(item.path, above.copy())
+    return trails
