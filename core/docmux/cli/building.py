@@ -1,6 +1,7 @@
 """Waiting for the indexes at a terminal, with a progress bar."""
 
 import gc
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -11,18 +12,21 @@ from docmux.server.streams import diverted_stdout
 QUIET_SECONDS = 1
 
 
-def build(gateway: Gateway) -> None:
-    """Bring every index up to date."""
+def build(gateway: Gateway, embed: bool = False) -> None:
+    """Bring every index up to date, and if `embed`, the vectors too."""
     library = gateway.library
     gc.freeze()
     gc.enable()
     with diverted_stdout():
-        library.start(watch=False)
+        library.index()
         wait(
             "Indexing",
             lambda: all(each.idle.is_set() for each in library.trackers.values()),
             library.progress,
         )
+        if meaning := library.meaning:
+            meaning.start(cores=os.cpu_count() or 1)
+            wait("Embedding", lambda: meaning.finished or not embed, meaning.progress)
 
 
 def wait(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:

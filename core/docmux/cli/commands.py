@@ -153,7 +153,7 @@ def index(paths: Sequence[Path], config: Path | None) -> int:
 
 def _report(gateway: Gateway, problems: bool) -> int:
     """Build the indexes and say how each source stands. The exit status is 1 if one is unusable."""
-    build(gateway)
+    build(gateway, embed=not problems)
     library = gateway.library
     for mount, tracker in library.trackers.items():
         say(headline(library, mount))

@@ -33,12 +33,15 @@ class Gateway:
 
     def search(self, query: str, sources: str, limit: int | None) -> Results:
         mounts = self.library.select(sources)
-        return self.library.search(query, mounts, limit or self.config.search.max_results, HITS_A_DOCUMENT)
+        limit = limit or self.config.search.max_results
+        return self.library.search(query, mounts, limit, HITS_A_DOCUMENT, by_meaning=True)
 
     def describe(self, offset: int) -> str:
         """A page of every source's state."""
         lines = [line for mount in self.library.mounts for line in source_lines(self.library, mount)]
         lines = [*(lines or [NO_SOURCES]), *(f"! {failure}" for failure in self.plugins.failures.values())]
+        if self.library.meaning and self.library.meaning.failure:
+            lines.append(f"! semantic search is off: {self.library.meaning.failure}")
         return page_of_lines(lines[offset:], offset, len(lines), [])
 
     def resources(self) -> list[Resource]:

@@ -30,6 +30,7 @@ def headline(library: Library, mount: Mount) -> str:
             "ready" if snapshot and snapshot.complete else f"indexing ({tracker.progress()[0]:,} done)"
         )
         facts += [f"{counted(skipped, 'file')} skipped"] if skipped else []
+        facts += [library.meaning.state(snapshot)] if library.meaning and snapshot else []
     if tracker.error:
         facts[1:] = [f"failed: {tracker.error}"]
     description = f" - {mount.description}" if mount.description else ""

@@ -1,17 +1,19 @@
 """How text becomes terms, the same for documents and queries.
 
-Tantivy's own analysers do the work on each word. Python only rewrites what they would get wrong,
-and looks once at each distinct run of non-space characters for the names in it.
+Tantivy's analysers split, fold and stem. They run once for each distinct chunk (a run of non-space
+characters), and the result is remembered: stemming every occurrence takes twice as long.
 """
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 MAX_TERM_BYTES = 130
+MAX_NAME_LENGTH = 300
+REMEMBERED_CHUNKS = 100_000
 STEMMERS = {
     "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
     "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
@@ -29,7 +31,9 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)")
 _NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?:(?:::|[-./:])\w++)*+")
-_CAMEL_WORD = re.compile(r"\b(?=[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+")
+_NAME_PREFIX = re.compile(r"^(?:[-@$.]+|v(?=\d))")
+_PUNCTUATION = "\"'()[]{}<>,:;!?*"
+_ASCII = bytes(range(128))
 CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 
@@ -39,8 +43,11 @@ def language_code(language: str) -> str:
     return next((code for code, full in STEMMERS.items() if full == name), name)
 
 
-def splitter() -> TextAnalyzerBuilder:
+def _splitter() -> TextAnalyzerBuilder:
     return TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(MAX_TERM_BYTES))
+
+
+split_words = _splitter().build().analyze
 
 
 @lru_cache
@@ -48,7 +55,7 @@ def stemmer(code: str) -> TextAnalyzer:
     """The analyser for a language. Where there is no stemmer, the words in Latin script are mostly English."""
     language = STEMMERS.get(code, "english")
     steps = [Filter.ascii_fold(), Filter.stemmer(language)]
-    builder = splitter().filter(Filter.lowercase())
+    builder = _splitter().filter(Filter.lowercase())
     # Other languages' stemmers need the accents to recognise an ending.
     for step in steps if language == "english" else reversed(steps):
         builder = builder.filter(step)
@@ -60,10 +67,16 @@ def stem(word: str, code: str) -> str:
     return "".join(stemmer(code).analyze(word)[:1])
 
 
+def _beyond_ascii(text: str) -> str:
+    """Usually a few characters, which are far quicker to examine than the whole."""
+    return "" if text.isascii() else text.encode(errors="replace").translate(None, _ASCII).decode()
+
+
 def normalise(text: str) -> str:
-    if text.isascii():
-        return text
-    return _LONG_VOWEL.sub("", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text).replace("™", " ")))
+    rare = _beyond_ascii(text)
+    if _INVISIBLE.search(rare):
+        text = _INVISIBLE.sub("", text)
+    return _LONG_VOWEL.sub("", unicodedata.normalize("NFKC", text.replace("™", " "))) if rare else text
 
 
 def bigrams(run: str) -> list[str]:
@@ -73,9 +86,12 @@ def bigrams(run: str) -> list[str]:
 
 def prepare(text: str) -> str:
     """`text` rewritten so that splitting at punctuation gives the right terms."""
-    if not text.isascii():
-        text = CJK.sub(lambda run: f" {' '.join(bigrams(run[0]))} ", normalise(text))
-    return _SHARP.sub("sharp ", _PLUS_PLUS.sub("plusplus ", text))
+    text = normalise(text)
+    if CJK.search(_beyond_ascii(text)):
+        text = CJK.sub(lambda run: f" {' '.join(bigrams(run[0]))} ", text)
+    if "+" in text:
+        text = _PLUS_PLUS.sub("plusplus ", text)
+    return _SHARP.sub("sharp ", text) if "#" in text else text
 
 
 def names_in(chunk: str) -> list[str]:
@@ -88,38 +104,68 @@ def camel_parts(word: str) -> str:
     return CAMEL_BREAK.sub(" ", word)
 
 
-@dataclass(frozen=True, slots=True)
-class Analysed:
-    text: str
-    """For the stemming analyser: the text in order, then the parts of its compound words."""
+class Analysed(NamedTuple):
+    """Terms with spaces between them."""
+
+    stems: str
+    """Those of the words in order, then those of the parts of compound words."""
     names: str
-    """Terms to index as they are."""
-    chunks: dict[str, None]
+    words: tuple[str, ...]
+    """As spelt, for correcting queries."""
 
 
-def analyse(text: str) -> Analysed:
-    prepared = prepare(text)
-    chunks = dict.fromkeys(prepared.split())
-    extras = list(filter(None, map(_extras, chunks)))
-    parts = [part for part, _ in extras if part]
-    chunks |= dict.fromkeys(parts)
-    if not prepared.isascii():
-        # One character can be a word, which no pair would match.
-        parts += dict.fromkeys(_SYLLABLE.findall(prepared))
-    return Analysed(" ".join([prepared, *parts]), " ".join([names for _, names in extras]), chunks)
+def analyse(text: str, language: str) -> Analysed:
+    chunks = prepare(text).split()
+    if not chunks:
+        return Analysed("", "", ())
+    stems, parts, names, words = zip(*map(_chunks(language).__getitem__, chunks), strict=True)
+    return Analysed(" ".join(stems) + "".join(parts), "".join(names), words)
 
 
-@lru_cache(maxsize=30_000)
-def _extras(chunk: str) -> tuple[str, str] | None:
-    if len(chunk) > 500:
-        return None
-    parts = " ".join(map(camel_parts, _CAMEL_WORD.findall(chunk)))
-    names = dict.fromkeys(form for name in names_in(chunk) for form in _forms(name))
-    return (parts, " ".join(names)) if parts or names else None
+class _Chunks(dict[str, tuple[str, str, str, str]]):
+    """Each chunk's stems, parts, names and words. Indexing looks here for every word, so it is a bare dict."""
+
+    def __init__(self, language: str) -> None:
+        self._stems = stemmer(language).analyze
+
+    def __missing__(self, chunk: str) -> tuple[str, str, str, str]:
+        if len(self) >= REMEMBERED_CHUNKS:
+            self.clear()
+        stems = " ".join(self._stems(chunk))
+        bare = chunk.strip(_PUNCTUATION).removesuffix(".")
+        if CJK.match(chunk):
+            # One character can be a word, which no pair would match.
+            terms = stems, "".join(f" {each}" for each in _SYLLABLE.findall(chunk) if len(chunk) > 1), "", ""
+        elif bare.isalpha() and bare[1:].islower():
+            terms = stems, "", "", bare.lower()
+        else:
+            terms = stems, *self._compound(chunk, named=not bare.isalnum())
+        if len(chunk) < MAX_NAME_LENGTH:
+            self[chunk] = terms
+        return terms
+
+    def _compound(self, chunk: str, named: bool) -> tuple[str, str, str]:
+        words = split_words(chunk)
+        parts = [] if chunk.islower() else _camel_parts(words)
+        names = dict.fromkeys([form for name in names_in(chunk) for form in _forms(name)] if named else ())
+        return (
+            " ".join(["", *self._stems(" ".join(parts))]) if parts else "",
+            " ".join(["", *(name for name in names if len(name) < MAX_NAME_LENGTH)]) if names else "",
+            " ".join(filter(str.isalpha, words + parts)).lower(),
+        )
+
+
+_chunks = lru_cache(_Chunks)
+
+
+def _camel_parts(words: list[str]) -> list[str]:
+    mixed = (word for word in words if not (word[1:].islower() or word.isupper()))
+    return [part for word in mixed if len(parts := CAMEL_BREAK.split(word)) > 1 for part in parts]
 
 
 def _forms(name: str) -> list[str]:
     """A name, and the shorter names that someone may look for it by."""
-    bare = re.sub(r"^(?:[-@$.]+|v(?=\d))", "", name)
-    shorter = [bare, *re.split("[/:]+", bare), *re.split("[./:]+", bare)]
-    return [name, *(form for form in shorter if re.search(r"[^\W_][\W_]+[^\W_]", form))]
+    bare = _NAME_PREFIX.sub("", name) if name[:1] in "-@$.v" else name
+    shorter = bare.replace(":", "/").split("/")
+    shorter += [piece for each in shorter if "." in each for piece in each.split(".")]
+    return [name, *(form for form in (bare, *shorter) if form and not form.isalnum())]

@@ -76,7 +76,7 @@ class Indexer:
                         *(self._cache, error, job.name),
                     )
                     self._entry = None
-        self._memory = self._memory or _open(None, job)
+        self._memory = self._memory or _open(None)
         return self._write(job, self._memory)
 
     def _update_shared(self, job: Job, entry: CacheEntry, afresh: bool) -> None:
@@ -86,7 +86,7 @@ class Indexer:
             entry.claim()
             # Not there yet, damaged, or changing under our hands: only the lock's holder can tell.
             with suppress(BaseException):
-                snapshot = self._snapshot(job, _open(entry, job))
+                snapshot = self._snapshot(job, _open(entry))
                 tidy = snapshot.documents.searcher.num_docs == len(snapshot.paths)
                 if (snapshot.complete and tidy) or waited >= 1:
                     self._publish(snapshot)
@@ -104,10 +104,10 @@ class Indexer:
             if afresh:
                 entry.clear()
             try:
-                tables = _open(entry, job)
+                tables = _open(entry)
             except BaseException:
                 entry.clear()
-                tables = _open(entry, job, new=True)
+                tables = _open(entry, new=True)
             self._write(job, tables)
         finally:
             lock.release()
@@ -136,7 +136,7 @@ class Indexer:
 
         # The first commit comes soon, as stale rows answer searches until then.
         due = time.monotonic() + 1
-        with closing(self._workers.rows_of(missing, job.load, job.weights)) as built:
+        with closing(self._workers.rows_of(missing, job)) as built:
             for key, rows in built:
                 self._done += 1
                 if isinstance(rows, str):
@@ -155,11 +155,11 @@ class Indexer:
             writer.wait_merging_threads()
 
 
-def _open(entry: CacheEntry | None, job: Job, new: bool = False) -> Tables:
+def _open(entry: CacheEntry | None, new: bool = False) -> Tables:
     if entry and not new:
         entry.verify()
     documents, sections = (
-        open_table(schema, str(entry.folder / name) if entry else None, job.language)
+        open_table(schema, str(entry.folder / name) if entry else None)
         for name, schema in zip(TABLES, (documents_schema(), sections_schema()), strict=True)
     )
     return documents, sections

@@ -1,24 +1,28 @@
 """What the index holds of one document: a row for the whole, and a row for each passage."""
 
 import hashlib
-import json
 import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from docmux.index.analysis import analyse
+from pydantic_core import to_json
+
+from docmux.index.analysis import Analysed, analyse
 from docmux.markdown.outline import Outline
-from docmux.paging import to_json
-from docmux.sources.document import TITLE_LENGTH, Document, summarise
+from docmux.sources.document import TITLE_LENGTH, Document, title_of
 from docmux.sources.source import Weights
 
 PASSAGE_SIZE = 4_000
 LINK_DAMPING = 0.5
 HISTORY_DAMPING = 0.7
 
+_EXTENSION = re.compile(r"(?<=[^/])\.\w+$")
 _HISTORY = re.compile(r"change-?logs?|release[-_ ]?notes|(?:^|[/_-])(?:changes|history|news)$", re.I)
+# Titles and headings come again with each section under them.
+_analyse_line = lru_cache(256)(analyse)
 
 Row = dict[str, Any]
 
@@ -52,64 +56,51 @@ class Rows:
 
 def digest(text: str) -> int:
     """A number that stands for `text`, and fits a signed 64-bit field."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def read_payload(payload: bytes) -> Any:
-    return json.loads(payload)
-
-
-def build_rows(row_id: int, path: str, document: Document, weights: Weights) -> Rows:
+def build_rows(row_id: int, path: str, document: Document, weights: Weights, language: str) -> Rows:
     outline = Outline(document.text)
     front = outline.front_matter
-    title = summarise(path, document, outline).title
-    address = re.sub(r"(?<=[^/])\.\w+$", "", path)
-    headings = [block.text for block in outline.blocks if block.level] if weights.heading else []
-    about = {
-        "title": title if weights.title else "",
-        "path": address.replace("/", " ") if weights.path else "",
-        "keywords": " ".join(front.keywords)[:2000] if weights.keywords else "",
-    }
-    lead = document.description or front.text("description")
+    title = title_of(path, document, outline)
+    address = _EXTENSION.sub("", path)
     prior = HISTORY_DAMPING if _HISTORY.search(address) else 1.0
 
-    sections: list[Row] = []
-    label = analyse("\n".join([*about.values(), *(document.parents if weights.title else ())]))
-    texts, names, words = [label.text], [label.names], label.chunks
-    for passage, linked in _passages(document, outline, title):
-        trail = passage.headings if weights.heading else []
-        heading = analyse("\n".join(trail[-1:] if passage.fragment else trail))
-        above = analyse("\n".join(step for step in trail[:-1] if step != about["title"]))
-        body = analyse(f"{lead}\n{passage.text}" if weights.content else "")
-        lead = ""
-        sections.append(
-            {
-                "id": row_id,
-                "first": not sections,
-                "prior": prior * (1 - LINK_DAMPING * linked),
-                "text_id": digest(passage.gist),
-                "text": [label.text, above.text, heading.text, body.text],
-                "heading": heading.text,
-                "names": [label.names, above.names, heading.names, heading.names, body.names],
-                "payload": to_json(passage).encode(),
-            }
-        )
-        texts.append(body.text)
-        names.append(body.names)
-        words |= body.chunks
-    outlined = analyse("\n".join(headings))
-    problems = [*document.problems, *filter(None, [front.problem])]
-    whole = {
-        "id": row_id,
-        "first": True,
-        "troubled": bool(problems),
-        "payload": to_json(problems).encode(),
-        "text": [outlined.text, *texts],
-        "heading": outlined.text,
-        "names": [outlined.names, *names],
-        "words": " ".join(words | outlined.chunks),
+    def terms(text: str, weight: float) -> Analysed:
+        return _analyse_line(text[:2000] if weight else "", language)
+
+    about = {
+        "title": terms(title, weights.title),
+        "path": terms(address.replace("/", " "), weights.path),
+        "keywords": terms(" ".join(front.keywords), weights.keywords),
     }
-    return Rows(whole | {field: analyse(text).text for field, text in about.items()}, sections)
+    label = [*about.values(), *(terms(parent, weights.title) for parent in document.parents)]
+    whole = [*label, *(terms(block.text, weights.heading) for block in outline.blocks if block.level)]
+    lead = document.description or front.text("description")
+    sections: list[Row] = []
+    for passage, linked in _passages(document, outline, title):
+        above = [terms(step, weights.heading) for step in passage.headings[:-1] if step != title]
+        heading = terms("".join(passage.headings[-1:]), weights.heading)
+        body = analyse(f"{lead}\n{passage.text}" if weights.content else "", language)
+        lead = ""
+        whole.append(body)
+        row = {"id": row_id, "first": not sections, "payload": to_json(passage), "heading": heading.stems}
+        row |= {"prior": prior * (1 - LINK_DAMPING * linked**2), "text_id": digest(passage.gist)}
+        sections.append(row | _fields([*label, *above, heading, body]))
+
+    problems = [*document.problems, *filter(None, [front.problem])]
+    row = {"id": row_id, "first": True, "payload": to_json(problems), "troubled": bool(problems)}
+    row |= {field: each.stems for field, each in about.items()}
+    row["words"] = " ".join(set().union(*(each.words for each in whole)))
+    return Rows(row | _fields(whole), sections)
+
+
+def _fields(texts: list[Analysed]) -> Row:
+    # Lists, not one string: a text that is in two rows is then sent from a worker once.
+    return {
+        "text": [each.stems for each in texts if each.stems],
+        "names": "".join([each.names for each in texts]),
+    }
 
 
 def _passages(document: Document, outline: Outline, title: str) -> Iterator[tuple[Passage, float]]:
@@ -121,9 +112,9 @@ def _passages(document: Document, outline: Outline, title: str) -> Iterator[tupl
             blocks = [block for block in part.blocks if block.text and not block.level]
             text = unicodedata.normalize("NFC", "\n".join(block.text for block in blocks))
             lines = document.cite(part.start, outline.trim(part.start, part.end))
+            linked = min(sum(block.linked for block in blocks) / max(len(text), 1), 1)
             for piece in _cut(text):
                 found = True
-                linked = min(sum(block.linked for block in blocks) / len(text), 1)
                 yield Passage(part.fragment, *lines, title, headings, piece), linked
     if not found:
         headings = [block.text[:TITLE_LENGTH] for block in outline.blocks if block.level]

@@ -2,12 +2,13 @@
 
 from functools import cache
 
-from tantivy import Filter, Index, Schema, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
-
-from docmux.index.analysis import MAX_TERM_BYTES, splitter, stemmer
+from tantivy import Index, Schema, SchemaBuilder
 
 FORMAT = 1
 """Raise it with any change to the tables, the analysis or the rows: old caches are then left unread."""
+
+# Rows hold text that is analysed already.
+_AS_GIVEN = "whitespace"
 
 
 def _table() -> SchemaBuilder:
@@ -16,7 +17,7 @@ def _table() -> SchemaBuilder:
     # True on one row of each document.
     builder.add_boolean_field("first", indexed=True)
     builder.add_bytes_field("payload", stored=True, indexed=False)
-    builder.add_text_field("names", tokenizer_name="names", index_option="freq")
+    builder.add_text_field("names", tokenizer_name=_AS_GIVEN, index_option="freq")
     return builder
 
 
@@ -24,9 +25,9 @@ def _table() -> SchemaBuilder:
 def documents_schema() -> Schema:
     builder = _table()
     builder.add_boolean_field("troubled", indexed=True)
-    builder.add_text_field("words", tokenizer_name="words", index_option="basic")
-    for field in ("text", "title", "path", "keywords", "heading"):
-        builder.add_text_field(field, tokenizer_name="stems", index_option="freq")
+    builder.add_text_field("words", tokenizer_name=_AS_GIVEN, index_option="basic")
+    for field in ("text", "title", "path", "keywords"):
+        builder.add_text_field(field, tokenizer_name=_AS_GIVEN, index_option="freq")
     return builder.build()
 
 
@@ -36,16 +37,12 @@ def sections_schema() -> Schema:
     builder.add_float_field("prior", fast=True)
     builder.add_integer_field("text_id", indexed=True, fast=True)
     for field in ("text", "heading"):
-        builder.add_text_field(field, tokenizer_name="stems", index_option="position")
+        builder.add_text_field(field, tokenizer_name=_AS_GIVEN, index_option="position")
     return builder.build()
 
 
-def open_table(schema: Schema, folder: str | None, language: str) -> Index:
+def open_table(schema: Schema, folder: str | None) -> Index:
     """Open or create a table, in memory if there is no `folder`."""
     index = Index(schema, folder, reuse=True)
     index.config_reader("manual")
-    index.register_tokenizer("stems", stemmer(language))
-    index.register_tokenizer("words", splitter().filter(Filter.lowercase()).build())
-    names = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.remove_long(MAX_TERM_BYTES))
-    index.register_tokenizer("names", names.build())
     return index

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic_core import from_json
 from tantivy import DocAddress, Index, Query
 
-from docmux.index.rows import Passage, read_payload
+from docmux.index.rows import Passage
 from docmux.sources.document import Document
 from docmux.sources.source import Weights
 from docmux.sources.uris import Addresses
@@ -50,7 +51,7 @@ class Table:
         return self.searcher.fast_field_values(field, [address for _, address in hits])
 
     def payload(self, address: DocAddress) -> Any:
-        return read_payload(self.searcher.doc(address)["payload"][0])
+        return from_json(self.searcher.doc(address)["payload"][0])
 
     def ids(self) -> set[int]:
         return set(self.column("id", self.top(self.term("first", True))))
@@ -76,6 +77,16 @@ class Snapshot:
 
     def passage(self, address: DocAddress) -> Passage:
         return Passage(*self.sections.payload(address))
+
+    def text_ids(self) -> list[int]:
+        """The hash of each passage's gist."""
+        hits = self.sections.top(Query.all_query())
+        rows = zip(self.sections.column("id", hits), self.sections.column("text_id", hits), strict=True)
+        return [text_id for row_id, text_id in rows if row_id in self.paths]
+
+    def gists(self, text_ids: list[int]) -> dict[int, str]:
+        table = self.sections
+        return {each: self.passage(table.top(table.term("text_id", each), 1)[0][1]).gist for each in text_ids}
 
     def problems(self) -> list[str]:
         """What is wrong with the documents that it holds."""

@@ -1,5 +1,6 @@
 """Turning documents into rows, on all cores when there are enough of them to repay starting processes."""
 
+import gc
 import os
 import signal
 import threading
@@ -11,6 +12,7 @@ from itertools import chain, islice
 
 from docmux.errors import DocmuxError, explain
 from docmux.index.rows import Rows, build_rows
+from docmux.index.snapshot import Job
 from docmux.sources.document import Document
 from docmux.sources.source import Weights
 
@@ -34,11 +36,9 @@ class Workers:
         self._backlog = 0
         self._pool: Executor | None = None
 
-    def rows_of(
-        self, paths: dict[int, str], load: Callable[[str], Document], weights: Weights
-    ) -> Generator[tuple[int, Rows | str]]:
+    def rows_of(self, paths: dict[int, str], job: Job) -> Generator[tuple[int, Rows | str]]:
         """Each document's rows, or the reason that it has none."""
-        batches = _batches(paths, load)
+        batches = _batches(paths, job.load)
         pending: deque[Batch] = deque()
         futures: deque[Future[Built]] = deque()
         # Without workers, as where a sandbox forbids them or one was killed, this process does the rest.
@@ -46,13 +46,13 @@ class Workers:
             while pool:
                 for batch in islice(batches, 2 * self._count - len(futures)):
                     pending.append(batch)
-                    futures.append(pool.submit(_build, batch, weights))
+                    futures.append(pool.submit(_build, batch, job.weights, job.language))
                 if not futures:
                     break
                 yield from futures.popleft().result()
                 pending.popleft()
         for batch in chain(pending, batches):
-            yield from _build(batch, weights)
+            yield from _build(batch, job.weights, job.language)
 
     @contextmanager
     def _pool_for(self, count: int) -> Iterator[Executor | None]:
@@ -89,11 +89,15 @@ def _batches(paths: dict[int, str], load: Callable[[str], Document]) -> Iterator
     yield batch
 
 
-def _build(batch: Batch, weights: Weights) -> Built:
+def _build(batch: Batch, weights: Weights, language: str) -> Built:
     built: Built = []
     for row_id, path, document in batch:
         try:
-            rows = document if isinstance(document, str) else build_rows(row_id, path, document, weights)
+            rows = (
+                document
+                if isinstance(document, str)
+                else build_rows(row_id, path, document, weights, language)
+            )
         except Exception as error:
             rows = f"{path}: {explain(error, 'indexing it')}"
         built.append((row_id, rows))
@@ -109,5 +113,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(0)
 
+    # Rows hold no cycles, so collecting would only cost time.
+    gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()

@@ -11,11 +11,12 @@ from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, unknown
 from docmux.index.workers import Workers
 from docmux.library.excerpt import Excerpt
+from docmux.library.meaning import Meaning
 from docmux.library.mount import Mount
 from docmux.library.tracker import Tracker
 from docmux.library.watcher import Watcher
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
-from docmux.search.engine import Rerank, Results, search
+from docmux.search.engine import Results, search
 from docmux.search.query import check_query
 from docmux.sources.uris import Uri
 
@@ -30,14 +31,20 @@ class Library:
         self.mounts = [Mount(declared) for declared in sources]
         workers = Workers()
         self.trackers = {mount: Tracker(mount, cache, workers) for mount in self.mounts}
+        self.meaning = Meaning(config, list(self.trackers.values())) if config.search.semantic else None
 
-    def start(self, watch: bool = True) -> None:
-        """Index in the background, and if `watch`, follow changes."""
+    def index(self) -> None:
+        """Bring the indexes up to date, in the background."""
         for tracker in self.trackers.values():
             tracker.start()
-        if watch:
-            polled = [each for each in self.mounts if (each.settings.watch or self.config.watch) == "poll"]
-            Watcher(self.mounts, polled).start()
+
+    def start(self) -> None:
+        """Index, and from then on follow changes."""
+        self.index()
+        polled = [each for each in self.mounts if (each.settings.watch or self.config.watch) == "poll"]
+        Watcher(self.mounts, polled).start()
+        if self.meaning:
+            self.meaning.start(cores=1)
 
     @property
     def ready(self) -> bool:
@@ -97,7 +104,7 @@ class Library:
         mounts: Sequence[Mount],
         limit: int,
         per_document: int = 1,
-        rerank: Rerank | None = None,
+        by_meaning: bool = False,
     ) -> Results:
         """The best sections. After a bounded wait for a first index, it answers from what is ready."""
         query = check_query(query)
@@ -116,4 +123,5 @@ class Library:
                 notes.append(f"Source {mount.name!r} is still being indexed{share}; search again shortly.")
         if mounts and all(self.trackers[mount].error for mount in mounts):
             raise DocmuxError("\n".join(notes))
+        rerank = self.meaning.rerank if self.meaning and by_meaning else None
         return replace(search(query, snapshots, limit, per_document, rerank), notes=notes)

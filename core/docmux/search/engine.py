@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 
 from docmux.index.rows import Passage
 from docmux.index.snapshot import Snapshot
 from docmux.search.matcher import Matcher, Snippet
 from docmux.search.query import Query, parse_query
-from docmux.search.ranking import Candidate, matching, rank
+from docmux.search.ranking import Candidate, Rank, matching, rank
 from docmux.search.scoring import Scorer
 from docmux.search.spelling import correct
 from docmux.sources.uris import Uri
 
-Rerank = Callable[[str, Query, Sequence[Snapshot], list[Candidate]], list[Candidate]]
+Rerank = Callable[[str, Query, Sequence[Snapshot], Rank], list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,12 @@ def search(
     query = parse_query(corrected)
     scorer = Scorer(query, snapshots)
     plans = {snapshot: scorer.plan(snapshot) for snapshot in snapshots}
-    candidates = [each for snapshot, plan in plans.items() for each in rank(plan, snapshot, limit)]
-    if rerank:
-        candidates = rerank(corrected, query, snapshots, candidates)
+    words = {word: weight * scorer.rarity(word) for word, weight in query.words.items()}
+    by_words = partial(rank, plans, words, limit)
+    candidates = rerank(corrected, query, snapshots, by_words) if rerank else by_words([])
     # Equal scores are ordered by name, so that the order does not depend on when rows were written.
     candidates.sort(key=lambda c: (-round(c.score, 4), c.snapshot.paths[c.document], c.address.doc))
 
-    words = {word: weight * scorer.rarity(word) for word, weight in query.words.items()}
     names = dict.fromkeys(query.names, max(words.values(), default=1))
     matchers = {code: Matcher(words, names, code) for code in {each.job.language for each in snapshots}}
     hits = list(islice(_pick(candidates, per_document, matchers), limit))

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from docmux.errors import DocmuxError
-from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, prepare, splitter
+from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, prepare, split_words
 
 MAX_QUERY_LENGTH = 1_000
 SHORT_QUERY = 3
-FILLER_WEIGHT = 0.3
+FILLER_WEIGHT = 0.5
 PART_WEIGHT = 0.3
-PAIR_WEIGHT = 0.3
-NAME_WEIGHT = 1.0
+PAIR_WEIGHT = 0.25
+NAME_WEIGHT = 0.7
 
 _FILLER = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have
@@ -41,6 +41,8 @@ class Query:
     phrases: dict[Phrase, float] = field(default_factory=dict)
     required: tuple[Phrase, ...] = ()
     everything: bool = False
+    exact: bool = False
+    """Whether it asks for a name or for given words, so that likeness in meaning would not help."""
 
 
 def check_query(text: str) -> str:
@@ -53,7 +55,7 @@ def check_query(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return splitter().build().analyze(prepare(text))
+    return split_words(prepare(text))
 
 
 def without_quotes(text: str) -> str:
@@ -63,13 +65,14 @@ def without_quotes(text: str) -> str:
 
 def parse_query(text: str) -> Query:
     if text == "*":
-        return Query(everything=True)
+        return Query(everything=True, exact=True)
     required = tuple(Phrase(tuple(words)) for each in _QUOTED.findall(text) if (words := words_of(each)))
     chunks = re.sub('["“”]', " ", text).split()
     if len(chunks) > SHORT_QUERY and chunks[-1] == "?":
         chunks.pop()
     sequence = list(_weighed(chunks, {word for phrase in required for word in phrase.words}))
-    query = Query(required=required)
+    named = any(names_in(chunk) or camel_parts(chunk) != chunk for chunk in chunks)
+    query = Query(required=required, exact=bool(required) or (named and len(chunks) <= SHORT_QUERY))
     for _, word, weight in sequence:
         query.words[word.lower()] = max(weight, query.words.get(word.lower(), 0))
     for _, word, _ in sequence:

@@ -1,17 +1,23 @@
-"""Scoring sections by their own text and by their document's."""
+"""Scoring sections by their own text, their document's, and its title.
 
-from collections.abc import Iterator
+Single words shortlist the documents; phrases and titles, which cost more, then score only those.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import tantivy
 from tantivy import DocAddress
 
+from docmux.index.analysis import prepare, stem, stemmer
 from docmux.index.snapshot import Snapshot, Table
 from docmux.search.scoring import Plan, all_of, any_of
 
-DOCUMENT_SHARE = 0.7
-SHORTLIST = 30
-SECTIONS_A_PASS = 400
+TITLE_FIT = 0.7
+SPARE_DOCUMENTS = 20
+SECTIONS_A_PASS = 300
 
 
 @dataclass(slots=True)
@@ -24,47 +30,85 @@ class Candidate:
     prior: float
 
 
-def rank(plan: Plan, snapshot: Snapshot, limit: int) -> list[Candidate]:
-    """The matching sections of the source's best documents, of which there are `limit` if so many match."""
-    documents, sections = snapshot.documents, snapshot.sections
-    size = limit + SHORTLIST
-    shortlist = _ids(sections, all_of(plan.sections, *plan.required), size)
-    if plan.required:
-        # The document table keeps no positions, so it cannot tell which documents hold a phrase.
-        shortlist += _ids(
-            documents, all_of(plan.documents, documents.one_of("id", matching(plan, snapshot))), size
-        )
-    else:
-        shortlist += _ids(documents, plan.documents, size)
-    shortlist = [each for each in dict.fromkeys(shortlist) if each in snapshot.paths]
-    hits = documents.top(all_of(plan.documents, documents.one_of("id", shortlist)), len(shortlist))
-    whole = dict(zip(documents.column("id", hits), (score for score, _ in hits), strict=True))
-    return [
-        Candidate(
-            (score + DOCUMENT_SHARE * whole.get(row_id, 0)) * prior, snapshot, row_id, at, text_id, prior
-        )
-        for (score, at), row_id, text_id, prior in _sections(plan, sections, set(shortlist))
+Rank = Callable[[Sequence[Candidate]], list[Candidate]]
+"""`rank`, given all but its last argument."""
+
+
+def rank(
+    plans: Mapping[Snapshot, Plan], worth: Mapping[str, float], limit: int, also: Sequence[Candidate]
+) -> list[Candidate]:
+    """The matching sections of the best documents, of which there are `limit` if so many match.
+
+    The documents of `also` are scored whatever their place.
+    """
+    size = limit + SPARE_DOCUMENTS
+    by_section = [
+        hit for each, plan in plans.items() for hit in _best(each, each.sections, plan.matching, size)
     ]
+    by_document = [
+        hit
+        for each, plan in plans.items()
+        for hit in _best(each, each.documents, _documents(plan, each), size)
+    ]
+    shortlists: defaultdict[Snapshot, set[int]] = defaultdict(set)
+    for hits in (by_section, by_document):
+        for _, snapshot, document in heapq.nlargest(size, hits, key=lambda hit: hit[0]):
+            shortlists[snapshot].add(document)
+    for candidate in also:
+        shortlists[candidate.snapshot].add(candidate.document)
+    candidates = [found for each, ids in shortlists.items() for found in _score(plans[each], each, ids)]
+    candidates.sort(key=lambda candidate: -candidate.score)
+    fits: dict[tuple[Snapshot, int], float] = {}
+    for candidate in candidates:
+        key = candidate.snapshot, candidate.document
+        if key not in fits:
+            fits[key] = _title_fit(candidate, worth) if len(fits) < size else 0
+        candidate.score += TITLE_FIT * fits[key] * candidate.prior
+    return candidates
 
 
 def matching(plan: Plan, snapshot: Snapshot) -> list[int]:
     """Every document that has a matching section."""
-    found = _ids(snapshot.sections, all_of(plan.sections, *plan.required), None)
-    return [each for each in set(found) if each in snapshot.paths]
+    table = snapshot.sections
+    return [each for each in set(table.column("id", table.top(plan.matching))) if each in snapshot.paths]
 
 
-def _ids(table: Table, query: tantivy.Query, limit: int | None) -> list[int]:
-    return table.column("id", table.top(query, limit))
+def _documents(plan: Plan, snapshot: Snapshot) -> tantivy.Query:
+    # The document table keeps no positions, so it cannot tell which documents hold a phrase.
+    if plan.required:
+        return all_of(plan.documents, snapshot.documents.one_of("id", matching(plan, snapshot)))
+    return plan.documents
 
 
-def _sections(
-    plan: Plan, table: Table, ids: set[int]
-) -> Iterator[tuple[tuple[float, DocAddress], int, int, float]]:
-    """The best sections of each document. One with thousands fills a pass, so the others get another."""
+def _best(
+    snapshot: Snapshot, table: Table, query: tantivy.Query, size: int
+) -> list[tuple[float, Snapshot, int]]:
+    hits = table.top(query, size)
+    ids = table.column("id", hits)
+    return [
+        (score, snapshot, each) for (score, _), each in zip(hits, ids, strict=True) if each in snapshot.paths
+    ]
+
+
+def _score(plan: Plan, snapshot: Snapshot, ids: set[int]) -> Iterator[Candidate]:
+    documents, sections = snapshot.documents, snapshot.sections
+    within = all_of(plan.documents, documents.one_of("id", list(ids)))
+    whole = {each: score for score, _, each in _best(snapshot, documents, within, len(ids))}
+    # A document with thousands of matching sections fills a pass, so the others get another.
     while ids:
-        within = table.one_of("id", list(ids))
-        matches = all_of(within, any_of([plan.sections, *plan.phrases]), *plan.required)
-        hits = table.top(matches, SECTIONS_A_PASS)
-        found = table.column("id", hits)
-        yield from zip(hits, found, table.column("text_id", hits), table.column("prior", hits), strict=True)
+        query = all_of(
+            sections.one_of("id", list(ids)), any_of([plan.sections, *plan.phrases]), *plan.required
+        )
+        hits = sections.top(query, SECTIONS_A_PASS)
+        found, text_ids, priors = (sections.column(name, hits) for name in ("id", "text_id", "prior"))
+        for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
+            yield Candidate((score + whole.get(each, 0)) * prior, snapshot, each, address, text_id, prior)
         ids = ids - set(found) if len(hits) == SECTIONS_A_PASS else set()
+
+
+def _title_fit(candidate: Candidate, worth: Mapping[str, float]) -> float:
+    """A title that says what was asked, and little else, marks the main document on a subject."""
+    job = candidate.snapshot.job
+    title = set(stemmer(job.language).analyze(prepare(candidate.snapshot.passage(candidate.address).title)))
+    shared = {term: value for word, value in worth.items() if (term := stem(word, job.language)) in title}
+    return job.weights.title * sum(shared.values()) * len(shared) / max(len(title), 1)

@@ -18,9 +18,8 @@ from docmux.search.query import Phrase, Query
 
 SECTION_HEADING = 0.3
 DOCUMENT_TITLE = 0.3
-DOCUMENT_PATH = 0.1
+DOCUMENT_PATH = 0.25
 DOCUMENT_KEYWORDS = 0.6
-DOCUMENT_HEADING = 0.1
 
 
 def any_of(clauses: Sequence[tantivy.Query]) -> tantivy.Query:
@@ -40,6 +39,10 @@ class Plan:
     phrases: list[tantivy.Query]
     """Too slow to run on every section."""
     required: list[tantivy.Query]
+
+    @property
+    def matching(self) -> tantivy.Query:
+        return all_of(self.sections, *self.required) if self.required else self.sections
 
 
 class Scorer:
@@ -62,7 +65,6 @@ class Scorer:
             "title": DOCUMENT_TITLE * weights.title,
             "path": DOCUMENT_PATH * weights.path,
             "keywords": DOCUMENT_KEYWORDS * weights.keywords,
-            "heading": DOCUMENT_HEADING * weights.heading,
         }
         of_sections = {"text": text, "heading": SECTION_HEADING * weights.heading}
 

@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NoReturn
@@ -22,9 +21,8 @@ def serve(
     auth: AuthSettings | None = None,
     *,
     max_request: int = MAX_REQUEST_BYTES,
-    background: Callable[[], None] = lambda: None,
 ) -> NoReturn:
-    """Serve over stdio, or with `http` over HTTP. `background` starts the work that can wait for imports."""
+    """Serve over stdio, or with `http` over HTTP."""
     import anyio
 
     with diverted_stdout() as stdout:
@@ -46,7 +44,6 @@ def serve(
         gc.freeze()
         gc.enable()
         service.library.start()
-        background()
         try:
             anyio.run(run)
         except* BrokenPipeError:

@@ -38,10 +38,13 @@ class Summary:
     description: str
 
 
-def summarise(path: str, document: Document, outline: Outline) -> Summary:
+def title_of(path: str, document: Document, outline: Outline) -> str:
     headings = (block.text for block in outline.blocks if block.level == 1 and block.text)
+    title = document.title or outline.front_matter.text("name", "title") or next(headings, "")
+    return " ".join((title or PurePosixPath(path).stem)[:TITLE_LENGTH].split())
+
+
+def summarise(path: str, document: Document, outline: Outline) -> Summary:
     paragraphs = (block.text for block in outline.blocks if block.kind == "para" and block.text)
-    front = outline.front_matter
-    title = document.title or front.text("name", "title") or next(headings, PurePosixPath(path).stem)
-    description = document.description or front.text("description") or next(paragraphs, "")
-    return Summary(title[:TITLE_LENGTH], " ".join(description.split())[:DESCRIPTION_LENGTH])
+    description = document.description or outline.front_matter.text("description") or next(paragraphs, "")
+    return Summary(title_of(path, document, outline), " ".join(description.split())[:DESCRIPTION_LENGTH])

@@ -1,0 +1,60 @@
+"""Embedding a source's sections, a batch at a time, together with any other process that does."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+import numpy as np
+from filelock import Timeout
+
+from docmux.index.snapshot import Snapshot
+from docmux.semantic.model import Model, Vector
+from docmux.semantic.space import Space
+from docmux.semantic.store import VectorStore
+
+BATCH = 64
+READ_BATCH = 5_000
+
+Mapper = Callable[[Callable[[str], Vector], list[str]], Iterable[Vector]]
+
+
+class Embedder:
+    """One thread calls its methods; any may read `space` and `progress`."""
+
+    def __init__(self, model: Model, store: VectorStore) -> None:
+        self.space = Space()
+        self.pending: list[int] = []
+        self.followed: tuple[Snapshot, int] | None = None
+        self._model = model
+        self._store = store
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        done = len(self.space.ids)
+        return done, done + len(self.pending)
+
+    def follow(self, snapshot: Snapshot) -> None:
+        """Take up what the store has for `snapshot`, and note the rest as pending."""
+        if self.followed == (snapshot, self._store.losses):
+            return
+        kept = self.space if self.followed and self.followed[1] == self._store.losses else Space()
+        wanted = np.unique(np.array(snapshot.text_ids(), dtype=np.int64))
+        space = kept.only(wanted)
+        unknown = np.setdiff1d(wanted, space.ids).tolist()
+        for start in range(0, len(unknown), READ_BATCH):
+            space = space.plus(*self._store.get(unknown[start : start + READ_BATCH]))
+        # The last in the list are embedded first, and an edit should not wait for a long first run.
+        earlier = set(self.pending)
+        self.pending = sorted(np.setdiff1d(wanted, space.ids).tolist(), key=lambda each: each not in earlier)
+        self.space, self.followed = space, (snapshot, self._store.losses)
+
+    def step(self, mapper: Mapper) -> bool:
+        """Deal with one batch, and say whether that got anywhere."""
+        assert self.followed
+        snapshot, batch = self.followed[0], self.pending[-BATCH:]
+        with suppress(Timeout), self._store.turn(snapshot.job.key):
+            texts = snapshot.gists(list(set(batch) - set(self._store.get(batch)[0])))
+            self._store.put(dict(zip(texts, mapper(self._model.embed, list(texts.values())), strict=True)))
+        ids, vectors = self._store.get(batch)
+        self.pending[-BATCH:] = [each for each in batch if each not in ids]
+        self.space = self.space.plus(ids, vectors)
+        return bool(ids)
