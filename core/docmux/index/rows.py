@@ -75,31 +75,34 @@ def build_rows(row_id: int, path: str, document: Document, weights: Weights, lan
         "keywords": terms(" ".join(front.keywords), weights.keywords),
     }
     label = [*about.values(), *(terms(parent, weights.title) for parent in document.parents)]
-    whole = [*label, *(terms(block.text, weights.heading) for block in outline.blocks if block.level)]
+    outlined = [*label, *(terms(block.text, weights.heading) for block in outline.blocks if block.level)]
     lead = document.description or front.text("description")
     sections: list[Row] = []
+    bodies = []
     for passage, linked in _passages(document, outline, title):
         above = [terms(step, weights.heading) for step in passage.headings[:-1] if step != title]
         heading = terms("".join(passage.headings[-1:]), weights.heading)
         body = analyse(f"{lead}\n{passage.text}" if weights.content else "", language)
         lead = ""
-        whole.append(body)
+        bodies.append(body)
         row = {"id": row_id, "first": not sections, "payload": to_json(passage), "heading": heading.stems}
         row |= {"prior": prior * (1 - LINK_DAMPING * linked**2), "text_id": digest(passage.gist)}
-        sections.append(row | _fields([*label, *above, heading, body]))
+        sections.append(row | _fields([*label, *above, heading], [body], weights))
 
     problems = [*document.problems, *filter(None, [front.problem])]
     row = {"id": row_id, "first": True, "payload": to_json(problems), "troubled": bool(problems)}
     row |= {field: each.stems for field, each in about.items()}
-    row["words"] = " ".join(set().union(*(each.words for each in whole)))
-    return Rows(row | _fields(whole), sections)
+    row["words"] = " ".join(set().union(*(each.words for each in outlined + bodies)))
+    return Rows(row | _fields(outlined, bodies, weights), sections)
 
 
-def _fields(texts: list[Analysed]) -> Row:
+def _fields(context: list[Analysed], content: list[Analysed], weights: Weights) -> Row:
+    favoured = content if weights.content > 1 else context if 0 < weights.content < 1 else []
     # Lists, not one string: a text that is in two rows is then sent from a worker once.
     return {
-        "text": [each.stems for each in texts if each.stems],
-        "names": "".join([each.names for each in texts]),
+        "text": [each.stems for each in context + content if each.stems],
+        "names": "".join([each.names for each in context + content]),
+        "favoured": [each.stems for each in favoured],
     }
 
 

@@ -18,6 +18,8 @@ def _table() -> SchemaBuilder:
     builder.add_boolean_field("first", indexed=True)
     builder.add_bytes_field("payload", stored=True, indexed=False)
     builder.add_text_field("names", tokenizer_name=_AS_GIVEN, index_option="freq")
+    # Empty unless a source weighs its content up or down: then it repeats the side that counts for more.
+    builder.add_text_field("favoured", tokenizer_name=_AS_GIVEN, index_option="freq")
     return builder
 
 

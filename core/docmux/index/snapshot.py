@@ -38,6 +38,14 @@ class Table:
     def term(self, field: str, value: object) -> Query:
         return Query.term_query(self.schema, field, value, index_option="freq")
 
+    def phrase(self, field: str, terms: list[str], slop: int = 0) -> Query:
+        # Tantivy panics at a phrase of one word.
+        return (
+            Query.phrase_query(self.schema, field, [*terms], slop)
+            if terms[1:]
+            else self.term(field, terms[0])
+        )
+
     def one_of(self, field: str, values: list[int]) -> Query:
         """A filter that adds nothing to the score."""
         return Query.const_score_query(Query.term_set_query(self.schema, field, values), 0)

@@ -46,5 +46,7 @@ def split_heading(text: str) -> tuple[str, str | None]:
 def unmask_components(lines: list[str]) -> list[str]:
     """An HTML block's lines, less MDX component tags that would hide headings or fences after them."""
     if _COMPONENT_LINE.fullmatch(lines[0]) and _STRUCTURE.search("\n".join(lines)):
-        return ["" if _COMPONENT_LINE.fullmatch(line) else line for line in lines]
+        return [
+            " ".join(html_text(line).split()) if _COMPONENT_LINE.fullmatch(line) else line for line in lines
+        ]
     return lines

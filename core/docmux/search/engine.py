@@ -53,12 +53,12 @@ def search(
     query = parse_query(corrected)
     scorer = Scorer(query, snapshots)
     plans = {snapshot: scorer.plan(snapshot) for snapshot in snapshots}
-    words = {word: weight * scorer.rarity(word) for word, weight in query.words.items()}
-    by_words = partial(rank, plans, words, limit)
+    by_words = partial(rank, plans, limit)
     candidates = rerank(corrected, query, snapshots, by_words) if rerank else by_words([])
     # Equal scores are ordered by name, so that the order does not depend on when rows were written.
     candidates.sort(key=lambda c: (-round(c.score, 4), c.snapshot.paths[c.document], c.address.doc))
 
+    words = {word: weight * scorer.rarity(word) for word, weight in query.words.items()}
     names = dict.fromkeys(query.names, max(words.values(), default=1))
     matchers = {code: Matcher(words, names, code) for code in {each.job.language for each in snapshots}}
     hits = list(islice(_pick(candidates, per_document, matchers), limit))

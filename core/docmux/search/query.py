@@ -11,9 +11,10 @@ from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, pr
 MAX_QUERY_LENGTH = 1_000
 SHORT_QUERY = 3
 FILLER_WEIGHT = 0.5
-PART_WEIGHT = 0.3
+PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.25
-NAME_WEIGHT = 0.7
+NAME_WEIGHT = 2
+HYPHENATED_WEIGHT = 0.8
 
 _FILLER = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have
@@ -22,6 +23,7 @@ _FILLER = frozenset(
 )
 # Japanese writes its grammar in hiragana, and what a text is about in other scripts.
 _GRAMMAR = re.compile(f"[{HIRAGANA}]")
+_HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
 _QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
 
 
@@ -70,7 +72,8 @@ def parse_query(text: str) -> Query:
     chunks = re.sub('["“”]', " ", text).split()
     if len(chunks) > SHORT_QUERY and chunks[-1] == "?":
         chunks.pop()
-    sequence = list(_weighed(chunks, {word for phrase in required for word in phrase.words}))
+    prepared = prepare(" ".join(chunks)).split()
+    sequence = list(_weighed(prepared, {word for phrase in required for word in phrase.words}))
     named = any(names_in(chunk) or camel_parts(chunk) != chunk for chunk in chunks)
     query = Query(required=required, exact=bool(required) or (named and len(chunks) <= SHORT_QUERY))
     for _, word, weight in sequence:
@@ -81,25 +84,31 @@ def parse_query(text: str) -> Query:
     for (before, first, one), (after, second, other) in pairwise(sequence):
         phrase = Phrase((first.lower(), second.lower()), slop=after - before - 1)
         query.phrases.setdefault(phrase, PAIR_WEIGHT * min(one, other) ** 0.5)
-    for chunk in prepare(" ".join(chunks)).split():
-        query.names.update(dict.fromkeys(filter(None, names_in(chunk)), NAME_WEIGHT))
+    for chunk in prepared:
+        for name in filter(None, names_in(chunk)):
+            query.names[name] = HYPHENATED_WEIGHT if _HYPHENATED.fullmatch(name) else NAME_WEIGHT
     return query
 
 
 def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, float]]:
     """The words that count, each with its place in the query and its weight."""
-    words = [(word, bool(names_in(chunk))) for chunk in chunks for word in words_of(chunk)]
-    weights = [1.0 if in_name or word in quoted else _weight(word) for word, in_name in words]
-    for place, ((word, _), weight) in enumerate(zip(words, weights, strict=True)):
-        if max(weights) < 1:
+    words = [(word, _weight(word, chunk, quoted)) for chunk in chunks for word in split_words(chunk)]
+    only_filler = not any(weight for _, weight in words)
+    for place, (word, weight) in enumerate(words):
+        if only_filler:
             yield place, word, 1
         # In a few words each was meant: `if let`, `for loop`.
         elif weight or len(words) <= SHORT_QUERY:
             yield place, word, weight or FILLER_WEIGHT
 
 
-def _weight(word: str) -> float:
+def _weight(word: str, chunk: str, quoted: set[str]) -> float:
     if _GRAMMAR.search(word):
         return FILLER_WEIGHT
+    if names := names_in(chunk):
+        # An identifier itself says more than its parts do; `third-party` is just two words.
+        return 1 if all(map(_HYPHENATED.fullmatch, names)) else PART_WEIGHT
+    if word in quoted:
+        return 1
     # Capitals make a keyword or an acronym of a common word.
     return 0 if word.lower() in _FILLER and not (word.isupper() and len(word) > 1) else 1

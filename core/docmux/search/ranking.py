@@ -1,6 +1,6 @@
-"""Scoring sections by their own text, their document's, and its title.
+"""Scoring sections by their own text and their document's.
 
-Single words shortlist the documents; phrases and titles, which cost more, then score only those.
+Single words shortlist the documents; phrases, which cost more, then score only those.
 """
 
 import heapq
@@ -11,11 +11,9 @@ from dataclasses import dataclass
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.analysis import prepare, stem, stemmer
 from docmux.index.snapshot import Snapshot, Table
 from docmux.search.scoring import Plan, all_of, any_of
 
-TITLE_FIT = 0.7
 SPARE_DOCUMENTS = 20
 SECTIONS_A_PASS = 300
 
@@ -34,9 +32,7 @@ Rank = Callable[[Sequence[Candidate]], list[Candidate]]
 """`rank`, given all but its last argument."""
 
 
-def rank(
-    plans: Mapping[Snapshot, Plan], worth: Mapping[str, float], limit: int, also: Sequence[Candidate]
-) -> list[Candidate]:
+def rank(plans: Mapping[Snapshot, Plan], limit: int, also: Sequence[Candidate]) -> list[Candidate]:
     """The matching sections of the best documents, of which there are `limit` if so many match.
 
     The documents of `also` are scored whatever their place.
@@ -56,15 +52,7 @@ def rank(
             shortlists[snapshot].add(document)
     for candidate in also:
         shortlists[candidate.snapshot].add(candidate.document)
-    candidates = [found for each, ids in shortlists.items() for found in _score(plans[each], each, ids)]
-    candidates.sort(key=lambda candidate: -candidate.score)
-    fits: dict[tuple[Snapshot, int], float] = {}
-    for candidate in candidates:
-        key = candidate.snapshot, candidate.document
-        if key not in fits:
-            fits[key] = _title_fit(candidate, worth) if len(fits) < size else 0
-        candidate.score += TITLE_FIT * fits[key] * candidate.prior
-    return candidates
+    return [found for each, ids in shortlists.items() for found in _score(plans[each], each, ids)]
 
 
 def matching(plan: Plan, snapshot: Snapshot) -> list[int]:
@@ -104,11 +92,3 @@ def _score(plan: Plan, snapshot: Snapshot, ids: set[int]) -> Iterator[Candidate]
         for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
             yield Candidate((score + whole.get(each, 0)) * prior, snapshot, each, address, text_id, prior)
         ids = ids - set(found) if len(hits) == SECTIONS_A_PASS else set()
-
-
-def _title_fit(candidate: Candidate, worth: Mapping[str, float]) -> float:
-    """A title that says what was asked, and little else, marks the main document on a subject."""
-    job = candidate.snapshot.job
-    title = set(stemmer(job.language).analyze(prepare(candidate.snapshot.passage(candidate.address).title)))
-    shared = {term: value for word, value in worth.items() if (term := stem(word, job.language)) in title}
-    return job.weights.title * sum(shared.values()) * len(shared) / max(len(title), 1)

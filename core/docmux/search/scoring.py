@@ -18,7 +18,7 @@ from docmux.search.query import Phrase, Query
 
 SECTION_HEADING = 0.3
 DOCUMENT_TITLE = 0.3
-DOCUMENT_PATH = 0.25
+DOCUMENT_PATH = 0.4
 DOCUMENT_KEYWORDS = 0.6
 
 
@@ -59,18 +59,18 @@ class Scorer:
         if query.everything:
             return Plan(tantivy.Query.all_query(), tantivy.Query.all_query(), [], [])
         # With the content left out, `text` still holds the titles and paths.
-        text = weights.content or 1
-        of_documents = {
-            "text": text,
+        content = weights.content or 1
+        shared = {"text": min(content, 1), "favoured": abs(content - 1)}
+        of_documents = shared | {
             "title": DOCUMENT_TITLE * weights.title,
             "path": DOCUMENT_PATH * weights.path,
             "keywords": DOCUMENT_KEYWORDS * weights.keywords,
         }
-        of_sections = {"text": text, "heading": SECTION_HEADING * weights.heading}
+        of_sections = shared | {"heading": SECTION_HEADING * weights.heading}
 
         def terms(clauses: _Clauses, fields: dict[str, float]) -> tantivy.Query:
             wanted = [(f, word, w * boost) for word, w in query.words.items() for f, boost in fields.items()]
-            wanted += [("names", name, weight * text) for name, weight in query.names.items()]
+            wanted += [("names", name, weight * content) for name, weight in query.names.items()]
             return any_of(
                 [c for f, word, w in wanted for c in clauses.build(snapshot, f, Phrase((word,)), w)]
             )
@@ -78,8 +78,8 @@ class Scorer:
         phrases = [
             clause
             for phrase, weight in query.phrases.items()
-            for field, boost in of_sections.items()
-            for clause in self._sections.build(snapshot, field, phrase, weight * boost)
+            for field in ("text", "heading")
+            for clause in self._sections.build(snapshot, field, phrase, weight * of_sections[field])
         ]
         required = [any_of(self._sections.build(snapshot, "text", each, 1)) for each in query.required]
         return Plan(
@@ -101,14 +101,10 @@ class _Clauses:
     def build(self, snapshot: Snapshot, field: str, phrase: Phrase, weight: float) -> list[tantivy.Query]:
         """The clause, or none where it cannot match."""
         table = self._tables[snapshot]
-        counts = [self._count(field, word)[snapshot] for word in phrase.words]
-        if not (weight and all(counts)):
+        counts = [self._count(field, word)[snapshot] for word in phrase.words] if weight else [0]
+        if not all(counts):
             return []
-        terms = [_term(snapshot, field, word) for word in phrase.words]
-        if len(terms) == 1:
-            clause = table.term(field, terms[0])
-        else:
-            clause = tantivy.Query.phrase_query(table.schema, field, [*terms], phrase.slop)
+        clause = table.phrase(field, [_term(snapshot, field, word) for word in phrase.words], phrase.slop)
         # How rare a word is in titles says little about how much it matters: the text's figure is used.
         basis = "names" if field == "names" else "text"
         overall = sum(self.idf(basis, word) for word in phrase.words)

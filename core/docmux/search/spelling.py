@@ -43,15 +43,14 @@ def correct(text: str, snapshots: Sequence[Snapshot]) -> tuple[str, dict[str, st
 
 
 def _held(text: str, snapshots: Sequence[Snapshot]) -> bool:
-    """Whether one source has every word of `text`. Frequencies would count deleted rows too."""
+    """Whether a source has the words of `text` in a row. Frequencies would count deleted rows too."""
     words = words_of(text)
-    return any(
-        all(
-            each.documents.top(each.documents.term("text", stem(word, each.job.language)), 1)
-            for word in words
-        )
-        for each in snapshots
-    )
+    for snapshot in snapshots:
+        terms = [stem(word, snapshot.job.language) for word in words]
+        table = snapshot.sections if len(terms) > 1 else snapshot.documents
+        if terms and table.top(table.phrase("text", terms), 1):
+            return True
+    return False
 
 
 def _nearest(word: str, snapshots: Sequence[Snapshot], errors: int) -> str | None:

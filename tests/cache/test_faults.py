@@ -1,0 +1,214 @@
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+
+import psutil
+import pytest
+from filelock import FileLock
+
+from support import Wire, eventually, uris
+
+SLOW = """
+import pathlib, time, docmux
+
+class Slow(docmux.Source):
+    def __init__(self, settings):
+        self.root, self.globs = docmux.Root(settings.path), docmux.Globs(["*.md"])
+    def scan(self):
+        return self.root.walk(self.globs)
+    def load(self, path):
+        with open("loads", "a") as loads:
+            loads.write(path + "\\n")
+        while path == "held.md" and pathlib.Path("hold").exists():
+            time.sleep(0.05)
+        return docmux.Document(self.root.read_text(path))
+
+@docmux.hookimpl
+def docmux_source_types():
+    return [docmux.SourceType("slow", Slow)]
+"""
+
+
+def corpus(project, count, mark="first"):
+    project.write({f"p{n}.md": f"# Page\n\n{mark}{n} " + "some words " * 200 for n in range(count)}, "docs")
+    return ["--config", project.config([{"name": "docs", "path": "docs"}], search={"wait_seconds": 45})]
+
+
+def slow(project, **settings):
+    project.plugin("slow", SLOW)
+    return ["--config", project.config([{"name": "docs", "type": "slow", "path": "docs"}], **settings)]
+
+
+def gone(processes):
+    return eventually(lambda: not any(each.is_running() and each.status() != "zombie" for each in processes))
+
+
+def index_files(project):
+    return [file for file in project.cache.glob("indexes/*/*/*") if file.stat().st_size]
+
+
+def test_only_changed_documents_are_indexed_again(project):
+    project.write({"a.md": "a", "b.md": "b"}, "docs")
+    config = slow(project)
+    project.run("index", *config)
+    project.run("index", *config)
+    project.write({"b.md": "changed"}, "docs")
+    project.run("index", *config)
+    assert (project.path / "loads").read_text().split() == ["a.md", "b.md", "b.md"]
+    assert (project.cache / "indexes").stat().st_mode & 0o077 == 0
+
+
+def test_nothing_waits_for_the_index_but_a_search_and_that_not_for_long(project):
+    project.write({"docs/a.md": "walrus", "docs/held.md": "walrus", "hold": ""})
+    server = project.start(*slow(project, search={"wait_seconds": 2}))
+    assert "search_all" in server.tools() and server.read("docs://a") == "walrus"
+    progress = []
+
+    async def note(done, total, message):
+        progress.append(done)
+
+    reply = server.ask("call_tool", "search_all", {"query": "walrus"}, progress_callback=note).content[0].text
+    assert "'docs' is still being indexed" in reply and "indexing (" in server.call("list_sources")
+    assert progress and progress == sorted(set(progress))
+    (project.path / "hold").unlink()
+    eventually(lambda: server.found("walrus") == ["a", "held"])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_being_killed_at_any_moment_of_a_build_or_an_update(project, seed):
+    chance = random.Random(seed)
+    for mark in ("first", "second"):
+        config = corpus(project, 700, mark)
+        for _ in range(3):
+            wire = Wire(project.spawn(*config)).ready()
+            time.sleep(chance.uniform(0, 1.6))
+            family = wire.process.children(recursive=True)
+            wire.process.kill()
+            gone(family)
+        server = project.start(*config)
+        assert server.found(f"{mark}0 {mark}699") == ["p0", "p699"]
+        assert "700 documents, ready" in server.state() and "in memory" not in server.log
+    assert server.found("first5") == []
+
+
+def test_workers_end_with_a_killed_server(project):
+    config = corpus(project, 1_500)
+    process = project.spawn("index", *config)
+    family = eventually(lambda: len(found := process.children()) > 1 and found)
+    process.kill()
+    gone(family)
+
+
+def test_a_killed_worker_costs_nothing(project):
+    process = project.spawn("index", *corpus(project, 1_500))
+    eventually(lambda: [each for each in process.children() if "spawn_main" in str(each.cmdline())])[0].kill()
+    assert b"1,500 documents, ready\n" in process.communicate()[0]
+
+
+def test_eight_servers_on_an_empty_cache_and_the_writer_killed(project):
+    project.write({"docs/held.md": "walrus", "docs/a.md": "walrus", "hold": ""})
+    config = slow(project, search={"wait_seconds": 45})
+    writer = Wire(project.spawn(*config)).ready()
+    eventually((project.path / "loads").exists)
+    others = [wire.ready() for wire in [Wire(project.spawn(*config)) for _ in range(7)]]
+    writer.process.kill()
+    (project.path / "hold").unlink()
+    for wire in others:
+        assert uris(wire.call("search_all", query="walrus")) == ["docs://a#document", "docs://held#document"]
+        assert wire.process.communicate(timeout=20)[1] == b"" and wire.process.returncode == 0
+    assert (project.path / "loads").read_text().split().count("a.md") == 2
+
+
+def test_a_writer_that_is_stuck_does_not_hold_the_others_for_ever(project):
+    config = corpus(project, 2)
+    project.run("index", *config)
+    corpus(project, 2, "second")
+    with FileLock(next(project.cache.glob("indexes/*")) / "lock"):
+        assert project.start(*config).found("second1") == ["p1"]
+
+
+def test_the_cache_deleted_while_in_use(project):
+    server = project.start(*corpus(project, 5))
+    assert server.found("first1") == ["p1"]
+    shutil.rmtree(project.cache, ignore_errors=True)
+    assert server.found("first2") == ["p2"]
+    project.write({"new.md": "walrus"}, "docs")
+    eventually(lambda: server.found("walrus first3") == ["new", "p3"])
+
+
+def truncate(file):
+    os.truncate(file, file.stat().st_size // 2)
+
+
+def flip(file):
+    data = bytearray(file.read_bytes())
+    data[len(data) // 4] ^= 0xFF
+    file.write_bytes(data)
+
+
+@pytest.mark.parametrize("pattern", ["*", "*.idx", "*.store", "meta.json", ".managed.json"])
+@pytest.mark.parametrize("damage", [truncate, flip, os.remove])
+def test_a_damaged_cache_is_rebuilt(project, damage, pattern):
+    config = corpus(project, 20)
+    project.run("index", *config)
+    damaged = [file for file in index_files(project) if file.match(pattern)]
+    assert damaged
+    for file in damaged:
+        damage(file)
+    done = project.run("search", "first7", *config)
+    assert uris(done.stdout) == ["docs://p7#page"] and done.stderr == ""
+
+
+def test_a_foreign_cache_is_rebuilt(project):
+    project.write({"one/a.md": "walrus", "two/a.md": "beluga"})
+    config = project.config([{"name": name, "path": name} for name in ("one", "two")])
+    project.run("index", "--config", config)
+    first, second = project.cache.glob("indexes/*")
+    for source, target in [
+        (first, project.path / "aside"),
+        (second, first),
+        (project.path / "aside", second),
+    ]:
+        source.rename(target)
+    assert project.start("--config", config).search("walrus") == ["one://a#document"]
+
+
+def test_an_unwritable_cache_falls_back_to_memory(project):
+    config = corpus(project, 3)
+    project.cache.write_text("a file is in the way")
+    server = project.start(*config)
+    assert server.found("first1") == ["p1"] and server.log.count("indexed in memory") == 1
+    project.write({"new.md": "walrus"}, "docs")
+    eventually(lambda: server.found("walrus") == ["new"])
+
+
+def test_a_full_disk_falls_back_to_memory(project):
+    def full():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5_000, 5_000))
+
+    done = project.run(
+        "search", "first7", *corpus(project, 100), preexec_fn=full, env={"PYTHONDONTWRITEBYTECODE": "1"}
+    )
+    assert uris(done.stdout) == ["docs://p7#page"] and "indexed in memory" in done.stderr
+
+
+def test_entries_long_unused_are_removed(project):
+    old, recent, other = (
+        project.write({"x": ""}, f"cache/indexes/{name}") for name in ("a" * 32, "b" * 32, "mine")
+    )
+    for folder in (old, other):
+        os.utime(folder, (0, 0))
+    project.run("index", *corpus(project, 1))
+    assert (old.exists(), recent.exists(), other.exists()) == (False, True, True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_server_quietly(project, number):
+    wire = Wire(project.spawn(*corpus(project, 1))).ready()
+    wire.process.send_signal(number)
+    psutil.wait_procs([wire.process], timeout=20)
+    assert not wire.process.is_running() and wire.process.stderr.read() == b""

@@ -1,0 +1,101 @@
+import os
+import random
+import shutil
+
+import pytest
+
+from support import book, eventually
+
+
+@pytest.mark.parametrize("watch", ["events", "poll"])
+def test_changes_show_with_no_restart(project, watch):
+    server = project.docs({"a.md": "port 8080", "b.md": "walrus"}, watch=watch)
+    docs = project.path / "docs"
+    assert server.found("8080") == ["a"]
+
+    before = (docs / "a.md").stat()
+    (docs / "a.md").write_text("port 9090")
+    os.utime(docs / "a.md", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert server.read("docs://a") == "port 9090"
+    eventually(lambda: server.found("9090") == ["a"] and not server.found("8080"))
+
+    project.write({"new/deep/c.md": "narwhal"}, "docs")
+    eventually(lambda: server.found("narwhal") == ["new/deep/c"])
+    (docs / "new").rename(docs / "old")
+    eventually(lambda: server.found("narwhal") == ["old/deep/c"])
+    shutil.rmtree(docs / "old")
+    project.write({"old/deep/c.md": "beluga"}, "docs")
+    eventually(lambda: server.found("beluga") == ["old/deep/c"])
+    project.write({"old/deep/c.md": "orca"}, "docs")
+    (docs / "b.md").unlink()
+    eventually(lambda: server.found("orca walrus") == ["old/deep/c"])
+
+
+def test_a_folder_that_vanishes_and_returns(project):
+    server = project.docs({"a.md": "walrus"})
+    assert server.found("walrus") == ["a"]
+    (project.path / "docs").rename(project.path / "away")
+    eventually(lambda: "failed: its folder is gone" in server.call("list_sources"))
+    assert "is gone" in server.error("search_all", query="walrus")
+    project.write({"b.md": "walrus"}, "docs")
+    eventually(lambda: "failed" not in server.call("list_sources") and server.found("walrus") == ["b"])
+    project.write({"c.md": "narwhal"}, "docs")
+    eventually(lambda: server.found("narwhal") == ["c"])
+
+
+def test_a_source_that_was_missing_at_the_start(project):
+    server = project.gateway([{"name": "book", "type": "mdbook", "path": "book"}])
+    assert "failed" in server.call("list_sources")
+    project.write(book({"a.md": "walrus"}), "book")
+    eventually(lambda: "ready" in server.call("list_sources") and server.found("walrus") == ["a"])
+
+
+def test_a_root_link_that_is_pointed_elsewhere(project):
+    project.write({"v1/a.md": "walrus", "v2/b.md": "walrus"})
+    (project.path / "current").symlink_to("v1")
+    server = project.start("current")
+    assert server.found("walrus") == ["a"]
+    (project.path / "next").symlink_to("v2")
+    (project.path / "next").replace(project.path / "current")
+    eventually(lambda: server.found("walrus") == ["b"])
+
+
+def test_edits_made_while_no_server_ran(project):
+    folder = project.write(
+        book({"a.md": "{{#include ../code/x.rs}}", "b.md": "port 8080"}) | {"code/x.rs": "walrus"}, "book"
+    )
+    project.run("index", "book")
+    project.write({"code/x.rs": "beluga", "src/b.md": "port 9090"}, folder)
+    server = project.start("book")
+    assert (server.found("beluga"), server.found("9090"), server.found("walrus 8080")) == (["a"], ["b"], [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_updated_index_finds_what_a_fresh_one_does(project, seed):
+    chance = random.Random(seed)
+    words = ["walrus", "narwhal", "beluga", "dugong", "manatee"]
+    docs = project.path / "docs"
+    server = project.docs({"keep.md": "kept"})
+    for round in range(4):
+        for _ in range(12):
+            name, other = (f"{chance.choice(['', 'x/', 'x/y/'])}{chance.choice('abcd')}.md" for _ in range(2))
+            match chance.choice(["write", "write", "write", "remove", "rename", "spoil", "clear"]):
+                case "write":
+                    project.write(
+                        {name: "".join(f"# H\n\n{word}\n\n" for word in chance.sample(words, 2))}, "docs"
+                    )
+                case "remove":
+                    (docs / name).unlink(missing_ok=True)
+                case "rename" if (docs / name).exists() and (docs / other).parent.exists():
+                    (docs / name).replace(docs / other)
+                case "spoil":
+                    project.write({name: b"\xff"}, "docs")
+                case "clear":
+                    shutil.rmtree(docs / "x/y", ignore_errors=True)
+        fresh = project.gateway(
+            [{"name": "docs", "path": "docs"}], name="fresh.yaml", cache_dir=f"fresh{round}"
+        )
+        expected = {word: set(fresh.search(word, limit=50)) for word in words}
+        eventually(
+            lambda expected=expected: {word: set(server.search(word, limit=50)) for word in words} == expected
+        )
