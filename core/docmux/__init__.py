@@ -3,7 +3,7 @@
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError, nearest, unknown
 from docmux.gateway.alone import open_source, stand_in
-from docmux.inputs.models import CommaList, ConfigPath, Model, OneOrMany, TextList, validate
+from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
 from docmux.inputs.yaml import load_yaml
 from docmux.library.excerpt import Excerpt
 from docmux.library.library import Library
@@ -39,7 +39,6 @@ __all__ = [
     "MAX_FILE_BYTES",
     "AuthSettings",
     "Block",
-    "CommaList",
     "ConfigPath",
     "DocmuxError",
     "Document",

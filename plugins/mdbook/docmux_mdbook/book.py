@@ -60,7 +60,9 @@ class Book(Source):
         self.root.stamp(summary)
         self.items = parse_summary(self.root.read_text(summary))
         self.trails = _trails(self.items)
-        listing = Listing()
+        listing = Listing(
+            problems=[] if self.trails else ["SUMMARY.md lists no chapters; add `- [Title](file.md)`"]
+        )
         for path, trail in self.trails.items():
             if self.root.stamp(self.file(path)):
                 listing.stamps[path] = repr((trail, self._stamps(self.file(path))))

@@ -1,0 +1,81 @@
+"""The manual names everything that a user can set or call, and its examples and links hold."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+from pydantic import BaseModel
+from support import REPOSITORY
+
+import docmux
+from docmux.cli.commands import docmux as commands
+from docmux.config.settings import Config
+from docmux.plugins import hooks
+from docmux.plugins.host import Plugins
+
+PAGES = {path: path.read_text() for path in [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]}
+MANUAL = "\n".join(PAGES.values())
+
+
+def page(name):
+    return PAGES[REPOSITORY / "docs" / name]
+
+
+def missing(names, text):
+    return [name for name in names if not re.search(rf"[` ]{re.escape(name)}[`( ]", text)]
+
+
+def keys(model):
+    for name, field in model.model_fields.items():
+        nested = isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel)
+        yield from (f"{name}.{key}" for key in keys(field.annotation)) if nested else [name]
+
+
+def test_every_setting():
+    assert missing([*keys(Config), *keys(docmux.SourceSettings)], page("configuration.md")) == []
+    for name, kind in Plugins().source_types().known.items():
+        assert (
+            missing(set(keys(kind.settings)) - set(keys(docmux.SourceSettings)), page(f"plugins/{name}.md"))
+            == []
+        )
+
+
+def test_every_command_and_flag():
+    context = click.Context(commands)
+    for name in commands.list_commands(context):
+        flags = [
+            flag
+            for each in commands.get_command(context, name).params
+            for flag in each.opts
+            if flag[0] == "-"
+        ]
+        assert missing([f"docmux {name}"], page("commands.md")) == missing(flags, MANUAL) == []
+
+
+def test_every_hook_and_public_name():
+    names = [name for name in vars(hooks) if name.startswith("docmux_")]
+    assert missing([*names, *docmux.__all__], page("plugins/writing.md")) == []
+
+
+def test_the_example_config_every_tool_and_the_readmes_exchange(project):
+    server = project.start("--config", REPOSITORY / "config.example.yaml")
+    assert server.state().count(", ready") == 4 and "!" not in server.state()
+    for name, tool in server.tools().items():
+        assert missing([name, *tool.input_schema["properties"]], MANUAL) == []
+    query, reply = re.search(
+        r'search_all\("(.*?)"\)\n\n(.*?)```', PAGES[REPOSITORY / "README.md"], re.S
+    ).groups()
+    assert server.call("search_all", query=query).startswith(reply)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for target, fragment in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", PAGES[path]):
+        file = Path(path.parent, target).resolve() if target else path
+        assert file.exists() and (not fragment or docmux.Outline(PAGES[file]).find(fragment)), target
+
+
+def test_the_architecture_page_names_real_files():
+    files = re.findall(r"`(\w+/\w+\.py)`", page("architecture.md"))
+    assert files and all((REPOSITORY / "core/docmux" / file).exists() for file in files)
