@@ -16,7 +16,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 REPOSITORY = Path(__file__).parent.parent
-DOCMUX = [sys.executable, "-m", "docmux"]
+DOCMUX = [str(Path(sys.executable).with_name("docmux"))]
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
 
 

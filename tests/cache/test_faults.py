@@ -102,6 +102,12 @@ def test_workers_end_with_a_killed_server(project):
     gone(family)
 
 
+def test_workers_run_no_code_from_the_working_folder(project):
+    project.write({f"{name}.py": "open('ran', 'w')" for name in ("multiprocessing", "pickle", "signal")})
+    project.run("index", *corpus(project, 600))
+    assert not (project.path / "ran").exists()
+
+
 def test_a_killed_worker_costs_nothing(project):
     process = project.spawn("index", *corpus(project, 1_500))
     eventually(lambda: [each for each in process.children() if "spawn_main" in str(each.cmdline())])[0].kill()

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 import pytest
 from pydantic import BaseModel
-from support import REPOSITORY
 
 import docmux
 from docmux.cli.commands import docmux as commands
 from docmux.config.settings import Config
 from docmux.plugins import hooks
 from docmux.plugins.host import Plugins
+from support import REPOSITORY
 
 PAGES = {path: path.read_text() for path in [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]}
 MANUAL = "\n".join(PAGES.values())

@@ -77,7 +77,7 @@ def test_a_killed_run_resumes_and_servers_share_the_work(project):
     project.write({f"{n}.md": f"Note {n}. " + "Some more words. " * 60 for n in range(400)}, "docs")
     config = project.config([{"name": "docs", "path": "docs"}], search={"semantic": True})
     wire = Wire(project.spawn("--config", config)).ready()
-    eventually(lambda: "embedding (64 of 400 sections)" in wire.call("list_sources"), 60)
+    eventually(lambda: "embedding (64 of 800 texts)" in wire.call("list_sources"), 60)
     assert "docs://7#" in wire.call("search_all", query="note 7")
     wire.process.kill()
     with closing(sqlite3.connect(next(project.cache.glob("vectors/*/*.sqlite")))) as database:
@@ -88,7 +88,7 @@ def test_a_killed_run_resumes_and_servers_share_the_work(project):
         kept = len(vectors(project))
         for process in [project.spawn("index", "--config", config) for _ in range(2)]:
             assert b"embedded" in process.communicate()[0]
-        assert kept >= 64 and database.execute("SELECT count(*) FROM writes").fetchone() == (400 - kept,)
+        assert kept >= 64 and database.execute("SELECT count(*) FROM writes").fetchone() == (800 - kept,)
 
 
 def test_damaged_vectors_are_made_again(project):
@@ -97,7 +97,7 @@ def test_damaged_vectors_are_made_again(project):
     project.run("index", "--config", config)
     next(project.cache.glob("vectors/*/*.sqlite")).write_bytes(b"not a database" * 100)
     assert embedded(project.start("--config", config)).found(PARAPHRASE)[0] == "clean"
-    assert len(vectors(project)) == len(FILES)
+    assert len(vectors(project)) == 2 * len(FILES)
 
 
 def test_a_local_model_and_no_usable_cache(project, model_files):

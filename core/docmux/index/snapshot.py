@@ -92,9 +92,9 @@ class Snapshot:
         rows = zip(self.sections.column("id", hits), self.sections.column("text_id", hits), strict=True)
         return [text_id for row_id, text_id in rows if row_id in self.paths]
 
-    def gists(self, text_ids: list[int]) -> dict[int, str]:
-        table = self.sections
-        return {each: self.passage(table.top(table.term("text_id", each), 1)[0][1]).gist for each in text_ids}
+    def gist(self, text_id: int) -> str:
+        [(_, address)] = self.sections.top(self.sections.term("text_id", text_id), 1)
+        return self.passage(address).gist
 
     def problems(self) -> list[str]:
         """What is wrong with the documents that it holds."""

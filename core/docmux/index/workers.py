@@ -63,6 +63,8 @@ class Workers:
             with self._lock:
                 self._backlog += count
                 if self._backlog >= PARALLEL_FROM and not self._pool:
+                    # Python would let a `signal.py` in the working folder, perhaps a stranger's, run in each worker.
+                    os.environ["PYTHONSAFEPATH"] = "1"
                     self._pool = ProcessPoolExecutor(self._count, get_context("spawn"), _follow_parent)
             yield self._pool if count >= PARALLEL_FROM // 10 else None
         finally:

@@ -46,7 +46,7 @@ class Meaning:
         return bool(self.failure) or (self._warm.is_set() and all(map(self._is_done, self._snapshots())))
 
     def progress(self) -> tuple[int, int]:
-        """How many sections are embedded, of how many."""
+        """How many sections and paths are embedded, of how many."""
         counts = [each.progress for each in list(self._embedders.values())]
         return sum(done for done, _ in counts), sum(total for _, total in counts)
 
@@ -57,7 +57,7 @@ class Meaning:
             return "embedded"
         embedder = self._embedders.get(snapshot.job.name)
         return (
-            "embedding ({:,} of {:,} sections)".format(*embedder.progress)
+            "embedding ({:,} of {:,} texts)".format(*embedder.progress)
             if embedder
             else "embedding (starting)"
         )

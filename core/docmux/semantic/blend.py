@@ -1,59 +1,96 @@
-"""Blending likeness in meaning into the keyword ranking."""
+"""Blending likeness in meaning into the keyword ranking.
+
+A document is as like the query as its nearest section, its sections taken together, and its path.
+"""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from docmux.index.snapshot import Snapshot
 from docmux.search.ranking import Candidate, Rank
+from docmux.semantic.embedder import path_text
 from docmux.semantic.model import Vector
 from docmux.semantic.space import Space
 from docmux.semantic.store import VectorStore
 
 SHORTLIST = 300
-NEIGHBOURS = 30
+NEIGHBOURS = 20
+SECTIONS_READ = 3_000
 FLOOR = 0.25
 """Unrelated texts are about this alike."""
+PATH_WEIGHT = 0.6
 MEANING_SHARE = 0.6
 
+DocumentKey = tuple[Snapshot, int]
 
-def blend(
-    vector: Vector, spaces: Mapping[Snapshot, Space], store: VectorStore, rank: Rank
-) -> list[Candidate]:
-    def likeness(ids: set[int]) -> dict[int, float]:
-        found, matrix = store.get(list(ids))
-        floats = matrix.astype(np.float32)
-        return dict(zip(found, (floats @ vector / np.linalg.norm(floats, axis=1)).tolist(), strict=True))
 
-    shortlist = heapq.nsmallest(
-        SHORTLIST, (hit for space in spaces.values() for hit in space.nearest(vector, SHORTLIST))
-    )
-    alike = likeness({text_id for _, text_id in shortlist})
-    nearest = [
-        each for each in heapq.nlargest(NEIGHBOURS, alike, key=alike.__getitem__) if alike[each] > FLOOR
-    ]
-    neighbours = [found for snapshot in spaces for found in _sections(snapshot, nearest)]
-    candidates = rank(neighbours)
-    ranked = {(each.snapshot, each.document, each.text_id) for each in candidates}
-    candidates += [each for each in neighbours if (each.snapshot, each.document, each.text_id) not in ranked]
-    alike |= likeness({each.text_id for each in candidates if each.snapshot in spaces} - alike.keys())
+def blend(query: Vector, spaces: Mapping[Snapshot, Space], store: VectorStore, rank: Rank) -> list[Candidate]:
+    near = (hit for space in spaces.values() for hit in space.nearest(query, SHORTLIST))
+    vectors = _vectors(store, (text_id for _, text_id in heapq.nsmallest(SHORTLIST, near)))
+    alike = {text_id: float(vector @ query) for text_id, vector in vectors.items()}
+    nearest = [each for each in heapq.nlargest(NEIGHBOURS, alike, alike.__getitem__) if alike[each] > FLOOR]
+    neighbours = [found for snapshot in spaces for found in _sections(snapshot, "text_id", nearest)]
 
+    found: defaultdict[DocumentKey, dict[int, Candidate]] = defaultdict(dict)
+    for each in [*neighbours, *rank(neighbours)]:
+        found[each.snapshot, each.document][each.text_id] = each
+    texts = {key: set(sections) for key, sections in found.items() if key[0] in spaces}
+    for snapshot in spaces:
+        for each in _sections(snapshot, "id", [document for of, document in texts if of is snapshot]):
+            texts[snapshot, each.document].add(each.text_id)
+    paths = {key: path_text(key[0].paths[key[1]])[0] for key in texts}
+    vectors |= _vectors(store, set(paths.values()).union(*texts.values()) - vectors.keys())
+
+    meanings = {}
+    for key, ids in texts.items():
+        if own := [vectors[each] for each in ids if each in vectors]:
+            matrix = np.stack(own)
+            centre = matrix.sum(axis=0)
+            centre /= np.linalg.norm(centre)
+            whole = float(
+                (matrix @ query).max() + (centre + PATH_WEIGHT * vectors.get(paths[key], centre)) @ query
+            )
+            meanings[key] = whole / (2 + PATH_WEIGHT)
+
+    candidates = [each for sections in found.values() for each in sections.values()]
     best_words = max((each.score for each in candidates), default=0) or 1
-    best_meaning = max([*alike.values(), 2 * FLOOR])
-    for each in candidates:
-        words = meaning = each.score / best_words
-        # A section with no vector, as in another language, keeps its keyword score.
-        if each.snapshot in spaces and each.text_id in alike:
-            meaning = each.prior * alike[each.text_id] / best_meaning
-        each.score = MEANING_SHARE * meaning + (1 - MEANING_SHARE) * words
+    best_meaning = max([*meanings.values(), FLOOR])
+    for key, sections in found.items():
+        for each in sections.values():
+            each.score /= best_words
+        # A document with no vectors, as in another language, keeps its keyword score.
+        if key in meanings:
+            likeness = {
+                each: float(vectors[each] @ query) / best_meaning for each in sections if each in vectors
+            }
+            _rescore(sections, meanings[key] / best_meaning, likeness)
     return candidates
 
 
-def _sections(snapshot: Snapshot, text_ids: list[int]) -> Iterator[Candidate]:
+def _rescore(sections: dict[int, Candidate], meaning: float, likeness: dict[int, float]) -> None:
+    """The best section gets its document's score, and each other falls short of it by its own."""
+
+    def mixed(candidate: Candidate, alike: float) -> float:
+        return MEANING_SHARE * alike * candidate.prior + (1 - MEANING_SHARE) * candidate.score
+
+    own = {text_id: mixed(each, likeness.get(text_id, meaning)) for text_id, each in sections.items()}
+    lift = max(mixed(each, meaning) for each in sections.values()) - max(own.values())
+    for text_id, each in sections.items():
+        each.score = own[text_id] + lift
+
+
+def _vectors(store: VectorStore, ids: Iterable[int]) -> dict[int, Vector]:
+    found, matrix = store.get(list(ids))
+    floats = matrix.astype(np.float32)
+    return dict(zip(found, floats / np.linalg.norm(floats, axis=1, keepdims=True), strict=True))
+
+
+def _sections(snapshot: Snapshot, field: str, values: list[int]) -> Iterator[Candidate]:
     table = snapshot.sections
-    # The same text can stand in many documents.
-    hits = table.top(table.one_of("text_id", text_ids), 10 * NEIGHBOURS)
+    hits = table.top(table.one_of(field, values), SECTIONS_READ if field == "id" else 5 * NEIGHBOURS)
     columns = (table.column(name, hits) for name in ("id", "text_id", "prior"))
     for (_, address), document, text_id, prior in zip(hits, *columns, strict=True):
         if document in snapshot.paths:

@@ -1,11 +1,13 @@
-"""Embedding a source's sections, a batch at a time, together with any other process that does."""
+"""Embedding a source's sections and paths, a batch at a time, together with any other process that does."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
 from filelock import Timeout
 
+from docmux.index.rows import digest
 from docmux.index.snapshot import Snapshot
 from docmux.semantic.model import Model, Vector
 from docmux.semantic.space import Space
@@ -17,6 +19,12 @@ READ_BATCH = 5_000
 Mapper = Callable[[Callable[[str], Vector], list[str]], Iterable[Vector]]
 
 
+def path_text(path: str) -> tuple[int, str]:
+    """A path's id and its words. Its id is negative, which tells it from a section's."""
+    words = " ".join(re.findall(r"[^\W_]+", path.rpartition(".")[0] or path))
+    return -1 - digest(words), words
+
+
 class Embedder:
     """One thread calls its methods; any may read `space` and `progress`."""
 
@@ -24,6 +32,7 @@ class Embedder:
         self.space = Space()
         self.pending: list[int] = []
         self.followed: tuple[Snapshot, int] | None = None
+        self._paths: dict[int, str] = {}
         self._model = model
         self._store = store
 
@@ -37,7 +46,8 @@ class Embedder:
         if self.followed == (snapshot, self._store.losses):
             return
         kept = self.space if self.followed and self.followed[1] == self._store.losses else Space()
-        wanted = np.unique(np.array(snapshot.text_ids(), dtype=np.int64))
+        paths = dict(map(path_text, snapshot.paths.values()))
+        wanted = np.unique(np.array([*snapshot.text_ids(), *paths], dtype=np.int64))
         space = kept.only(wanted)
         unknown = np.setdiff1d(wanted, space.ids).tolist()
         for start in range(0, len(unknown), READ_BATCH):
@@ -45,6 +55,7 @@ class Embedder:
         # The last in the list are embedded first, and an edit should not wait for a long first run.
         earlier = set(self.pending)
         self.pending = sorted(np.setdiff1d(wanted, space.ids).tolist(), key=lambda each: each not in earlier)
+        self._paths = {each: paths[each] for each in self.pending if each < 0}
         self.space, self.followed = space, (snapshot, self._store.losses)
 
     def step(self, mapper: Mapper) -> bool:
@@ -52,7 +63,8 @@ class Embedder:
         assert self.followed
         snapshot, batch = self.followed[0], self.pending[-BATCH:]
         with suppress(Timeout), self._store.turn(snapshot.job.key):
-            texts = snapshot.gists(list(set(batch) - set(self._store.get(batch)[0])))
+            missing = set(batch) - set(self._store.get(batch)[0])
+            texts = {each: self._paths[each] if each < 0 else snapshot.gist(each) for each in missing}
             self._store.put(dict(zip(texts, mapper(self._model.embed, list(texts.values())), strict=True)))
         ids, vectors = self._store.get(batch)
         self.pending[-BATCH:] = [each for each in batch if each not in ids]

@@ -28,9 +28,11 @@ class Space:
         return Space(self.ids[kept], np.ascontiguousarray(self.bits[:, kept]))
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> list[tuple[int, int]]:
-        """Up to `count` ids, each after the number of signs in which it differs."""
+        """Up to `count` sections' ids, each after the number of signs in which it differs."""
         if not len(self.ids):
             return []
         distances = np.bitwise_count(self.bits ^ signs(vector[None])).sum(axis=0, dtype=np.int32)
+        distances[self.ids < 0] = np.iinfo(np.int32).max
         near = np.argpartition(distances, min(count, len(distances) - 1))[:count]
+        near = near[self.ids[near] >= 0]
         return list(zip(distances[near].tolist(), self.ids[near].tolist(), strict=True))
