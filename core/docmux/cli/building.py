@@ -1,12 +1,12 @@
 """Waiting for the indexes at a terminal, with a progress bar."""
 
-import gc
 import os
 import sys
 import time
 from collections.abc import Callable
 
 from docmux.gateway.gateway import Gateway
+from docmux.server.running import resume_collecting
 from docmux.server.streams import diverted_stdout
 
 QUIET_SECONDS = 1
@@ -15,8 +15,7 @@ QUIET_SECONDS = 1
 def build(gateway: Gateway, embed: bool = False) -> None:
     """Bring every index up to date, and if `embed`, the vectors too."""
     library = gateway.library
-    gc.freeze()
-    gc.enable()
+    resume_collecting()
     with diverted_stdout():
         library.index()
         wait(

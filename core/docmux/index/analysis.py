@@ -13,7 +13,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 MAX_TERM_BYTES = 130
 MAX_NAME_LENGTH = 300
-REMEMBERED_CHUNKS = 100_000
+REMEMBERED_CHUNKS = 200_000
 STEMMERS = {
     "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
     "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
@@ -34,7 +34,7 @@ _NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?:(?:::|[-./:])\w++)*+")
 _NAME_PREFIX = re.compile(r"^(?:[-@$.]+|v(?=\d))")
 _PUNCTUATION = "\"'()[]{}<>,:;!?*"
 _ASCII = bytes(range(128))
-CAMEL_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+CAMEL_BREAK = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z0-9])(?=.[a-z]{2}))")
 
 
 def language_code(language: str) -> str:
@@ -110,16 +110,15 @@ class Analysed(NamedTuple):
     stems: str
     """Those of the words in order, then those of the parts of compound words."""
     names: str
-    words: tuple[str, ...]
+    words: set[str]
     """As spelt, for correcting queries."""
 
 
 def analyse(text: str, language: str) -> Analysed:
-    chunks = prepare(text).split()
-    if not chunks:
-        return Analysed("", "", ())
-    stems, parts, names, words = zip(*map(_chunks(language).__getitem__, chunks), strict=True)
-    return Analysed(" ".join(stems) + "".join(parts), "".join(names), words)
+    known = _chunks(language)
+    terms = [known[chunk] for chunk in prepare(text).split()]
+    stems = " ".join([each[0] for each in terms]) + "".join([each[1] for each in terms if each[1]])
+    return Analysed(stems, "".join([each[2] for each in terms if each[2]]), {each[3] for each in terms})
 
 
 class _Chunks(dict[str, tuple[str, str, str, str]]):
@@ -136,7 +135,7 @@ class _Chunks(dict[str, tuple[str, str, str, str]]):
         if CJK.match(chunk):
             # One character can be a word, which no pair would match.
             terms = stems, "".join(f" {each}" for each in _SYLLABLE.findall(chunk) if len(chunk) > 1), "", ""
-        elif bare.isalpha() and bare[1:].islower():
+        elif bare.isalpha() and (bare[1:].islower() or bare.isupper()):
             terms = stems, "", "", bare.lower()
         else:
             terms = stems, *self._compound(chunk, named=not bare.isalnum())
@@ -159,13 +158,15 @@ _chunks = lru_cache(_Chunks)
 
 
 def _camel_parts(words: list[str]) -> list[str]:
-    mixed = (word for word in words if not (word[1:].islower() or word.isupper()))
+    mixed = (word for word in words if not (word[1:].islower() or word.isupper() or word.isdigit()))
     return [part for word in mixed if len(parts := CAMEL_BREAK.split(word)) > 1 for part in parts]
 
 
 def _forms(name: str) -> list[str]:
     """A name, and the shorter names that someone may look for it by."""
-    bare = _NAME_PREFIX.sub("", name) if name[:1] in "-@$.v" else name
+    if name[:1] not in "-@$.v" and not ("." in name or "/" in name or ":" in name):
+        return [name]
+    bare = _NAME_PREFIX.sub("", name)
     shorter = bare.replace(":", "/").split("/")
     shorter += [piece for each in shorter if "." in each for piece in each.split(".")]
     return [name, *(form for form in (bare, *shorter) if form and not form.isalnum())]

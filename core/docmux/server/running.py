@@ -40,15 +40,20 @@ def serve(
             run = partial(serve_stdio, service, stdout, max_request)
             # Nothing is lost by dying at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
-        # What is loaded by now lives for ever: the collector need not look at it again.
-        gc.freeze()
-        gc.enable()
+        resume_collecting()
         service.library.start()
         try:
             anyio.run(run)
         except* BrokenPipeError:
             pass
         leave(0)
+
+
+def resume_collecting() -> None:
+    """End start-up. What is loaded by now lives for ever, and most of what follows holds no cycles."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
 
 
 def leave(status: int) -> NoReturn:

@@ -1,8 +1,9 @@
 """Which files of a folder belong to a source."""
 
 import posixpath
+import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import PureWindowsPath
 
 import bracex
@@ -31,25 +32,28 @@ class Globs:
     ) -> None:
         included, excluded = _expand(include), _expand(exclude)
         self._skip = {".git", *skip}
-        self._include = glob.compile(included, flags=_FLAGS)
-        self._exclude = glob.compile(excluded, flags=_FLAGS) if excluded else None
-        self._enter = glob.compile([each for pattern in included for each in _folders(pattern)], flags=_FLAGS)
-        self._avoid = glob.compile([each[:-3] for each in excluded if each.endswith("/**")], flags=_FLAGS)
+        self._include = _compile(included)
+        self._exclude = _compile(excluded)
+        self._enter = _compile([each for pattern in included for each in _folders(pattern)])
+        self._avoid = _compile([each[:-3] for each in excluded if each.endswith("/**")])
 
     def matches(self, path: str) -> bool:
         path = unicodedata.normalize("NFC", path)
         stem, dot, extension = path.rpartition(".")
-        forms = {path, stem + dot + extension.lower()}
-        if self._exclude and any(map(self._exclude.match, forms)):
-            return False
-        return any(map(self._include.match, forms))
+        lowered = stem + dot + extension.lower()
+        return bool(self._include(lowered) or self._include(path)) and not (self._exclude(lowered) or self._exclude(path))
 
     def enters(self, folder: str) -> bool:
         """Whether `folder` can hold a match."""
         folder = unicodedata.normalize("NFC", folder)
         if posixpath.basename(folder) in self._skip:
             return False
-        return self._enter.match(folder) and not self._avoid.match(folder)
+        return bool(self._enter(folder)) and not self._avoid(folder)
+
+
+def _compile(patterns: list[str]) -> Callable[[str], object]:
+    """One regular expression is several times as fast as the library's matcher, which a large tree feels."""
+    return re.compile("|".join(glob.translate(patterns, flags=_FLAGS, limit=0)[0]) or "(?!)").match
 
 
 def _expand(patterns: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count
 from urllib.parse import quote, unquote
 
@@ -41,7 +42,7 @@ class Addresses:
     def __init__(self, paths: Iterable[str]) -> None:
         self.of_path: dict[str, str] = {}
         self.paths: dict[str, str] = {}
-        for path in sorted(paths, key=lambda path: (not path.endswith(".md"), _nfc(path) != path, path)):
+        for path in sorted(sorted(paths), key=lambda path: 2 * (path[-3:] != ".md") + (_nfc(path) != path)):
             address = _nfc(_stem(path))
             if address in self.paths:
                 others = chain([_nfc(path), path], (f"{path}~{number}" for number in count(2)))
@@ -65,10 +66,9 @@ class Addresses:
         return target if target in self.of_path else self.find(target)
 
 
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+_nfc = partial(unicodedata.normalize, "NFC")
 
 
 def _stem(path: str) -> str:
     stem = path.rpartition(".")[0]
-    return stem if is_markdown(path) and stem and not stem.endswith("/") else path
+    return stem if stem and stem[-1] != "/" and is_markdown(path) else path
