@@ -10,7 +10,7 @@ from docmux import MAX_FILE_BYTES, DocmuxError, Document, Root
 
 MAX_DEPTH = 10
 
-_DIRECTIVE = re.compile(r"\\(?P<escaped>\{\{#.*\}\})|\{\{\s*+#(?P<name>\w++)\s+(?P<rest>[^}]{1,2000}+)\}\}")
+_DIRECTIVE = re.compile(r"\\(?P<escaped>\{\{#.{0,500}\}\})|\{\{\s*+#(?P<name>\w++)\s+(?P<rest>[^}]{1,2000}+)\}\}")
 _ANCHOR = re.compile(r"ANCHOR(_END)?:\s*([\w-]+)")
 _NUMBER = re.compile(r"\+?[0-9]{1,18}")
 _READERS = ("include", "rustdoc_include", "playground", "playpen")
