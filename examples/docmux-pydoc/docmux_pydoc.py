@@ -60,5 +60,5 @@ def docmux_tools(library: docmux.Library) -> list[docmux.Tool]:
         return docmux.clip(f"{hits[0].uri}\n{library.read(str(hits[0].uri)).text}", library.budget())
 
     about = "The signature and docstring of the Python class or function that best matches a name."
-    tool = docmux.Tool("pydoc", about, Lookup, pydoc, docmux.needless(library, "pydoc"))
+    tool = docmux.Tool("pydoc", about, Lookup, pydoc, docmux.unused_arguments(library, "pydoc"))
     return [tool] if library.of_type("pydoc") else []

@@ -128,6 +128,28 @@ def test_eight_servers_on_an_empty_cache_and_the_writer_killed(project):
     assert (project.path / "loads").read_text().split().count("a.md") == 2
 
 
+def test_a_root_link_swapped_during_indexing_does_not_poison_the_cache(project):
+    project.write({"v1/held.md": "walrus", "v2/held.md": "beluga", "v2/new.md": "new", "hold": ""})
+    (project.path / "docs").symlink_to("v1")
+    server = project.start(*slow(project))
+    eventually((project.path / "loads").exists)
+    (project.path / "next").symlink_to("v2")
+    (project.path / "next").replace(project.path / "docs")
+    eventually(lambda: "2 documents" in server.call("list_sources"))
+    (project.path / "hold").unlink()
+    eventually(lambda: server.found("beluga"))
+    old = project.gateway([{"name": "docs", "type": "slow", "path": "v1"}], name="old.yaml")
+    assert (old.found("walrus"), old.found("beluga")) == (["held"], [])
+
+
+def test_a_document_that_failed_for_a_passing_reason_is_tried_again(project):
+    project.write({"docs/a.md": "walrus", "loads/in-the-way": ""})
+    server = project.start(*slow(project))
+    assert "1 file skipped" in server.state()
+    shutil.rmtree(project.path / "loads")
+    eventually(lambda: server.found("walrus") == ["a"])
+
+
 def test_a_writer_that_is_stuck_does_not_hold_the_others_for_ever(project):
     config = corpus(project, 2)
     project.run("index", *config)

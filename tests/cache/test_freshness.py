@@ -31,6 +31,14 @@ def test_changes_show_with_no_restart(project, watch):
     eventually(lambda: server.found("orca walrus") == ["old/deep/c"])
 
 
+def test_a_name_that_is_not_utf8_does_not_end_file_events(project):
+    server = project.docs({"a.md": "walrus"})
+    for word in ("beluga", "narwhal"):
+        project.write({os.fsdecode(b"\xff.md"): "", "a.md": word}, "docs")
+        eventually(lambda word=word: server.found(word))
+    assert "polled" not in server.log
+
+
 def test_a_folder_that_vanishes_and_returns(project):
     server = project.docs({"a.md": "walrus"})
     assert server.found("walrus") == ["a"]
@@ -44,9 +52,9 @@ def test_a_folder_that_vanishes_and_returns(project):
 
 
 def test_a_source_that_was_missing_at_the_start(project):
-    server = project.gateway([{"name": "book", "type": "mdbook", "path": "book"}])
+    server = project.gateway([{"name": "book", "path": "book"}])
     assert "failed" in server.call("list_sources")
-    project.write(book({"a.md": "walrus"}), "book")
+    project.write(book({"a.md": "walrus"}), "clone").rename(project.path / "book")
     eventually(lambda: "ready" in server.call("list_sources") and server.found("walrus") == ["a"])
 
 

@@ -64,6 +64,8 @@ def test_check_lists_every_problem(project):
 
 def test_help_version_and_a_mistyped_command(project):
     assert project.run("--version").stdout.startswith("docmux 0.")
+    assert "after the command" in project.run("--config", "x.yaml", "check", status=2).stderr
+    assert "add --transport http" in project.run("home", "--port", "0", status=2).stderr
     assert "freeze" in project.run("--help").stdout
     assert "did you mean 'search'" in project.run("serach", "x", status=2).stderr
 

@@ -126,6 +126,7 @@ def test_the_root_and_home_are_not_served_unasked(project, where):
         {"docmux.yaml": "sources: [{name: a, type: mdbook, path: ., include_roots: '~'}]"},
         {"docmux.yaml": "cache_dir: ../elsewhere"},
         {"docmux.yaml": "search: {model: ../model}"},
+        {"docmux.yaml": "search: {model: someone/model}"},
         {"docmux.yaml": "transport: http"},
         {"docmux.yaml": "http: {allowed_origins: 'https://example.org'}"},
         {"docmux.yaml": "", ".env": "DOCMUX_TRANSPORT=http"},

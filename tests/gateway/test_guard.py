@@ -16,6 +16,9 @@ from support import book, write
 
 SECRET = "xylophonic"
 STEPS = [
+    "loop",
+    "loop/..",
+    "gone/..",
     "..",
     ".",
     "",
@@ -42,11 +45,13 @@ def server(shared):
     includes = "".join(
         f"{{{{#include {path}}}}}\n" for path in ("../../secret.md", "out.md", shared.path / "secret.md")
     )
-    summary = "- [A](a.md)\n- [B](../../secret.md)\n- [C](out.md)\n- [D](out/secret.md)\n"
+    summary = "- [A](a.md)\n- [B](../../secret.md)\n- [C](out.md)\n- [D](out/secret.md)\n- [E](looped.md)\n"
     real = shared.write(book({"a.md": f"# A\n\nwalrus\n{includes}"}, summary), "real")
     for folder in (real, real / "src"):
         (folder / "out.md").symlink_to(shared.path / "secret.md")
         (folder / "out").symlink_to(shared.path)
+        (folder / "loop").symlink_to("loop")
+        (folder / "looped.md").symlink_to("loop/../out.md")
         (folder / "self").symlink_to(".")
     (shared.path / "root").symlink_to(real)
     return shared.gateway(
@@ -61,6 +66,8 @@ def test_only_the_roots_own_files_are_served(server):
     assert server.search(SECRET) == []
     assert sorted(server.search("walrus")) == ["acdc://src/a#a", "mdbook://a#a", "mdsel://src/a#a"]
     assert SECRET not in server.read("mdbook://a")
+    for path in ("looped.md", "loop/../out.md", "gone/../loop/../out.md"):
+        assert "loop of links" in server.error("mdsel", files=path)
 
 
 def test_skipped_links_are_reported(server, shared):

@@ -76,7 +76,7 @@ def test_a_hit_cites_its_section(server):
 
 def test_sources_can_be_chosen(server):
     assert server.found("installer", source="notes") == ["note"]
-    for both in ("docs, notes", ["docs", "NOTES"]):
+    for both in ("docs, notes", ["docs", "NOTES"], '["docs", "notes"]'):
         assert set(server.found("installer", source=both)) == {"note", "ref/guide"}
     assert (
         server.error("search_all", query="x", source="dosc") == "unknown source 'dosc'; did you mean 'docs'?"

@@ -9,6 +9,9 @@ FILES = {
     "colon.md": ("---\ntitle: FAQ: Billing\n---\n# Billing\n\ntext", "Billing", ["Billing"]),
     "number.md": ("---\ntitle: 1.10\n---\ntext", "1.10", []),
     "unclosed.md": ("---\ntitle: Open\n\n# Shut\n\ntext", "Shut", ["Shut"]),
+    "typed.md": ("---\nx: !!set [a]\n---\ntext", "typed", []),
+    "toml-number.md": (f"+++\ntitle = 0x{'f' * 4_000}\n+++\ntext", "toml-number", []),
+    "toml-dots.md": (f"+++\n{'a.' * 50_000}a = 1\n+++\ntext", "toml-dots", []),
     "tags.md": ("---\ntags: aardvark, bison\n---\ntext", "tags", []),
     "rules.md": ("---\n\n# Between\n\n---\ntext", "Between", ["Between"]),
     "false.md": (
@@ -72,6 +75,12 @@ def test_what_a_reader_sees_is_found(server, word):
     assert len(server.found(word)) == 1
 
 
+def test_markup_that_carries_meaning_stays_in_snippets(project):
+    text = "Use ~~10~~ 2<sup>10</sup> if [[ -n x ]] or a[[0]].\n\n- [ ] walrus\n"
+    reply = project.docs({"a.md": text}).call("search_all", query="walrus")
+    assert reply.endswith("Use ~~10~~ 2^10 if [[ -n x ]] or a[[0]]. [ ] walrus")
+
+
 def test_markup_is_not_found(server):
     assert server.found("hiddentarget hiddenimport hiddennote hiddenbadge hiddencode") == []
 
@@ -84,7 +93,7 @@ def test_a_file_as_an_editor_saves_it(server, name):
     assert server.read(f"docs://{stem}") == server.read("docs://clean")
 
 
-def test_bad_front_matter_is_reported(server):
-    state = server.state()
+def test_bad_front_matter_is_reported(server, shared):
+    state = shared.run("check", "docs").stdout
     assert "colon.md: front matter ignored: invalid YAML at line 2" in state
     assert "unclosed.md: front matter has no closing" in state

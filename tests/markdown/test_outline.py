@@ -48,6 +48,10 @@ def test_fragments():
     ]
 
 
+def test_a_fragment_as_another_generator_spells_it():
+    assert Outline("# Foo & Bar\n").find("foo--bar").fragment == "foo-bar"
+
+
 def test_a_heading_stays_with_an_oversized_block():
     outline = Outline(f"# A\n\n{'x' * 5_000}\n\nshort\n\nshort\n")
     parts = outline.parts(outline.sections[0])

@@ -251,7 +251,9 @@ def test_clients_are_told_of_changes_and_an_invalid_manifest_loses_nothing(proje
     assert type(new.portal.call(anext, aiter(subscription))).__name__ == "ResourcesListChanged"
     project.write({CONFIG: "server: ["}, "c")
     eventually(lambda: "serving what it had: .acdc/config.yaml: invalid YAML" in old.call("list_sources"))
-    assert old.found("walrus") == ["a", "b"]
+    assert old.found("walrus") == ["a", "b"] and "may be out of date" in old.call(
+        "search_all", query="walrus"
+    )
 
 
 def test_in_a_gateway_include_replaces_the_index_and_replies_are_paged(project):
@@ -266,6 +268,16 @@ def test_in_a_gateway_include_replaces_the_index_and_replies_are_paged(project):
     assert server.tools()["read"].description != "Mine"
     text, more = split_next(server.call("read", uri="a://docs/long"))
     assert text + server.call("read", uri="a://docs/long", offset=more) == FILES["docs/long.md"]
+
+
+def test_exclude_takes_a_folder_and_a_negated_pattern_is_refused(project):
+    project.write({"docs/a.md": "walrus", "docs/drafts/b.md": "walrus"}, "c")
+    sources = [
+        {"name": "a", "path": "c", "exclude": "docs/drafts"},
+        {"name": "b", "path": "c", "include": "!x"},
+    ]
+    server = project.gateway(sources)
+    assert server.found("walrus") == ["docs/a"] and "starts with '!'" in server.state()
 
 
 def test_prompts(project):

@@ -41,6 +41,20 @@ def test_a_broken_plugin_costs_only_itself(project, code, message):
     assert f"plugin 'broken': {message}" in server.state() and "/private" not in server.state()
 
 
+def test_a_source_that_exits_fails_alone(project):
+    code = """
+class Exits(docmux.Source):
+    scan = load = lambda self: exit()
+
+@docmux.hookimpl
+def docmux_source_types():
+    return [docmux.SourceType("exits", lambda settings: Exits())]
+"""
+    project.plugin("exits", HEAD + code)
+    config = project.config([{"name": "a", "type": "exits", "path": "home"}])
+    assert "failed with SystemExit" in project.run("check", "--config", config, status=1).stdout
+
+
 def test_a_missing_library_names_the_install_command(project):
     project.plugin("fancy", "import absent_library", "Provides-Extra: fancy\n")
     project.write({"docs/a.md": "walrus"})

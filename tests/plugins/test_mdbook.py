@@ -51,7 +51,7 @@ INCLUDES = {
 }
 FILES = book(
     {
-        "preface.md": "# Before\n\n{{#include ../code.rs:outer}}\n\n## After\n\n"
+        "preface.md": "# Before\n\n{{#include ../code.rs:outer}}\n\n## After\n\n[x](walrus.md) <!-- walrus -->"
         + "filler " * 30
         + "🦀 walrus "
         + "filler " * 30,
@@ -215,6 +215,7 @@ def test_in_a_gateway_books_stand_side_by_side_and_replies_are_paged(project):
     assert "one of: one, two" in server.error("read_content", path="preface.md") + server.error(
         "list_structure"
     )
+    assert "'nope.md' is in none of one, two" in server.error("read_content", path="nope.md")
     assert server.json("read_content", path="preface.md", source="two")["content"] == "walrus"
 
     def pages(tool, **arguments):

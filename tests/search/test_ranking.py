@@ -77,6 +77,10 @@ CASES = {
             "rustfmt": {"c"},
         },
     ),
+    "scripts": (
+        {"a": "İndirme İzmir", "b": "ΟΔΟΣ", "c": "การติดตั้งโปรแกรม"},
+        {"İzmir": {"a"}, "indirme": {"a"}, "ΟΔΟΣ": {"b"}, "οδος": {"b"}, "ติดตั้ง": {"c"}},
+    ),
     "hidden": (
         {"a": "<!-- walrus -->\nSee [the text](https://example.org/narwhal).\n\n<div>inside</div>"},
         {"walrus": set(), "narwhal": set(), "text": {"a"}, "inside": {"a"}},

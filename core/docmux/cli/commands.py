@@ -11,11 +11,11 @@ import click
 from docmux.cli.building import build
 from docmux.cli.register import FILES, registration, server_command
 from docmux.cli.terminal import harmless, say
-from docmux.errors import unknown
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import heading_lines, no_hits, snippet_of
 from docmux.gateway.listing import NO_SOURCES, headline
 from docmux.gateway.tools import gateway_service
+from docmux.names import unknown_name
 from docmux.paging import to_json
 from docmux.plugins.host import Plugins
 from docmux.server import running
@@ -41,7 +41,7 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
         if first.replace("-", "").isalpha() and first[0] != "-" and not os.path.exists(first):
             reasons = [
-                unknown("command or path", first, self.list_commands(ctx)),
+                unknown_name("command or path", first, self.list_commands(ctx)),
                 *self.plugins.failures.values(),
             ]
             raise click.UsageError("\n".join(reasons), ctx)
@@ -74,7 +74,11 @@ def open_gateway(config: Path | None, paths: Sequence[Path] = (), **flags: Any) 
 @click.option("--port", type=int, help="The port that HTTP listens on. Default: 8080.")
 def serve(paths: Sequence[Path], config: Path | None, transport: str | None, **address: Any) -> None:
     """Serve the sources to MCP clients."""
+    if misplaced := [path for path in paths if str(path) in docmux.commands and not path.exists()]:
+        raise click.UsageError(f"put options after the command, as in: docmux {misplaced[0]} --config FILE")
     gateway = open_gateway(config, paths, transport=transport, http=address)
+    if gateway.config.transport == "stdio" and any(each is not None for each in address.values()):
+        raise click.UsageError("--host and --port are for HTTP; add --transport http")
     with diverted_stdout():
         service = gateway_service(gateway)
     settings = gateway.config

@@ -18,7 +18,8 @@ def default_cache_dir() -> Path:
 def _trusted(value: Any, info: ValidationInfo) -> Any:
     if (info.context or {}).get("confined") and value not in ("stdio", "127.0.0.1", "localhost", []):
         raise ValueError(
-            "a config that was found, not named, cannot open a port; if you trust it, pass it with --config"
+            "a config that was found, not named, cannot open a port or choose a download; "
+            "if you trust it, pass it with --config"
         )
     return value
 
@@ -27,7 +28,7 @@ def _model_name(name: str, info: ValidationInfo) -> str:
     """A folder becomes absolute; anything else is left as a name on Hugging Face."""
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     is_path = name.startswith((".", "~")) or Path(name).anchor or (folder / name).exists()
-    return str(place_path(Path(name), info)) if is_path else name
+    return str(place_path(Path(name), info)) if is_path else str(_trusted(name, info))
 
 
 Trusted = AfterValidator(_trusted)

@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from docmux.errors import DocmuxError, explain, unknown
+from docmux.errors import DocmuxError, explain
 from docmux.inputs.models import validate
+from docmux.names import free_name, unknown_name
 from docmux.sources.source import SourceSettings, SourceType
 
 
@@ -24,6 +25,8 @@ class SourceTypes:
 class Declared:
     type: SourceType
     settings: SourceSettings
+    again: Callable[[], "Declared"] | None = None
+    """For a path with no type that is not there yet: what it turns out to be."""
 
 
 def bare_entries(paths: Sequence[Path]) -> list[dict[str, str]]:
@@ -37,8 +40,7 @@ def bare_entries(paths: Sequence[Path]) -> list[dict[str, str]]:
         path = Path(os.path.abspath(os.path.expanduser(path)))
         base = re.sub(r"[^a-z0-9+.-]", "-", (path.stem if path.is_file() else path.name).lower())
         base = base if base[:1].isalpha() else f"docs-{base}"
-        names = chain([base], (f"{base}-{number}" for number in count(2)))
-        entries[next(name for name in names if name not in entries)] = str(path)
+        entries[free_name(base, entries)] = str(path)
     return [{"name": name, "path": path} for name, path in entries.items()]
 
 
@@ -65,7 +67,7 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
     if name and (kind := types.known.get(str(name))):
         return Declared(kind, validate(kind.settings, entry, context))
     if name and not types.failures:
-        raise DocmuxError(f"type: {unknown('source type', str(name), types.known)}")
+        raise DocmuxError(f"type: {unknown_name('source type', str(name), types.known)}")
     try:
         shared = {key: value for key, value in entry.items() if key in SourceSettings.model_fields}
         settings = validate(SourceSettings, shared, context)
@@ -81,7 +83,8 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
     for kind in sorted(types.known.values(), key=lambda kind: kind.fallback):
         # The keys of a source that is missing may be for the type that it would have had.
         if _recognises(kind, settings.path) and (exists or entry.keys() <= kind.settings.model_fields.keys()):
-            return Declared(kind, validate(kind.settings, entry, context))
+            again = None if exists else partial(_declare, entry, types, context)
+            return Declared(kind, validate(kind.settings, entry, context), again)
     cause = (
         "is not a kind of source that any plugin recognises; name its folder" if exists else "does not exist"
     )

@@ -9,7 +9,8 @@ from docmux.gateway.hits import citation, render_hits
 from docmux.gateway.listing import NO_SOURCES, contents_page
 from docmux.inputs.models import Model
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES, clip, fit, next_line, page
-from docmux.server.offers import Offset, Service, SourceNames, Tool
+from docmux.server.arguments import Offset, SourceNames
+from docmux.server.offers import Service, Tool
 
 BYTES_A_HIT = 640
 

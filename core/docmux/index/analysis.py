@@ -23,7 +23,8 @@ STEMMERS = {
 
 HIRAGANA, KATAKANA = "ぁ-ゖ", "ァ-ヺー"
 _SYLLABLES = "々㐀-䶿一-鿿\U00020000-\U0003134f가-힣"
-CJK = re.compile(f"[{HIRAGANA}{KATAKANA}{_SYLLABLES}]+")
+_THAI = "\u0e01-\u0e4e"
+CJK = re.compile(f"[{HIRAGANA}{KATAKANA}{_SYLLABLES}{_THAI}]+")
 _SYLLABLE = re.compile(f"[{_SYLLABLES}]")
 # Writers differ on whether a long loan word ends in the long vowel mark.
 _LONG_VOWEL = re.compile(f"ー(?<=[{KATAKANA}]{{4}})(?![{KATAKANA}])")
@@ -64,7 +65,7 @@ def stemmer(code: str) -> TextAnalyzer:
 
 @lru_cache(maxsize=4096)
 def stem(word: str, code: str) -> str:
-    return "".join(stemmer(code).analyze(word)[:1])
+    return "".join(stemmer(code).analyze(normalise(word))[:1])
 
 
 def _beyond_ascii(text: str) -> str:
@@ -76,11 +77,15 @@ def normalise(text: str) -> str:
     rare = _beyond_ascii(text)
     if _INVISIBLE.search(rare):
         text = _INVISIBLE.sub("", text)
-    return _LONG_VOWEL.sub("", unicodedata.normalize("NFKC", text.replace("™", " "))) if rare else text
+    if not rare:
+        return text
+    # NFKC would join `TM` to its word, and the other two don't survive a change of case.
+    text = unicodedata.normalize("NFKC", text.replace("™", " ")).replace("İ", "I").replace("ς", "σ")
+    return _LONG_VOWEL.sub("", text)
 
 
 def bigrams(run: str) -> list[str]:
-    """Chinese, Japanese and Korean don't set words apart, so each pair of characters is a term."""
+    """Chinese, Japanese, Korean and Thai don't set words apart, so each pair of characters is a term."""
     return [run[start : start + 2] for start in range(max(len(run) - 1, 1))]
 
 

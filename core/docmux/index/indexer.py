@@ -62,7 +62,7 @@ class Indexer:
             self._key, self._memory = job.key, None
             self._entry = CacheEntry(self._cache, job.key) if self._cache else None
         self._wanted = {digest(f"{job.key}{path}\0{stamp}"): path for path, stamp in job.stamps.items()}
-        self._skipped = {key: why for key, why in self._skipped.items() if key in self._wanted}
+        self._skipped = {}
         for attempt in range(1, ATTEMPTS + 1):
             if not self._entry:
                 break

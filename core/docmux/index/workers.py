@@ -100,7 +100,7 @@ def _build(batch: Batch, weights: Weights, language: str) -> Built:
                 if isinstance(document, str)
                 else build_rows(row_id, path, document, weights, language)
             )
-        except Exception as error:
+        except BaseException as error:
             rows = f"{path}: {explain(error, 'indexing it')}"
         built.append((row_id, rows))
     return built

@@ -16,7 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from docmux.errors import DocmuxError, unknown
+from docmux.errors import DocmuxError
+from docmux.names import unknown_name
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -34,7 +35,7 @@ class Model(BaseModel):
         return data
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if value.lstrip().startswith("["):
@@ -44,7 +45,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _split_commas(value: Any) -> Any:
-    items = _as_list(value)
+    items = as_list(value)
     if items == [value]:
         return [item.strip() for item in value.split(",") if item.strip()]
     return items
@@ -66,7 +67,7 @@ def place_path(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
-OneOrMany = BeforeValidator(_as_list)
+OneOrMany = BeforeValidator(as_list)
 """Marks a list that may be given as one string, or as JSON in a string."""
 
 TextList = Annotated[list[str], OneOrMany]
@@ -88,7 +89,7 @@ def _explain(model: type[BaseModel], error: Mapping[str, Any], noun: str) -> str
     place = list(error["loc"])
     if error["type"] == "extra_forbidden":
         name = str(place.pop())
-        message = unknown(noun, name, _keys_at(model, place))
+        message = unknown_name(noun, name, _keys_at(model, place))
     elif error["type"] == "missing":
         message = f"this {noun} is required; add it"
     elif error["type"] in ("model_type", "dict_type"):

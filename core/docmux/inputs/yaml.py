@@ -19,7 +19,7 @@ class _TextLoader(yaml.CSafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         # PyYAML would keep the last of two equal keys and silently lose the first.
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
                     problem = f"the key {key.value!r} appears twice"
@@ -41,7 +41,7 @@ def load_yaml(data: bytes, first_line: int = 1) -> Any:
         ) from None
     except yaml.YAMLError:
         raise DocmuxError("not UTF-8 text; save it as UTF-8") from None
-    except (ValueError, LookupError, AttributeError):
+    except (ValueError, LookupError, AttributeError, TypeError):
         raise DocmuxError("invalid YAML: a value does not fit its '!!' tag; remove the tag") from None
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from docmux.errors import DocmuxError, unknown
+from docmux.errors import DocmuxError
 from docmux.markdown.outline import Outline, Section, line_offsets
+from docmux.names import unknown_name
 from docmux.sources.document import Document
 from docmux.sources.uris import Uri
 
@@ -35,7 +36,7 @@ def cut_excerpt(
         if not found:
             fragments = [section.fragment for section in outline.sections]
             raise DocmuxError(
-                f"{Uri(uri.source, uri.address)}: {unknown('fragment', uri.fragment, fragments, 3)}"
+                f"{Uri(uri.source, uri.address)}: {unknown_name('fragment', uri.fragment, fragments, 3)}"
             )
         uri = Uri(uri.source, uri.address, found.fragment)
         start, end = found.start, found.tree_end if subsections and isinstance(found, Section) else found.end

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
-from docmux.errors import DocmuxError, unknown
+from docmux.errors import DocmuxError
 from docmux.index.workers import Workers
 from docmux.library.excerpt import Excerpt
 from docmux.library.meaning import Meaning
 from docmux.library.mount import Mount
 from docmux.library.tracker import Tracker
 from docmux.library.watcher import Watcher
+from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
 from docmux.search.engine import Results, search
 from docmux.search.query import check_query
@@ -71,11 +72,13 @@ class Library:
         for name in wanted:
             if name.lower() not in known:
                 kind = f"{type} source" if type else "source"
-                raise DocmuxError(unknown(kind, name, [mount.name for mount in known.values()]))
+                raise DocmuxError(unknown_name(kind, name, [mount.name for mount in known.values()]))
         return list(dict.fromkeys(known[name.lower()] for name in wanted) or known.values())
 
-    def choose(self, name: str, type: str | None, fits: Callable[[Mount], object] = lambda _: True) -> Mount:
-        """The one source that a call means: the one it names, or else the only one that `fits`."""
+    def choose(
+        self, name: str, type: str | None, fits: Callable[[Mount], object] = lambda _: True, wanted: str = ""
+    ) -> Mount:
+        """The source that a call names, or the only one that `fits`. `wanted` is for errors."""
         mounts = self.select(name, type)
         if len(mounts) == 1:
             return mounts[0]
@@ -83,8 +86,9 @@ class Library:
         if len(fitting) == 1:
             return fitting[0]
         names = ", ".join(mount.name for mount in fitting or mounts)
-        cause = "several sources fit" if fitting else "no source has that"
-        raise DocmuxError(f"{cause}; pass `source` as one of: {names}")
+        if wanted and not fitting:
+            raise DocmuxError(f"{wanted[:200]!r} is in none of {names}; search for it to get its exact name")
+        raise DocmuxError(f"several sources fit; pass `source` as one of: {names}")
 
     def locate(self, text: str, type: str | None = None) -> tuple[Mount, Uri]:
         uri = Uri.parse(text)
@@ -115,6 +119,8 @@ class Library:
             tracker.built.wait(max(deadline - time.monotonic(), 0))
             if snapshot := tracker.snapshot:
                 snapshots.append(snapshot)
+            if mount.warning:
+                notes.append(f"Source {mount.name!r} may be out of date: {mount.warning}")
             if tracker.error:
                 notes.append(f"Source {mount.name!r} is unavailable: {tracker.error}")
             elif not (snapshot and snapshot.complete):

@@ -18,7 +18,7 @@ from docmux.search.ranking import Candidate, Rank
 
 if TYPE_CHECKING:
     from docmux.semantic.embedder import Embedder
-    from docmux.semantic.model import Model
+    from docmux.semantic.encoder import Encoder
     from docmux.semantic.store import VectorStore
 
 WARM_UP_SECONDS = 5
@@ -33,7 +33,7 @@ class Meaning:
         self._trackers = trackers
         self._languages = {language_code(each) for each in config.search.model_languages}
         self._embedders: dict[str, Embedder] = {}
-        self._loaded: tuple[Model, VectorStore] | None = None
+        self._loaded: tuple[Encoder, VectorStore] | None = None
         self._warm = threading.Event()
         self._warm_by = 0.0
 
@@ -107,10 +107,10 @@ class Meaning:
 
     def _embed(self, name: str, cores: int) -> None:
         from docmux.semantic.embedder import Embedder
-        from docmux.semantic.model import Model
+        from docmux.semantic.encoder import Encoder
         from docmux.semantic.store import VectorStore
 
-        model = Model(name)
+        model = Encoder(name)
         store = VectorStore(self._config.cache_dir, model)
         self._loaded = model, store
         mapper = ThreadPoolExecutor(cores).map

@@ -9,10 +9,11 @@ from functools import lru_cache
 from typing import TypeVar
 
 from docmux.config.sources import Declared
-from docmux.errors import DocmuxError, explain, unknown
+from docmux.errors import DocmuxError, explain
 from docmux.library.excerpt import Excerpt, cut_excerpt
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
+from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, Summary, summarise
 from docmux.sources.root import Listing, Root
@@ -26,10 +27,15 @@ S = TypeVar("S", bound=Source)
 class Inventory:
     listing: Listing
     addresses: Addresses
+    place: str
+    """The real path that was scanned."""
 
 
 class Mount:
-    """Safe to use from any thread. Documents are read from the source at each call, never from the index."""
+    """Safe to use from any thread. Documents are read from the source at each call, never from the index.
+
+    Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
+    """
 
     def __init__(self, declared: Declared) -> None:
         self.name = declared.settings.name
@@ -41,6 +47,7 @@ class Mount:
         """Why it serves an older listing, if it does."""
         self.listeners: list[Callable[[bool], None]] = []
         """Called after a change, with whether documents came or went."""
+        self._again = declared.again
         self._source: Source | None = None
         self._inventory: Inventory | None = None
         self._lock = threading.RLock()
@@ -103,8 +110,11 @@ class Mount:
 
     def _open(self) -> Source | None:
         try:
+            if self._again:
+                declared = self._again()
+                self.type, self.settings = declared.type, declared.settings
             self._source = self.type.open(self.settings)
-        except Exception as error:
+        except BaseException as error:
             self.error = explain(error, f"opening it as {self.type.name}")
         return self._source
 
@@ -117,15 +127,17 @@ class Mount:
                 return
         try:
             listing = source.scan()
-        except Exception as error:
+            same = before and before.listing.stamps.keys() == listing.stamps.keys()
+            addresses = before.addresses if before and same else Addresses(listing.stamps)
+        except BaseException as error:
             reason = explain(error, f"scanning it as {self.type.name}")
             self.error, self.warning = ("", reason) if before else (reason, "")
             return
+        after = Inventory(listing, addresses, source.root.real if source.root else str(self.settings.path))
         self.error = self.warning = ""
-        if before and before.listing.stamps.keys() == listing.stamps.keys():
-            self._inventory = before if before.listing == listing else Inventory(listing, before.addresses)
-        else:
-            self._inventory = Inventory(listing, Addresses(listing.stamps))
+        if after != before:
+            self._inventory = after
+        if not same:
             self._summaries.clear()
 
     def uri(self, path: str, fragment: str = "") -> Uri:
@@ -139,13 +151,13 @@ class Mount:
         """Like `find`, but an unknown address gets an error with the nearest real ones."""
         if (path := self.find(address)) is None:
             known = [str(Uri(self.name, each)) for each in self.inventory().addresses.paths]
-            raise DocmuxError(unknown("URI", str(Uri(self.name, address)), known, 3))
+            raise DocmuxError(unknown_name("URI", str(Uri(self.name, address)), known, 3))
         return path
 
     def load(self, path: str) -> Document:
         try:
             return self.source.load(path)
-        except Exception as error:
+        except BaseException as error:
             raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
 
     def outline(self, path: str) -> Outline:
@@ -172,8 +184,8 @@ class Mount:
             try:
                 document = self.load(path)
                 summary = summarise(path, document, Outline(document.text))
-            except DocmuxError as error:
-                summary = Summary(path, f"Skipped: {error}")
+            except Exception as error:
+                summary = Summary(path, f"Skipped: {explain(error, f'reading {path}')}")
             known = self._summaries[path] = stamp, summary
         return known[1]
 

@@ -1,7 +1,6 @@
 """The thread that keeps one source's index in step with its listing."""
 
 import hashlib
-import os
 import threading
 from contextlib import nullcontext, suppress
 from functools import lru_cache
@@ -15,6 +14,9 @@ from docmux.index.schema import FORMAT
 from docmux.index.snapshot import Job, Snapshot
 from docmux.index.workers import Workers
 from docmux.library.mount import Mount
+from docmux.sources.document import Document
+
+RETRY_SECONDS = 1
 
 
 @lru_cache
@@ -63,12 +65,16 @@ class Tracker:
     def _run(self) -> None:
         with suppress(DocmuxError):
             self.mount.inventory()
+        pause = RETRY_SECONDS
         while True:
             self._changed.clear()
             self._update()
             if not self._changed.is_set():
                 self.idle.set()
-            self._changed.wait()
+            # What failed may have failed for a passing reason, so it is tried again, ever more rarely.
+            failed = self._failure or (self._snapshot and self._snapshot.skipped)
+            changed = self._changed.wait(pause if failed else None)
+            pause = RETRY_SECONDS if changed else min(4 * pause, 3_600)
             self.idle.clear()
 
     def _update(self) -> None:
@@ -95,7 +101,15 @@ class Tracker:
         # What a source is called does not change its rows, so configs that differ in that share a cache.
         kept = settings.model_dump_json(exclude={"name", "path", "type", "description", "language", "watch"})
         facts = (FORMAT, *_versions(), mount.type.name, mount.type.revision)
-        identity = repr((*facts, os.path.realpath(settings.path), language, source.weights, kept))
+        identity = repr((*facts, inventory.place, language, source.weights, kept))
         key = hashlib.blake2b(identity.encode(), digest_size=16).hexdigest()
+
+        def load(path: str) -> Document:
+            document = mount.load(path)
+            # Another folder's text must not be cached under this one's stamps.
+            if source.root and source.root.real != inventory.place:
+                raise DocmuxError(f"{path}: its folder was swapped while it was read")
+            return document
+
         stamps = inventory.listing.stamps
-        return Job(mount.name, key, language, source.weights, stamps, inventory.addresses, mount.load)
+        return Job(mount.name, key, language, source.weights, stamps, inventory.addresses, load)

@@ -10,6 +10,7 @@ from docmux.errors import DocmuxError, log
 from docmux.library.mount import Mount
 
 TICK_SECONDS = 0.5
+ATTEMPTS = 3
 # The kernel drops events when its queue is full, and the library does not pass that on.
 BURST = 1_000
 
@@ -22,6 +23,7 @@ class Watcher:
         self._polled = set(polled)
         self._identities: dict[Mount, object] = {}
         self._retry_at: dict[Mount, float] = {}
+        self._failures = 0
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="watcher", daemon=True).start()
@@ -35,21 +37,25 @@ class Watcher:
             folders = self._folders()
             try:
                 self._watch(folders)
-            except (OSError, RuntimeError) as error:
-                if folders == self._folders():
+            except Exception as error:
+                # A watch also fails for passing reasons: a folder that just went, a name that is not UTF-8.
+                self._failures += folders == self._folders()
+                if self._failures == ATTEMPTS:
                     log.warning("file events are unavailable (%s), so sources are polled instead", error)
                     self._polled.update(self._mounts)
 
     def _folders(self) -> set[str]:
         roots = [mount.root for mount in self._mounts if mount.root and mount not in self._polled]
-        return {folder for root in roots for folder in root.folders.copy() if os.path.isdir(folder)}
+        return {folder for root in roots for folder in root.folders.copy() if os.access(folder, os.R_OK)}
 
     def _watch(self, folders: set[str]) -> None:
         """Follow `folders` until they are no longer the right ones."""
-        # Anything may have happened between the last scan and the start of this watch.
-        blind = True
-        for paths in _changes(folders):
-            touched = {os.path.dirname(path) for path in paths}
+        for number, paths in enumerate(_changes(folders)):
+            self._failures = 0
+            touched = {os.path.dirname(path) for path in paths - folders}
+            # Anything may have happened before this watch began. And where file names ignore case,
+            # events may spell a folder otherwise than its scan did.
+            unsure = number == 0 or len(paths) > BURST or not touched <= folders
             # A watch dies with its folder, even if another takes the same name.
             replaced = not folders.isdisjoint(paths)
             rescanned = False
@@ -57,27 +63,27 @@ class Watcher:
                 identity = _identity(mount)
                 moved = identity != self._identities[mount]
                 self._identities[mount] = identity
-                root = mount.root
-                concerned = bool(root and not root.folders.isdisjoint(touched))
-                if moved or self._is_due(mount) or (root and blind) or (concerned and len(paths) > BURST):
-                    started = time.monotonic()
-                    mount.rescan()
-                    # A failure that is slow to confirm is confirmed less often.
-                    self._retry_at[mount] = started + 200 * (time.monotonic() - started)
-                elif concerned:
-                    mount.rescan(touched | paths)
+                if moved or self._is_due(mount) or (mount.root and unsure):
+                    self._rescan_whole(mount)
+                elif mount.root and not mount.root.folders.isdisjoint(touched | paths):
+                    mount.rescan(paths | {os.path.dirname(path) for path in paths})
                 else:
                     continue
                 replaced |= moved
                 rescanned |= mount not in self._polled
-            blind = False
             if replaced or (rescanned and folders != self._folders()):
                 return
 
+    def _rescan_whole(self, mount: Mount) -> None:
+        started = time.monotonic()
+        mount.rescan()
+        # A failure that is slow to confirm is confirmed less often.
+        self._retry_at[mount] = started + 200 * (time.monotonic() - started)
+
     def _is_due(self, mount: Mount) -> bool:
-        if mount.error:
-            return time.monotonic() >= self._retry_at.get(mount, 0)
-        return mount in self._polled and mount.root is not None
+        if mount in self._polled and mount.root:
+            return True
+        return bool(mount.error) and time.monotonic() >= self._retry_at.get(mount, 0)
 
 
 def _identity(mount: Mount) -> object:
@@ -103,6 +109,7 @@ def _changes(folders: set[str]) -> Iterator[set[str]]:
         debounce=250,
         rust_timeout=int(TICK_SECONDS * 1000),
         yield_on_timeout=True,
-        ignore_permission_denied=True,
+        # True would hide every failure to watch a folder, the system's limit included.
+        ignore_permission_denied=False,
     ):
         yield {path for _, path in changes}

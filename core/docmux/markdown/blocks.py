@@ -29,7 +29,8 @@ _KINDS = {
     "HtmlBlock": "html",
     "FootnoteDefinition": "footnote",
 }
-_INLINE = frozenset({"Emphasis", "Strong", "Strikethrough", "Link", "Image", "TableCell"})
+_INLINE = frozenset({"Emphasis", "Strong", "Image", "TableCell"})
+_NO_NOTE = re.compile(r" .* |\d{1,3}")
 # Stands for a wrapped line until its neighbours are known: Chinese and Japanese wrap inside words.
 _WRAP = "\x1f"
 _WRAP_IN_WORD = re.compile(f"{_WRAP}(?<=[、-鿿！-ﾟ]{_WRAP})(?=[、-鿿！-ﾟ])")
@@ -103,6 +104,7 @@ def _read_block(
     pieces: list[str] = []
     add = pieces.append
     mark = link = 0
+    literal = False
     for event, _ in events:
         if event.__class__ is str:
             add(_WRAP if event == "SoftBreak" else "\n")
@@ -122,6 +124,14 @@ def _read_block(
             name = tag if tag.__class__ is str else next(iter(tag))
             if name == "Link":
                 link = len(pieces)
+                # `[[ -n $x ]]` and `a[[0]]` are code that looks like a wiki link.
+                literal = (
+                    "WikiLink" in tag[name]["link_type"]
+                    and _NO_NOTE.fullmatch(tag[name]["dest_url"]) is not None
+                )
+                add("[[" * literal)
+            elif name == "Strikethrough":
+                add("~~")
             elif name not in _INLINE:
                 add("\n")
                 mark = len(pieces)
@@ -130,6 +140,9 @@ def _read_block(
             name = event["End"]
             if name == "Link":
                 block.linked += sum(map(len, pieces[link:]))
+                add("]]" * literal)
+            elif name == "Strikethrough":
+                add("~~")
             elif name == "TableCell":
                 add(" | ")
             elif name == "TableRow" or name == "TableHead":
@@ -142,6 +155,8 @@ def _read_block(
                 break
         elif "Code" in event:
             add(event["Code"])
+        elif "TaskListMarker" in event:
+            add("[x] " if event["TaskListMarker"] else "[ ] ")
         elif "Html" in event:
             add(event["Html"])
         elif "InlineHtml" in event:

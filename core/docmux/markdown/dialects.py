@@ -7,8 +7,11 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.S
 _TAG = re.compile(r"</?([A-Za-z][\w.:-]*+)([^<>]*+)>")
 _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')""")
 _ANCHOR = re.compile(r"""<[A-Za-z][^<>]*?\s(?:id|name)=["']?([^"'\s<>]+)""")
-_LINE_TAGS = frozenset({"p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"})
-_SPACE_TAGS = frozenset({"br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"})
+_SHOWN_AS = {
+    **dict.fromkeys(["p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"], "\n"),
+    **dict.fromkeys(["br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"], " "),
+    **dict.fromkeys(["del", "s", "strike"], "~~"),
+}
 _ATTRIBUTES = re.compile(r"\{(?::|/\*)? *+(?:#([^\s{}*]++)|\.[A-Za-z])[^{}]*\}$")
 _COMPONENT_LINE = re.compile(r"\s*+(?:</?[A-Z][a-z][^<>]*+>\s*+)+")
 _STRUCTURE = re.compile(r"^ *(?:#{1,6} |```|~~~)", re.M)
@@ -30,7 +33,9 @@ def html_text(markup: str) -> str:
 def _tag_text(tag: re.Match[str]) -> str:
     name = tag[1].lower()
     captions = "".join(f" {double or single} " for double, single in _CAPTION.findall(tag[2]))
-    return ("\n" if name in _LINE_TAGS else " " if name in _SPACE_TAGS else "") + captions
+    if tag[0] == "<sup>":
+        return "^"
+    return _SHOWN_AS.get(name, "") + captions
 
 
 def html_anchors(markup: str) -> list[str]:

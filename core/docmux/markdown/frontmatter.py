@@ -1,11 +1,11 @@
 """YAML and TOML front matter."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from typing import Any
 
 from docmux.errors import DocmuxError
+from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
 
 # A first line that is a key tells front matter from a document that opens with a rule.
@@ -25,7 +25,7 @@ class FrontMatter:
     def text(self, *keys: str) -> str:
         """The first of `keys` that holds text, on one line."""
         values = (self.data.get(key) for key in keys)
-        return next((" ".join(str(v).split()) for v in values if v and isinstance(v, str | int)), "")
+        return next((" ".join(str(v).split()) for v in values if v and _is_text(v)), "")
 
     @property
     def keywords(self) -> list[str]:
@@ -34,6 +34,10 @@ class FrontMatter:
             items = value if isinstance(value, list) else [value]
             found += [word.strip() for item in items if isinstance(item, str) for word in item.split(",")]
         return found
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 64)
 
 
 def read_front_matter(text: str) -> FrontMatter:
@@ -48,10 +52,10 @@ def read_front_matter(text: str) -> FrontMatter:
     lines = text.count("\n", 0, closing.end()) + 1
     try:
         if opening[1] == "+++":
-            data = tomllib.loads(body, parse_float=str)
+            data = load_toml(body)
         else:
             data = load_yaml(body.encode(), first_line=opening[0].count("\n") + 1)
-    except (DocmuxError, ValueError, RecursionError) as error:
+    except DocmuxError as error:
         return FrontMatter(lines=lines, problem=f"front matter ignored: {error}")
     if isinstance(data, dict):
         return FrontMatter(data, lines)

@@ -11,8 +11,10 @@ from docmux.markdown.blocks import Block, parse_blocks
 from docmux.markdown.frontmatter import read_front_matter
 
 PART_SIZE = 4_000
+MAX_FRAGMENT = 300
 PREAMBLE = "document"
 
+_PUNCTUATION = re.compile(r"[\W_]+")
 _NOT_IN_FRAGMENT = re.compile(r"[^\w\s-]")
 
 
@@ -42,7 +44,7 @@ class Section:
 
 
 def slug(heading: str) -> str:
-    text = unicodedata.normalize("NFC", heading).lower()
+    text = unicodedata.normalize("NFC", heading[:MAX_FRAGMENT]).lower()
     # Vowel signs are part of a letter, though `\w` does not think so; emoji variation selectors are not.
     kept = _NOT_IN_FRAGMENT.sub(lambda m: m[0] if _is_sign(m[0]) else "", text)
     return "-".join(kept.split()).strip("-_") or "section"
@@ -133,7 +135,12 @@ class Outline:
         base, _, number = fragment.rpartition("~")
         if section := self._by_fragment.get(base):
             return {str(n): part for n, part in enumerate(self.parts(section), 1)}.get(number)
-        return None
+        # Site generators differ in what they make of punctuation, and links are written for them.
+        letters = _PUNCTUATION.sub("", fragment.lower())
+        return next(
+            (each for each in self.sections if letters and _PUNCTUATION.sub("", each.fragment) == letters),
+            None,
+        )
 
     @cached_property
     def _by_fragment(self) -> dict[str, Section]:

@@ -135,4 +135,6 @@ def _fold(text: str) -> str:
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
     plain = unicodedata.normalize("NFKD", character)[0]
-    return (plain if plain.isascii() else unicodedata.normalize("NFKC", character)).lower()[0]
+    return (
+        (plain if plain.isascii() else unicodedata.normalize("NFKC", character)).lower()[0].replace("ς", "σ")
+    )

@@ -105,9 +105,9 @@ class _Clauses:
         if not all(counts):
             return []
         clause = table.phrase(field, [_term(snapshot, field, word) for word in phrase.words], phrase.slop)
-        # How rare a word is in titles says little about how much it matters: the text's figure is used.
-        basis = "names" if field == "names" else "text"
-        overall = sum(self.idf(basis, word) for word in phrase.words)
+        # A word that is all over the text may still single out a title, so both rarities count.
+        bases = (field, field if field == "names" else "text")
+        overall = sum(self.idf(basis, word) for basis in bases for word in phrase.words) / 2
         local = sum(_idf(count, table.size) for count in counts)
         return [tantivy.Query.boost_query(clause, weight * overall / local)]
 

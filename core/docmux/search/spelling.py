@@ -34,9 +34,9 @@ def correct(text: str, snapshots: Sequence[Snapshot]) -> tuple[str, dict[str, st
             twin = normalise(word.translate(_OTHER_KANA))
             better = twin if _held(twin, snapshots) else None
         elif (parts := camel_parts(word)) != word and _held(parts, snapshots):
-            better = _nearest(word.lower(), snapshots, errors=1) or parts
+            better = _nearest(normalise(word.lower()), snapshots, errors=1) or parts
         else:
-            better = _nearest(word.lower(), snapshots, errors=1 + (len(word) >= TWO_ERRORS_FROM))
+            better = _nearest(normalise(word.lower()), snapshots, errors=1 + (len(word) >= TWO_ERRORS_FROM))
         if better:
             corrections[word] = better
     return _WORD.sub(lambda found: corrections.get(found[0], found[0]), text), corrections

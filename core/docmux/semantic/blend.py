@@ -12,7 +12,7 @@ import numpy as np
 from docmux.index.snapshot import Snapshot
 from docmux.search.ranking import Candidate, Rank
 from docmux.semantic.embedder import path_text
-from docmux.semantic.model import Vector
+from docmux.semantic.encoder import Vector
 from docmux.semantic.space import Space
 from docmux.semantic.store import VectorStore
 

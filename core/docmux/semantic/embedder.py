@@ -9,7 +9,7 @@ from filelock import Timeout
 
 from docmux.index.rows import digest
 from docmux.index.snapshot import Snapshot
-from docmux.semantic.model import Model, Vector
+from docmux.semantic.encoder import Encoder, Vector
 from docmux.semantic.space import Space
 from docmux.semantic.store import VectorStore
 
@@ -28,7 +28,7 @@ def path_text(path: str) -> tuple[int, str]:
 class Embedder:
     """One thread calls its methods; any may read `space` and `progress`."""
 
-    def __init__(self, model: Model, store: VectorStore) -> None:
+    def __init__(self, model: Encoder, store: VectorStore) -> None:
         self.space = Space()
         self.pending: list[int] = []
         self.followed: tuple[Snapshot, int] | None = None

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from docmux.errors import log
 from docmux.index.cache import private_folder, prune
-from docmux.semantic.model import Model, Vector
+from docmux.semantic.encoder import Encoder, Vector
 
 FILE = "vectors-1.sqlite"
 """The number is the format's."""
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class VectorStore:
-    def __init__(self, cache: Path, model: Model) -> None:
+    def __init__(self, cache: Path, model: Encoder) -> None:
         self.losses = 0
         """How often it has had to start again, empty."""
         self._folder: Path | None = cache / "vectors" / model.key

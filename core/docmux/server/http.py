@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError, log
+from docmux.server.dispatcher import Dispatcher
 from docmux.server.guard import Guard
 from docmux.server.offers import Service
-from docmux.server.protocol import Protocol
 
 DRAIN_SECONDS = 20
 
@@ -43,9 +43,9 @@ async def serve_http(
     service: Service, listener: socket.socket, http: HttpSettings, auth: AuthSettings, max_request: int
 ) -> None:
     """Returns after SIGTERM or SIGINT, once the calls under way have been answered."""
-    protocol = Protocol(service)
+    dispatcher = Dispatcher(service)
     sessions = StreamableHTTPSessionManager(
-        protocol.server(), stateless=True, max_request_body_size=max_request
+        dispatcher.server(), stateless=True, max_request_body_size=max_request
     )
     sse = SseServerTransport("/messages/", max_request_body_size=max_request)
 
@@ -53,7 +53,7 @@ async def serve_http(
         if scope["method"] != "GET":
             return await Response(status_code=405, headers={"Allow": "GET"})(scope, receive, send)
         async with sse.connect_sse(scope, receive, send) as streams:
-            return await protocol.converse(*streams)
+            return await dispatcher.converse(*streams)
 
     routes: dict[str, ASGIApp] = {
         "/mcp": StreamableHTTPASGIApp(sessions),
@@ -85,15 +85,15 @@ async def serve_http(
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     async with sessions.run():
-        await _DrainingServer(config, protocol).serve([listener])
+        await _DrainingServer(config, dispatcher).serve([listener])
 
 
 class _DrainingServer(uvicorn.Server):
     """Replies travel on event streams, which by default are all cut at the signal."""
 
-    def __init__(self, config: uvicorn.Config, protocol: Protocol) -> None:
+    def __init__(self, config: uvicorn.Config, dispatcher: Dispatcher) -> None:
         super().__init__(config)
-        self._protocol = protocol
+        self._dispatcher = dispatcher
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -105,6 +105,6 @@ class _DrainingServer(uvicorn.Server):
         quiet = 0
         while quiet < 3:
             await asyncio.sleep(0.1)
-            quiet = 0 if self._protocol.busy else quiet + 1
-        self._protocol.listening.close()
+            quiet = 0 if self._dispatcher.busy else quiet + 1
+        self._dispatcher.listening.close()
         AppStatus.should_exit = True

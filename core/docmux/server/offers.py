@@ -4,24 +4,12 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
+from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.inputs.models import Model
 from docmux.library.library import Library
-
-
-def _joined(value: Any) -> Any:
-    return ",".join(map(str, value)) if isinstance(value, list) else value
-
-
-Offset = Annotated[
-    int, Field(ge=0, description="Where to go on: the offset that the last reply gave. Default 0.")
-]
-SourceNames = Annotated[str, BeforeValidator(_joined), Field(description="Names, with commas. Default: all.")]
-OneSource = Annotated[str, Field(description="The source's name, if several fit.")]
+from docmux.server.arguments import flat_schema
 
 
 @dataclass(frozen=True)
@@ -42,22 +30,7 @@ class Tool:
         self.schema()
 
     def schema(self) -> dict[str, Any]:
-        """One plain type for each property, which is all that some clients accept."""
-        full = self.arguments.model_json_schema()
-        properties = {}
-        for name, whole in full["properties"].items():
-            plain = next((each for each in whole.get("anyOf", ()) if each.get("type") != "null"), {}) | whole
-            kept = {key: plain[key] for key in ("type", "items", "enum", "description") if key in plain}
-            if name not in self.unlisted:
-                properties[name] = {"type": "string"} | kept
-        required = {"required": full["required"]} if "required" in full else {}
-        return {"type": "object", "properties": properties, **required}
-
-
-def needless(library: Library, type: str) -> set[str]:
-    """For `Tool.unlisted`: `source` where there is only one of the type, and `offset` where nothing is paged."""
-    unused = {"source": len(library.of_type(type)) < 2, "offset": not library.gateway}
-    return {name for name, is_unused in unused.items() if is_unused}
+        return flat_schema(self.arguments, self.unlisted)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import mcp_types as types
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from docmux.server.dispatcher import Dispatcher
 from docmux.server.offers import Service
-from docmux.server.protocol import Protocol
 
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")'
 _OTHER = rb'\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*'
@@ -39,7 +39,7 @@ async def serve_stdio(service: Service, stdout: int, max_request: int) -> None:
 
     output = anyio.wrap_file(os.fdopen(stdout, "w", encoding="utf-8", newline="\n", closefd=False))
     async with stdio_server(cast(Any, lines()), output) as (read, write):
-        await Protocol(service).converse(read, write)
+        await Dispatcher(service).converse(read, write)
 
 
 def _skip(stdin: BinaryIO, start: bytes) -> Any:

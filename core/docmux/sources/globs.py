@@ -31,6 +31,8 @@ class Globs:
         self, include: Iterable[str], exclude: Iterable[str] = (), skip: Collection[str] = ()
     ) -> None:
         included, excluded = _expand(include), _expand(exclude)
+        # A plain name may be a folder's.
+        excluded += [f"{each}/**" for each in excluded if "*" not in posixpath.basename(each)]
         self._skip = {".git", *skip}
         self._include = _compile(included)
         self._exclude = _compile(excluded)
@@ -41,7 +43,8 @@ class Globs:
         path = unicodedata.normalize("NFC", path)
         stem, dot, extension = path.rpartition(".")
         lowered = stem + dot + extension.lower()
-        return bool(self._include(lowered) or self._include(path)) and not (self._exclude(lowered) or self._exclude(path))
+        excluded = self._exclude(lowered) or self._exclude(path)
+        return not excluded and bool(self._include(lowered) or self._include(path))
 
     def enters(self, folder: str) -> bool:
         """Whether `folder` can hold a match."""
@@ -59,6 +62,8 @@ def _compile(patterns: list[str]) -> Callable[[str], object]:
 def _expand(patterns: Iterable[str]) -> list[str]:
     expanded = []
     for pattern in patterns:
+        if pattern.startswith("!"):
+            raise DocmuxError("a pattern starts with '!'; list what to leave out under `exclude`, without it")
         try:
             forms = bracex.expand(unicodedata.normalize("NFC", pattern.strip()), keep_escapes=True, limit=200)
         except bracex.ExpansionLimitException:

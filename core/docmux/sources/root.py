@@ -38,12 +38,17 @@ class Root:
         if not os.path.isdir(path):
             raise DocmuxError(f"the folder {path.name!r} does not exist or is not a folder; check the path")
 
+    @property
+    def real(self) -> str:
+        """Where `path` led at the last full scan."""
+        return self._real[0]
+
     def resolve(self, path: str) -> Path:
         """The real place of a relative or absolute `path`, which need not exist."""
-        try:
-            real = os.path.realpath(os.path.join(self._real[0], path))
-        except ValueError:
-            raise DocmuxError(f"{path!r} is not a valid path") from None
+        real = os.path.join(self._real[0], path)
+        # On Windows, merely resolving a path on another machine would connect to it.
+        if os.path.splitdrive(real)[0].lower() in self._drives:
+            real = _resolved(real, path)
         if not self._holds(real):
             raise OutsideRootError(f"{path}: leads outside the source's folder; name a file inside it")
         return Path(real)
@@ -101,7 +106,10 @@ class Root:
         """Drop what `walk` remembers of these real folders, or of all."""
         if folders is None:
             self._real = [os.path.realpath(path) for path in self._paths]
+            places = [*self._real, *map(str, self._paths)]
+            self._drives = {os.path.splitdrive(os.path.abspath(each))[0].lower() for each in places}
             self._listings.clear()
+            self.folders = set()
         for folder in folders or ():
             self._listings.pop(folder, None)
 
@@ -117,6 +125,19 @@ class Root:
         if status.st_size > MAX_FILE_BYTES:
             raise DocmuxError(f"{path}: is over the limit of 50 MiB; split it")
         return real
+
+
+def _resolved(joined: str, path: str) -> str:
+    try:
+        with suppress(OSError):
+            return os.path.realpath(joined, strict=True)
+        real = os.path.realpath(joined)
+        # At a loop of links, `realpath` gives up and leaves the links after it unresolved.
+        if os.path.realpath(real) == real:
+            return real
+    except (ValueError, RecursionError, OSError):
+        pass
+    raise DocmuxError(f"{path!r} is not a valid path, or leads through a loop of links")
 
 
 @contextmanager
@@ -151,14 +172,19 @@ def _list_folder(folder: str, prefix: str, globs: Globs) -> tuple[Listing, list[
         elif is_folder:
             subfolders.append(path + "/")
         else:
-            with suppress(OSError):  # Removed since it was listed.
+            try:
                 listing.stamps[path] = _stamp(entry.stat())
+            except FileNotFoundError:  # Removed since it was listed.
+                pass
+            except OSError as error:
+                listing.problems.append(f"{path}: cannot be read ({error.strerror})")
     return listing, subfolders
 
 
 def _is_junction(entry: os.DirEntry[str], is_folder: bool) -> bool:
     """Windows has a second kind of link to a folder."""
-    return is_folder and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003
+    status = os.name == "nt" and is_folder and entry.stat(follow_symlinks=False)
+    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
 
 
 def _stamp(status: os.stat_result) -> str:

@@ -18,8 +18,8 @@ from docmux import (
     Prompt,
     SourceNames,
     Tool,
-    needless,
     page,
+    unused_arguments,
 )
 from docmux_acdc.settings import TreeSettings
 from docmux_acdc.tree import Tree
@@ -83,12 +83,13 @@ def _entry(mount: Mount, hit: Hit, with_text: bool) -> str:
 
 
 def read(library: Library, call: Read) -> str:
+    library.select(call.source, "acdc")  # A URI names its source, but a wrong name is still an error.
     excerpt = library.read(call.uri, subsections=False)
     return page(excerpt.text, call.offset, budget=library.budget(), breaks=excerpt.breaks)
 
 
 def tools(library: Library) -> list[Tool]:
-    unlisted = needless(library, "acdc")
+    unlisted = unused_arguments(library, "acdc")
     return [
         Tool(
             "search",
@@ -102,7 +103,6 @@ def tools(library: Library) -> list[Tool]:
             "Read a document, or one chunk without its subsections, as raw Markdown.",
             Read,
             partial(read, library),
-            # A URI names its source already.
             unlisted | {"source"},
         ),
     ]

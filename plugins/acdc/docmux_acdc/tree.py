@@ -79,7 +79,11 @@ class Tree(Source):
         places = (ALL_MARKDOWN,) if whole else USUAL_PLACES
         listing = self.root.walk(self._globs(places, (*exclude, PROMPTS), DEPENDENCY_FOLDERS))
         if not listing.stamps:
-            where = "in the folder" if whole else "at README.md or under docs/; list others in `include`"
+            where = (
+                "in the folder"
+                if whole
+                else "at README.md or under docs/; a config file can list others in `include`"
+            )
             listing.problems.append(f"no Markdown documents found {where}")
         return listing
 

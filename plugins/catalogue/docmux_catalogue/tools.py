@@ -14,10 +14,10 @@ from docmux import (
     OneSource,
     SourceNames,
     Tool,
-    needless,
     page_items,
     to_json,
-    unknown,
+    unknown_name,
+    unused_arguments,
 )
 from docmux_catalogue.format import Page
 from docmux_catalogue.source import CAUTION, Frozen
@@ -75,22 +75,24 @@ def read_recipe_file(library: Library, call: ReadRecipeFile) -> str:
     page, head = _find(library, call)
     files = {file.path: file.content for file in page.files}
     if call.file not in files:
-        raise DocmuxError(unknown("file", call.file, files, 3))
+        raise DocmuxError(unknown_name("file", call.file, files, 3))
     return to_json(head | {"file": call.file} | cut(files[call.file], call.offset, call.length))
 
 
 def _find(library: Library, call: ReadDoc) -> tuple[Page, dict[str, Any]]:
-    mount = library.choose(call.source, "catalogue", lambda each: call.id in each.source_as(Frozen).pages)
+    mount = library.choose(
+        call.source, "catalogue", lambda each: call.id in each.source_as(Frozen).pages, call.id
+    )
     catalogue = mount.source_as(Frozen)
     page = catalogue.pages.get(call.id)
     if not page:
-        raise DocmuxError(unknown("id", call.id, catalogue.pages, 3))
+        raise DocmuxError(unknown_name("id", call.id, catalogue.pages, 3))
     about = {"id": page.id, "url": page.url, "title": page.title, "files": [file.path for file in page.files]}
     return page, catalogue.release.model_dump() | about
 
 
 def tools(library: Library) -> list[Tool]:
-    unlisted = needless(library, "catalogue")
+    unlisted = unused_arguments(library, "catalogue")
     return [
         Tool(
             "search_docs",

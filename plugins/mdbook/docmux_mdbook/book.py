@@ -1,7 +1,6 @@
 """A book as a source. Its documents are the chapters, by their paths under its source folder."""
 
 import posixpath
-import tomllib
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -21,6 +20,7 @@ from docmux import (
     SourceSettings,
     TextList,
     is_markdown,
+    load_toml,
     validate,
 )
 from docmux_mdbook.includes import Expansion
@@ -88,8 +88,8 @@ class Book(Source):
         self.root.stamp("book.toml")
         text = self.root.read_text("book.toml")
         try:
-            self.table = validate(BookTable, tomllib.loads(text, parse_float=str).get("book", {}))
-        except (DocmuxError, ValueError, RecursionError) as error:
+            self.table = validate(BookTable, load_toml(text).get("book", {}))
+        except DocmuxError as error:
             raise DocmuxError(f"book.toml: {error}") from None
         self.language = self.table.language
         self.description = self.table.description or self.table.title

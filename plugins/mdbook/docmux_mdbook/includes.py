@@ -10,7 +10,9 @@ from docmux import MAX_FILE_BYTES, DocmuxError, Document, Root
 
 MAX_DEPTH = 10
 
-_DIRECTIVE = re.compile(r"\\(?P<escaped>\{\{#.{0,500}\}\})|\{\{\s*+#(?P<name>\w++)\s+(?P<rest>[^}]{1,2000}+)\}\}")
+_DIRECTIVE = re.compile(
+    r"\\(?P<escaped>\{\{#.{0,500}\}\})|\{\{\s*+#(?P<name>\w++)\s+(?P<rest>[^}]{1,2000}+)\}\}"
+)
 _ANCHOR = re.compile(r"ANCHOR(_END)?:\s*([\w-]+)")
 _NUMBER = re.compile(r"\+?[0-9]{1,18}")
 _READERS = ("include", "rustdoc_include", "playground", "playpen")
@@ -33,6 +35,7 @@ class Expansion:
         self._title = ""
         self._problems: dict[str, None] = {}
         self._files: dict[str, list[str]] = {}
+        self._anchors: dict[str, dict[str, list[slice]]] = {}
         # Without this, includes that each name the next many times would take exponential time.
         self._done: dict[tuple[str, str, int], str] = {}
 
@@ -120,15 +123,24 @@ class Expansion:
         return lines[start : int(rest[0]) if _NUMBER.fullmatch(rest[0]) else None]
 
     def _anchored(self, lines: list[str], anchor: str, path: str, repeats: bool) -> list[str]:
-        chosen = []
-        inside = found = False
-        for line in lines:
-            mark = _ANCHOR.search(line)
-            if not mark:
-                chosen += [line] if inside else []
-            elif mark[2] == anchor and (inside or repeats or not found):
-                inside = not mark[1]
-                found |= inside
-        if not found:
+        if path not in self._anchors:
+            self._anchors[path] = _find_anchors(lines)
+        stretches = self._anchors[path].get(anchor, [])
+        if not stretches:
             self._problems[f"{path} has no anchor {anchor!r}, so nothing is included from it"] = None
-        return chosen
+        chosen = stretches if repeats else stretches[:1]
+        return [line for stretch in chosen for line in lines[stretch] if not _ANCHOR.search(line)]
+
+
+def _find_anchors(lines: list[str]) -> dict[str, list[slice]]:
+    """The stretches of lines that each anchor marks. One that is not closed runs to the end."""
+    anchors: dict[str, list[slice]] = {}
+    for number, mark in enumerate(map(_ANCHOR.search, lines)):
+        if mark:
+            stretches = anchors.setdefault(mark[2], [])
+            is_open = stretches and stretches[-1].stop is None
+            if mark[1] and is_open:
+                stretches[-1] = slice(stretches[-1].start, number)
+            elif not (mark[1] or is_open):
+                stretches.append(slice(number, None))
+    return anchors

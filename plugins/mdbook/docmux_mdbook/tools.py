@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -22,11 +23,11 @@ from docmux import (
     OutsideRootError,
     SourceNames,
     Tool,
-    needless,
     page,
     page_items,
     to_json,
-    unknown,
+    unknown_name,
+    unused_arguments,
 )
 from docmux_mdbook.book import Book
 from docmux_mdbook.summary import Item
@@ -35,6 +36,9 @@ DEFAULT_RESULTS = 10
 MAX_RESULTS = 100
 MATCHES = 3
 CONTEXT = 50
+
+# Comments and link targets, which are not searched. Code is matched only to be kept.
+_UNSEEN = re.compile(r"(?P<code>```.*?(?:```|\Z)|`[^`\n]*`)|<!--.*?(?:-->|\Z)|\]\([^()\s]*\)", re.S)
 
 
 class ListStructure(Model):
@@ -71,7 +75,7 @@ def read_content(library: Library, call: ReadContent) -> str:
             return bool(_locate(mount.source_as(Book), call.path))
         return False
 
-    mount = library.choose(call.source, "mdbook", holds)
+    mount = library.choose(call.source, "mdbook", holds, call.path)
     path, file = _locate(mount.source_as(Book), call.path)
     text, status = mount.load(path).text, file.stat()
     modified = datetime.fromtimestamp(status.st_mtime, UTC).isoformat(timespec="milliseconds")
@@ -128,15 +132,15 @@ def _locate(book: Book, given: str) -> tuple[str, Path]:
             file = book.root.resolve(book.file(path))
             if file.is_relative_to(book.root.resolve(book.table.src)):
                 if not os.path.exists(file):
-                    raise DocmuxError(f"file not found: {unknown('path', path, book.trails, 3)}")
+                    raise DocmuxError(f"file not found: {unknown_name('path', path, book.trails, 3)}")
                 return path, file
-    raise DocmuxError(f"{given}: is outside the book's source folder; give a path from list_structure")
+    raise DocmuxError(f"{given}: is outside the book's source folder; give a path inside it")
 
 
 def _result(library: Library, hit: Hit) -> dict[str, Any]:
     mount = library.choose(hit.uri.source, "mdbook")
     text = mount.load(hit.path).text
-    spans = hit.matcher.matches(text)
+    spans = hit.matcher.matches(_UNSEEN.sub(lambda found: found["code"] or " " * len(found[0]), text))
     matches: list[dict[str, object]] = []
     while spans and len(matches) < MATCHES:
         best = spans[hit.matcher.best(spans, CONTEXT)]
@@ -155,7 +159,7 @@ def _result(library: Library, hit: Hit) -> dict[str, Any]:
 
 
 def tools(library: Library) -> list[Tool]:
-    tool = partial(Tool, unlisted=needless(library, "mdbook"), error_prefix="Error: ")
+    tool = partial(Tool, unlisted=unused_arguments(library, "mdbook"), error_prefix="Error: ")
     return [
         tool(
             "list_structure",

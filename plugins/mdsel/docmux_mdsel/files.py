@@ -85,5 +85,5 @@ def _open(roots: Sequence[Root], paths: list[str], refusal: str) -> Opened:
                 if not (is_markdown(path) and is_markdown(real.name)):
                     raise DocmuxError("is not a Markdown file; name a .md, .markdown or .mdx file")
                 if os.path.exists(real):
-                    return path, Outline(root.read_text(path))
+                    return path, Outline(root.read_text(os.path.relpath(real, root.real)))
     raise DocmuxError("no such file; check the path" if inside else refusal)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from docmux import DocmuxError, nearest
+from docmux import DocmuxError, nearest_names
 from docmux_mdsel.nodes import File, Node
 from docmux_mdsel.syntax import Selector, Step, parse, split
 
@@ -85,4 +85,4 @@ def _suggest(namespace: str | None, text: str, files: Sequence[File], qualified:
         if alike:
             return [_label(*pair, qualified) for pair in alike[:SUGGESTIONS]]
     labels = [_label(*pair, qualified) for pair in pairs]
-    return nearest(text, labels, SUGGESTIONS) or labels[:SUGGESTIONS]
+    return nearest_names(text, labels, SUGGESTIONS) or labels[:SUGGESTIONS]

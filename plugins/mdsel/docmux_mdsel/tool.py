@@ -1,12 +1,23 @@
 """The `mdsel` tool."""
 
 from collections.abc import Callable
-from itertools import chain, count
 from pathlib import PurePath
 
 from pydantic import Field
 
-from docmux import DocmuxError, Library, Model, Offset, OneSource, TextList, Tool, needless, page
+from docmux import (
+    MAX_FILE_BYTES,
+    DocmuxError,
+    Library,
+    Model,
+    Offset,
+    OneSource,
+    TextList,
+    Tool,
+    free_name,
+    page,
+    unused_arguments,
+)
 from docmux_mdsel.files import Opened
 from docmux_mdsel.nodes import File
 from docmux_mdsel.search import search
@@ -21,7 +32,7 @@ DESCRIPTION = (
 
 
 class Mdsel(Model):
-    files: TextList = Field(min_length=1, max_length=1_000, description="Markdown paths, or documents' URIs.")
+    files: TextList = Field(min_length=1, max_length=200, description="Markdown paths, or documents' URIs.")
     selector: str = Field("", max_length=1_000, description="A selector, or words to search for.")
     source: OneSource = ""
     offset: Offset = 0
@@ -32,17 +43,16 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
 
     def run(call: Mdsel) -> str:
         files: dict[str, File] = {}
-        failures = ""
+        failures, size = "", 0
         for given in call.files:
             try:
                 path, outline = open_file(given, call.source)
             except DocmuxError as error:
                 failures += f"!{given}\n{error}\n"
                 continue
-            base = namespace_of(PurePath(path).stem)
-            name = next(
-                each for each in chain([base], (f"{base}-{n}" for n in count(2))) if each not in files
-            )
+            if (size := size + len(outline.text)) > MAX_FILE_BYTES:
+                raise DocmuxError("the files are over 50 MiB together; pass fewer")
+            name = free_name(namespace_of(PurePath(path).stem), files)
             files[name] = File.of(name, given, outline)
         if not files:
             raise DocmuxError(failures)
@@ -59,4 +69,4 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
         gap = "\n" if text and failures and not text.endswith("\n") else ""
         return page(text + gap + failures, call.offset, budget=library.budget())
 
-    return Tool("mdsel", DESCRIPTION, Mdsel, run, needless(library, "mdsel"))
+    return Tool("mdsel", DESCRIPTION, Mdsel, run, unused_arguments(library, "mdsel"))

@@ -17,7 +17,7 @@ WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx
 Vector = NDArray[np.float32]
 
 
-class Model:
+class Encoder:
     """Safe to use from any thread. Each call takes one core, so that embedding cannot starve searches."""
 
     def __init__(self, name: str) -> None:

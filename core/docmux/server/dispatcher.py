@@ -12,8 +12,9 @@ from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions, Server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourcesListChanged
 
-from docmux.errors import DocmuxError, explain, unknown
+from docmux.errors import DocmuxError, explain
 from docmux.inputs.models import validate
+from docmux.names import unknown_name
 from docmux.paging import REPLY_BYTES, clip
 from docmux.server.offers import Service, Tool
 from docmux.server.resources import list_resources, read_resource
@@ -26,7 +27,7 @@ THREADS = 200
 PROGRESS_SECONDS = 0.5
 
 
-class Protocol:
+class Dispatcher:
     """Create it in the event loop that will run it."""
 
     def __init__(self, service: Service) -> None:
@@ -111,7 +112,7 @@ class Protocol:
         ticker = None if self._service.library.ready else asyncio.create_task(self._report_progress(context))
         try:
             if not tool:
-                raise DocmuxError(unknown("tool", call.name, self._tools))
+                raise DocmuxError(unknown_name("tool", call.name, self._tools))
             text, failed = await self._in_thread(f"the tool {call.name}", lambda: _run(tool, call)), False
         except DocmuxError as error:
             text, failed = clip((tool.error_prefix if tool else "") + str(error), REPLY_BYTES), True
@@ -170,7 +171,7 @@ class Protocol:
         prompts = {prompt.name: prompt for prompt in await self._answer(self._service.prompts)}
         prompt, values = prompts.get(params.name), params.arguments or {}
         if not prompt:
-            raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, prompts))
+            raise MCPError(types.INVALID_PARAMS, unknown_name("prompt", params.name, prompts))
         if missing := [each.name for each in prompt.arguments if each.required and not values.get(each.name)]:
             raise MCPError(
                 types.INVALID_PARAMS, f"missing required argument: {', '.join(missing)}; give a value"
