@@ -6,7 +6,7 @@ EXAMPLE := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" DOCMUX_CONFIG=config.example
 .PHONY: demo test lint bench
 
 demo: $(READY)
-	$(EXAMPLE) search "retry backoff for failed jobs"
+	$(EXAMPLE) search "retry backoff"
 	@echo
 	$(EXAMPLE) read "kettle://jobs#retries"
 

@@ -11,22 +11,35 @@ from typing import Any
 
 import psutil
 
-from benchmarks.bench import DOCMUX, Bench, Labelled, ask_qmd, latencies, measure, megabytes, table, tree
+from benchmarks.bench import (
+    DOCMUX,
+    Bench,
+    Labelled,
+    ask_qmd,
+    docmux,
+    latencies,
+    measure,
+    megabytes,
+    table,
+    tree,
+)
 from benchmarks.stdio import Stdio
 
 STARTS = 7
-IDLE_SECONDS = 20
+IDLE_SECONDS = 10
 CALLS = 10_000
 ROWS = (
     "Cold index, s",
     "Peak memory, MB",
     "On disk, MB",
+    "Bare server's handshake, s",
     "Handshake, s",
     "Warm start to first answer, s",
     "Search median, ms",
     "Search 95th percentile, ms",
     "Idle, % of a core",
     "Idle memory, MB",
+    "Of that, not mapped files, MB",
 )
 
 
@@ -43,12 +56,9 @@ def run(bench: Bench) -> None:
     columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}
     if bench.peer("qmd"):
         columns["qmd"] = list(_qmd(bench, corpus, queries))
-    columns["bare server"] = [None] * 3 + [statistics.median(_bare() for _ in range(STARTS))] + [None] * 5
     table(f"Speed on {corpus} ({count:,} files)", ["", *columns], zip(ROWS, *columns.values(), strict=True))
 
-    with Stdio([*DOCMUX, "serve", *bench.config("speed", shapes["docmux"])]) as server:
-        while "indexing" in server.text("list_sources"):
-            time.sleep(1)
+    with docmux(bench.config("speed", shapes["docmux"])) as server:
         sizes = []
         for number, each in enumerate(islice(cycle(queries), CALLS), 1):
             server.text("search_all", query=each.query)
@@ -75,21 +85,23 @@ def _docmux(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]
     yield megabytes(cache)
     starts = []
     for _ in range(STARTS):
+        # In turns, as the machine's speed drifts.
+        bare = _bare()
         with Stdio([*DOCMUX, "serve", *config]) as server:
             server.text("search_all", query=queries[0].query)
-            starts.append((server.handshake, time.perf_counter() - server.started))
+            starts.append((bare, server.handshake, time.perf_counter() - server.started))
     yield from map(statistics.median, zip(*starts, strict=True))
     with Stdio([*DOCMUX, "serve", *config]) as server:
         yield from latencies(lambda each: server.text("search_all", query=each.query), queries)
         yield from _idle(server)
 
 
-def _qmd(bench: Bench, corpus: str, queries: list[Labelled]) -> Iterator[float]:
+def _qmd(bench: Bench, corpus: str, queries: list[Labelled]) -> Iterator[float | None]:
     yield from bench.index_with_qmd(corpus)
     yield megabytes(Path(bench.qmd_home(corpus)["HOME"]))
     with bench.qmd(corpus) as server:
         ask_qmd(server, queries[0])
-        yield from (server.handshake, time.perf_counter() - server.started)
+        yield from (None, server.handshake, time.perf_counter() - server.started)
         yield from latencies(lambda each: ask_qmd(server, each), queries)
         yield from _idle(server)
 
@@ -99,11 +111,13 @@ def _bare() -> float:
         return server.handshake
 
 
-def _idle(server: Stdio) -> tuple[float, float]:
+def _idle(server: Stdio) -> tuple[float, float, float]:
     parent = psutil.Process(server.process.pid)
     family = [parent, *parent.children(recursive=True)]
     time.sleep(3)
     before = sum(sum(each.cpu_times()[:2]) for each in family)
     time.sleep(IDLE_SECONDS)
     used = sum(sum(each.cpu_times()[:2]) for each in family) - before
-    return 100 * used / IDLE_SECONDS, sum(each.memory_info().rss for each in family) / 1e6
+    memory = [each.memory_info() for each in family]
+    resident = sum(each.rss for each in memory) / 1e6
+    return 100 * used / IDLE_SECONDS, resident, resident - sum(each.shared for each in memory) / 1e6

@@ -17,7 +17,7 @@ from docmux.sources.document import Document
 from docmux.sources.source import Weights
 
 PARALLEL_FROM = 500
-FIRST_BUILDS_AT_ONCE = 3
+FIRST_BUILDS_AT_ONCE = 2
 BATCH_SIZE = 200_000
 # Past this many, the one process that loads and writes is the bottleneck.
 MAX_WORKERS = 8
@@ -30,11 +30,17 @@ class Workers:
     """Shared by all sources. The processes live only while there is a backlog."""
 
     def __init__(self) -> None:
-        self.turns = threading.Semaphore(FIRST_BUILDS_AT_ONCE)
+        self._turns = threading.Semaphore(FIRST_BUILDS_AT_ONCE)
         self._count = min(os.cpu_count() or 1, MAX_WORKERS)
         self._lock = threading.Lock()
         self._backlog = 0
         self._pool: Executor | None = None
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Held for a first build. Waiting for it counts as backlog, so the processes stay for the next."""
+        with self._pool_for(1), self._turns:
+            yield
 
     def rows_of(self, paths: dict[int, str], job: Job) -> Generator[tuple[int, Rows | str]]:
         """Each document's rows, or the reason that it has none."""
@@ -44,7 +50,7 @@ class Workers:
         # Without workers, as where a sandbox forbids them or one was killed, this process does the rest.
         with suppress(BrokenExecutor, OSError, NotImplementedError), self._pool_for(len(paths)) as pool:
             while pool:
-                for batch in islice(batches, 2 * self._count - len(futures)):
+                for batch in islice(batches, 4 * self._count - len(futures)):
                     pending.append(batch)
                     futures.append(pool.submit(_build, batch, job.weights, job.language))
                 if not futures:
@@ -56,16 +62,11 @@ class Workers:
 
     @contextmanager
     def _pool_for(self, count: int) -> Iterator[Executor | None]:
-        from concurrent.futures import ProcessPoolExecutor
-        from multiprocessing import get_context
-
         try:
             with self._lock:
                 self._backlog += count
-                if self._backlog >= PARALLEL_FROM and not self._pool:
-                    # Python would let a `signal.py` in the working folder, perhaps a stranger's, run in each worker.
-                    os.environ["PYTHONSAFEPATH"] = "1"
-                    self._pool = ProcessPoolExecutor(self._count, get_context("spawn"), _follow_parent)
+                if count > 1 and self._backlog >= PARALLEL_FROM and not self._pool:
+                    self._pool = _start_pool(self._count)
             yield self._pool if count >= PARALLEL_FROM // 10 else None
         finally:
             with self._lock:
@@ -104,6 +105,15 @@ def _build(batch: Batch, weights: Weights, language: str) -> Built:
             rows = f"{path}: {explain(error, 'indexing it')}"
         built.append((row_id, rows))
     return built
+
+
+def _start_pool(count: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Python would let a `signal.py` in the working folder, perhaps a stranger's, run in each worker.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    return ProcessPoolExecutor(count, get_context("spawn"), _follow_parent)
 
 
 def _follow_parent() -> None:

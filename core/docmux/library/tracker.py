@@ -63,11 +63,8 @@ class Tracker:
         threading.Thread(target=self._run, name=f"index {self.mount.name}", daemon=True).start()
 
     def _run(self) -> None:
-        with suppress(DocmuxError):
-            self.mount.inventory()
         pause = RETRY_SECONDS
         while True:
-            self._changed.clear()
             self._update()
             if not self._changed.is_set():
                 self.idle.set()
@@ -78,12 +75,15 @@ class Tracker:
             self.idle.clear()
 
     def _update(self) -> None:
+        self._changed.clear()
         try:
-            job = self._job()
-            if not self._snapshot:
+            if not (self._snapshot or self.mount.error):
                 self.built.clear()
-            with nullcontext() if self._snapshot else self._workers.turns:
-                self._indexer.update(job)
+            # Many threads at once would starve the handshake.
+            with nullcontext() if self._snapshot or self.mount.error else self._workers.turn():
+                self.mount.inventory()  # The first scan announces itself as a change.
+                self._changed.clear()
+                self._indexer.update(self._job())
         except BaseException as error:  # Tantivy's panics are not `Exception`s.
             self._failure = "" if isinstance(error, DocmuxError) else explain(error, "indexing it")
             self._snapshot = None

@@ -93,15 +93,15 @@ class _Clauses:
     def __init__(self, snapshots: Sequence[Snapshot], table: Literal["documents", "sections"]) -> None:
         self._tables: dict[Snapshot, Table] = {each: getattr(each, table) for each in snapshots}
         self._size = sum(table.size for table in self._tables.values())
-        self._counts: dict[tuple[str, str], dict[Snapshot, int]] = {}
+        self._known: dict[tuple[str, str], tuple[float, dict[Snapshot, int]]] = {}
 
     def idf(self, field: str, word: str) -> float:
-        return _idf(sum(self._count(field, word).values()), self._size)
+        return self._frequencies(field, word)[0]
 
     def build(self, snapshot: Snapshot, field: str, phrase: Phrase, weight: float) -> list[tantivy.Query]:
         """The clause, or none where it cannot match."""
         table = self._tables[snapshot]
-        counts = [self._count(field, word)[snapshot] for word in phrase.words] if weight else [0]
+        counts = [self._frequencies(field, word)[1][snapshot] for word in phrase.words] if weight else [0]
         if not all(counts):
             return []
         clause = table.phrase(field, [_term(snapshot, field, word) for word in phrase.words], phrase.slop)
@@ -111,13 +111,15 @@ class _Clauses:
         local = sum(_idf(count, table.size) for count in counts)
         return [tantivy.Query.boost_query(clause, weight * overall / local)]
 
-    def _count(self, field: str, word: str) -> dict[Snapshot, int]:
-        if (field, word) not in self._counts:
-            self._counts[field, word] = {
+    def _frequencies(self, field: str, word: str) -> tuple[float, dict[Snapshot, int]]:
+        """A word's IDF over all the sources, and how many rows of each have it."""
+        if (field, word) not in self._known:
+            counts = {
                 snapshot: table.searcher.doc_freq(field, _term(snapshot, field, word))
                 for snapshot, table in self._tables.items()
             }
-        return self._counts[field, word]
+            self._known[field, word] = _idf(sum(counts.values()), self._size), counts
+        return self._known[field, word]
 
 
 def _term(snapshot: Snapshot, field: str, word: str) -> str:
