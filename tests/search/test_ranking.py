@@ -180,6 +180,13 @@ def test_scores_do_not_depend_on_how_files_are_split_among_sources(project):
     assert whole == split and len(whole) == 10
 
 
+def test_a_page_gains_nothing_from_being_among_longer_ones(project):
+    project.write({"once.md": "The valve is shut now.", **{f"{n}.md": FILLER for n in range(9)}}, "long")
+    project.write({"twice.md": "The valve is a valve.", **{f"{n}.md": "Brief." for n in range(9)}}, "short")
+    server = project.gateway([{"name": name, "path": name} for name in ("long", "short")])
+    assert re.findall(r"://(\w+)", server.call("search_all", query="valve"))[:2] == ["twice", "once"]
+
+
 @settings(max_examples=150)
 @given(
     st.text(max_size=30)

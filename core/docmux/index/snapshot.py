@@ -1,5 +1,6 @@
 """An index as it was at one moment. Searches use it while the next one is written."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from docmux.index.rows import Passage
 from docmux.sources.document import Document
 from docmux.sources.source import Weights
 from docmux.sources.uris import Addresses
+
+_AVERAGE_LENGTH = re.compile(r'"value": ([^,]+),\s*"description": "avgdl')
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,16 @@ class Table:
         self.searcher = index.searcher()
         self.size = self.searcher.doc_freq("first", True) + self.searcher.doc_freq("first", False)
         """The rows that BM25 counts, which include deleted ones until they are merged away."""
+        self._lengths: dict[str, float] = {}
+
+    def average_length(self, field: str, term: str) -> float | None:
+        """Tantivy tells it only in explaining a match, so it is unknown until a row has `term`."""
+        if field not in self._lengths:
+            query = self.term(field, term)
+            for _, address in self.top(query, 1):
+                explained = query.explain(self.searcher, address).to_json()
+                self._lengths[field] = float(_AVERAGE_LENGTH.findall(explained)[0])
+        return self._lengths.get(field)
 
     def term(self, field: str, value: object) -> Query:
         return Query.term_query(self.schema, field, value, index_option="freq")

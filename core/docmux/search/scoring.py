@@ -1,12 +1,13 @@
 """Tantivy queries whose scores compare across sources.
 
-Each source has its own index and so its own document frequencies. Every clause is boosted by its
-IDF over all the searched sources divided by its local one, which gives the score of a single index.
+Each source has its own index, and so its own document frequencies and average lengths. Every clause is
+boosted to the score that a single index would give: exactly for rarity, and for a typical match for length.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 import tantivy
@@ -20,6 +21,9 @@ SECTION_HEADING = 0.3
 DOCUMENT_TITLE = 0.3
 DOCUMENT_PATH = 0.4
 DOCUMENT_KEYWORDS = 0.6
+TYPICAL_FREQUENCY = 3
+# Tantivy's, which cannot be set.
+K1, B = 1.2, 0.75
 
 
 def any_of(clauses: Sequence[tantivy.Query]) -> tantivy.Query:
@@ -94,6 +98,7 @@ class _Clauses:
         self._tables: dict[Snapshot, Table] = {each: getattr(each, table) for each in snapshots}
         self._size = sum(table.size for table in self._tables.values())
         self._known: dict[tuple[str, str], tuple[float, dict[Snapshot, int]]] = {}
+        self._length_boosts: dict[tuple[str, str], dict[Snapshot, float]] = {}
 
     def idf(self, field: str, word: str) -> float:
         return self._frequencies(field, word)[0]
@@ -109,7 +114,26 @@ class _Clauses:
         bases = (field, field if field == "names" else "text")
         overall = sum(self.idf(basis, word) for basis in bases for word in phrase.words) / 2
         local = sum(_idf(count, table.size) for count in counts)
-        return [tantivy.Query.boost_query(clause, weight * overall / local)]
+        by_length = self._length_boost(field, phrase.words[0]).get(snapshot, 1)
+        return [tantivy.Query.boost_query(clause, weight * by_length * overall / local)]
+
+    def _length_boost(self, field: str, word: str) -> dict[Snapshot, float]:
+        """For each source with `word`, the boost that judges its rows by the average length of them all."""
+        if (field, word) not in self._length_boosts:
+            holders = [each for each, count in self._frequencies(field, word)[1].items() if count]
+            lengths = {
+                each: length
+                for each in holders
+                if holders[1:]
+                and (length := self._tables[each].average_length(field, _term(each, field, word)))
+            }
+            sizes = [self._tables[each].size for each in lengths]
+            average = fmean(lengths.values(), sizes) if lengths else 0
+            self._length_boosts[field, word] = {
+                each: 1 + K1 * B * (average / length - 1) / (TYPICAL_FREQUENCY + K1)
+                for each, length in lengths.items()
+            }
+        return self._length_boosts[field, word]
 
     def _frequencies(self, field: str, word: str) -> tuple[float, dict[Snapshot, int]]:
         """A word's IDF over all the sources, and how many rows of each have it."""
