@@ -14,6 +14,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = {
     "clean.md": "# Cleaning\n\nRemove build artifacts to reclaim storage.",
     "login.md": "# Signing in\n\nAuthenticate with your password. Call `open_session` first.",
+    "rest.md": "# Rest\n\nGo to bed early, and take a nap when tired.",
     "session.md": "# Sessions\n\nHow to open a session, and what an open session is.",
     "tea.md": "# Tea\n\nSteep the leaves for three minutes.",
 }
@@ -48,6 +49,11 @@ def server(shared):
 def test_a_paraphrase_is_found(server):
     assert server.found(PARAPHRASE)[0] == "clean"
     assert server.call("search", query=PARAPHRASE).startswith("No results")
+
+
+def test_a_real_word_keeps_its_meaning_though_the_documents_have_a_near_one(server):
+    # Keywords find "steep", its correction; the model still reads what was typed.
+    assert {"rest", "tea"} <= set(server.found("sleep"))
 
 
 def test_exact_names_and_phrases_stay_exact(server):

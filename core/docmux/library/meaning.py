@@ -15,6 +15,7 @@ from docmux.installing import install_command
 from docmux.library.tracker import Tracker
 from docmux.search.query import Query
 from docmux.search.ranking import Candidate, Rank
+from docmux.search.spelling import corrected
 
 if TYPE_CHECKING:
     from docmux.semantic.embedder import Embedder
@@ -62,7 +63,9 @@ class Meaning:
             else "embedding (starting)"
         )
 
-    def rerank(self, text: str, query: Query, snapshots: Sequence[Snapshot], rank: Rank) -> list[Candidate]:
+    def rerank(
+        self, typed: str, corrections: dict[str, str], query: Query, snapshots: Sequence[Snapshot], rank: Rank
+    ) -> list[Candidate]:
         # A new server's first answer should be as good as its later ones.
         self._warm.wait(max(self._warm_by - time.monotonic(), 0))
         spaces = {
@@ -75,6 +78,9 @@ class Meaning:
         from docmux.semantic.blend import blend
 
         model, store = self._loaded
+        # A word that the documents lack and the model knows is no typo: it is what meaning is for.
+        typos = {word: better for word, better in corrections.items() if not model.known_share(word)}
+        text = corrected(typed, typos)
         # To an English model, nonsense and other languages look like anything at all.
         if self._languages == {"en"} and model.known_share(text) < KNOWN_WORDS:
             return rank([])

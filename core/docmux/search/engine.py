@@ -12,10 +12,10 @@ from docmux.search.matcher import Matcher, Snippet
 from docmux.search.query import Query, parse_query
 from docmux.search.ranking import Candidate, Rank, matching, rank
 from docmux.search.scoring import Scorer
-from docmux.search.spelling import correct
+from docmux.search.spelling import corrected, corrections_for
 from docmux.sources.uris import Uri
 
-Rerank = Callable[[str, Query, Sequence[Snapshot], Rank], list[Candidate]]
+Rerank = Callable[[str, dict[str, str], Query, Sequence[Snapshot], Rank], list[Candidate]]
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Results:
 def search(
     text: str, snapshots: Sequence[Snapshot], limit: int, per_document: int, rerank: Rerank | None = None
 ) -> Results:
-    corrected, corrections = correct(text, snapshots)
-    query = parse_query(corrected)
+    corrections = corrections_for(text, snapshots)
+    query = parse_query(corrected(text, corrections))
     scorer = Scorer(query, snapshots)
     plans = {snapshot: scorer.plan(snapshot) for snapshot in snapshots}
     by_words = partial(rank, plans, limit)
-    candidates = rerank(corrected, query, snapshots, by_words) if rerank else by_words([])
+    candidates = rerank(text, corrections, query, snapshots, by_words) if rerank else by_words([])
     # Equal scores are ordered by name, so that the order does not depend on when rows were written.
     candidates.sort(key=lambda c: (-round(c.score, 4), c.snapshot.paths[c.document], c.address.doc))
 

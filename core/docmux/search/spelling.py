@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from string import ascii_lowercase
 
 from docmux.index.analysis import CJK, HIRAGANA, KATAKANA, camel_parts, normalise, stem
@@ -19,8 +19,8 @@ _OTHER_KANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _OTHER_KANA |= {katakana: hiragana for hiragana, katakana in _OTHER_KANA.items()}
 
 
-def correct(text: str, snapshots: Sequence[Snapshot]) -> tuple[str, dict[str, str]]:
-    """The query to run, and each word that was replaced with its replacement. Quoted words are left."""
+def corrections_for(text: str, snapshots: Sequence[Snapshot]) -> dict[str, str]:
+    """Each word to replace, with its replacement. Quoted words are left."""
     corrections: dict[str, str] = {}
     absent = [
         word
@@ -39,7 +39,11 @@ def correct(text: str, snapshots: Sequence[Snapshot]) -> tuple[str, dict[str, st
             better = _nearest(normalise(word.lower()), snapshots, errors=1 + (len(word) >= TWO_ERRORS_FROM))
         if better:
             corrections[word] = better
-    return _WORD.sub(lambda found: corrections.get(found[0], found[0]), text), corrections
+    return corrections
+
+
+def corrected(text: str, corrections: Mapping[str, str]) -> str:
+    return _WORD.sub(lambda found: corrections.get(found[0], found[0]), text)
 
 
 def _held(text: str, snapshots: Sequence[Snapshot]) -> bool:
