@@ -65,7 +65,7 @@ def eventually(check, seconds=20):
 
 
 def uris(reply):
-    return re.findall(r"^\d+\. (\S+) \(lines \d+-\d+\)", reply, re.M)
+    return re.findall(r"^\d+\. ([\w+.-]+://\S+)", reply, re.M)
 
 
 def split_page(reply):

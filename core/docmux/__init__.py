@@ -2,8 +2,9 @@
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError
-from docmux.gateway.lookup import open_source
-from docmux.gateway.standin import stand_in
+from docmux.formats.format import Conversion, Format
+from docmux.formats.formats import Formats
+from docmux.hooks.specs import hookimpl
 from docmux.index.rows import Passage
 from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
@@ -16,18 +17,21 @@ from docmux.markdown.frontmatter import FrontMatter, read_front_matter
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline, Part, Section
 from docmux.names import free_name, nearest_names, unknown_name
+from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
+from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
 from docmux.paging import clip, page, page_items, to_json
-from docmux.plugins.hooks import hookimpl
+from docmux.protocol.running import serve
 from docmux.search.engine import Hit, Results
 from docmux.search.matcher import Matcher, Snippet
-from docmux.server.arguments import Offset, OneSource, SourceNames, unused_arguments
-from docmux.server.offers import Prompt, PromptArgument, Resource, Service, Tool
-from docmux.server.running import serve
-from docmux.sources.document import Document, Summary
+from docmux.sources.document import Document, File, Summary
+from docmux.sources.environments import site_packages
 from docmux.sources.globs import ALL_MARKDOWN, DEPENDENCY_FOLDERS, Globs, is_markdown
-from docmux.sources.root import MAX_FILE_BYTES, Listing, OutsideRootError, Root
+from docmux.sources.root import MAX_FILE_BYTES, OutsideRootError, Root
 from docmux.sources.source import Entry, Source, SourceSettings, SourceType, Weights
+from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
+from docmux.standalone.lookup import open_source
+from docmux.standalone.standin import stand_in
 
 __all__ = [
     "ALL_MARKDOWN",
@@ -37,10 +41,14 @@ __all__ = [
     "AuthSettings",
     "Block",
     "ConfigPath",
+    "Conversion",
     "DocmuxError",
     "Document",
     "Entry",
     "Excerpt",
+    "File",
+    "Format",
+    "Formats",
     "FrontMatter",
     "Globs",
     "Hit",
@@ -89,6 +97,7 @@ __all__ = [
     "read_front_matter",
     "rewrite_links",
     "serve",
+    "site_packages",
     "stand_in",
     "to_json",
     "unknown_name",

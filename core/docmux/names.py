@@ -31,3 +31,8 @@ def unknown_name(kind: str, name: str, known: Collection[str], limit: int = 1) -
     if not known:
         return f"{start}; there are none"
     return f"{start}; choose from {', '.join(list(known)[:12])}{', ...' if len(known) > 12 else ''}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as `1 file` and `2,000 files`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

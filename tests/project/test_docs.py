@@ -10,8 +10,8 @@ from pydantic import BaseModel
 import docmux
 from docmux.cli.commands import docmux as commands
 from docmux.config.settings import Config
-from docmux.plugins import hooks
-from docmux.plugins.host import Plugins
+from docmux.hooks import specs
+from docmux.hooks.host import Plugins
 from support import REPOSITORY
 
 PAGES = {path: path.read_text() for path in [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]}
@@ -54,7 +54,7 @@ def test_every_command_and_flag():
 
 
 def test_every_hook_and_public_name():
-    names = [name for name in vars(hooks) if name.startswith("docmux_")]
+    names = [name for name in vars(specs) if name.startswith("docmux_")]
     assert missing([*names, *docmux.__all__], page("plugins/writing.md")) == []
 
 

@@ -49,7 +49,7 @@ def installed(shared):
 
 def test_the_wheel_holds_what_it_should(shared, installed):
     names = zipfile.ZipFile(next((shared.path / "dist").glob("docmux-*.whl"))).namelist()
-    packages = {"docmux", "docmux_mdbook", "docmux_acdc", "docmux_mdsel", "docmux_catalogue"}
+    packages = {"docmux", *(folder.name for folder in REPOSITORY.glob("plugins/*/docmux_*"))}
     assert {name.partition("/")[0] for name in names if ".dist-info" not in name} == packages
     assert {f"{name}/py.typed" for name in packages} <= set(names) and any(
         name.endswith("LICENSE") for name in names

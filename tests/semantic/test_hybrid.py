@@ -138,5 +138,5 @@ def test_without_the_setting_nothing_heavy_is_imported(project):
         "huggingface_hub",
         "rich",
         "docmux.semantic",
-        "docmux.server.http",
+        "docmux.protocol.http",
     }

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 
 from docmux.gateway.gateway import Gateway
-from docmux.server.running import resume_collecting
-from docmux.server.streams import diverted_stdout
+from docmux.protocol.running import resume_collecting
+from docmux.streams import diverted_stdout
 
 QUIET_SECONDS = 1
 

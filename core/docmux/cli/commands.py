@@ -15,11 +15,11 @@ from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import heading_lines, no_hits, snippet_of
 from docmux.gateway.listing import NO_SOURCES, headline
 from docmux.gateway.tools import gateway_service
+from docmux.hooks.host import Plugins
 from docmux.names import unknown_name
 from docmux.paging import to_json
-from docmux.plugins.host import Plugins
-from docmux.server import running
-from docmux.server.streams import diverted_stdout
+from docmux.protocol import running
+from docmux.streams import diverted_stdout
 
 
 class Commands(click.Group):

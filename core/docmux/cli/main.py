@@ -12,7 +12,7 @@ def main() -> None:
     from docmux.cli.commands import docmux
     from docmux.cli.terminal import SafeFormatter
     from docmux.errors import ConfigError, DocmuxError, log
-    from docmux.server.running import leave
+    from docmux.protocol.running import leave
 
     handler = logging.StreamHandler()
     handler.setFormatter(SafeFormatter("docmux: %(message)s"))

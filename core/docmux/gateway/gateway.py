@@ -7,11 +7,11 @@ from typing import Any
 
 from docmux.config.loading import load
 from docmux.gateway.listing import NO_SOURCES, contents_page, page_of_lines, source_lines
+from docmux.hooks.host import Plugins
 from docmux.library.library import Library
+from docmux.offers.service import Resource
 from docmux.paging import clip
-from docmux.plugins.host import Plugins
 from docmux.search.engine import Results
-from docmux.server.offers import Resource
 from docmux.sources.uris import Uri
 
 INSTRUCTIONS_BYTES = 2_000
@@ -29,7 +29,7 @@ class Gateway:
         setup = load(plugins.source_types(), file, paths, flags)
         self.plugins = plugins
         self.config = setup.config
-        self.library = Library(setup.sources, setup.config, setup.config.cache_dir)
+        self.library = Library(setup.sources, setup.config, setup.config.cache_dir, formats=plugins.formats)
 
     def search(self, query: str, sources: str, limit: int | None) -> Results:
         mounts = self.library.select(sources)

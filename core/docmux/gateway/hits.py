@@ -13,7 +13,8 @@ LATER_SNIPPET_SIZE = 130
 
 def citation(library: Library, uri: Uri, first: int, last: int) -> str:
     version = library.select(uri.source)[0].version
-    return f"{uri} (lines {first}-{last})" + (f" [version {version}]" if version else "")
+    lines = f" (lines {first}-{last})" if first else ""
+    return f"{uri}{lines}" + (f" [version {version}]" if version else "")
 
 
 def snippet_of(hit: Hit, number: int) -> Snippet:

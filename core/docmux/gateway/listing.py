@@ -7,6 +7,7 @@ from itertools import chain, islice
 from docmux.errors import DocmuxError
 from docmux.library.library import Library
 from docmux.library.mount import Mount
+from docmux.names import counted
 from docmux.paging import REPLY_BYTES, check_offset, clip, next_line
 from docmux.sources.source import Entry
 
@@ -35,10 +36,6 @@ def headline(library: Library, mount: Mount) -> str:
         facts[1:] = [f"failed: {tracker.error}"]
     description = f" - {mount.description}" if mount.description else ""
     return f"{mount.name}: {', '.join(facts)}{description}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def source_lines(library: Library, mount: Mount) -> Iterator[str]:

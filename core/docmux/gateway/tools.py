@@ -8,9 +8,9 @@ from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import citation, render_hits
 from docmux.gateway.listing import NO_SOURCES, contents_page
 from docmux.inputs.models import Model
+from docmux.offers.arguments import Offset, SourceNames
+from docmux.offers.service import Service, Tool
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES, clip, fit, next_line, page
-from docmux.server.arguments import Offset, SourceNames
-from docmux.server.offers import Service, Tool
 
 BYTES_A_HIT = 640
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
+from docmux.formats.formats import Formats
 from docmux.index.workers import Workers
 from docmux.library.excerpt import Excerpt
 from docmux.library.meaning import Meaning
@@ -24,12 +25,17 @@ from docmux.sources.uris import Uri
 
 class Library:
     def __init__(
-        self, sources: Sequence[Declared], config: Config, cache: Path | None, gateway: bool = True
+        self,
+        sources: Sequence[Declared],
+        config: Config,
+        cache: Path | None,
+        gateway: bool = True,
+        formats: Formats | None = None,
     ) -> None:
         self.config = config
         self.gateway = gateway
         """False in a stand-in, which behaves as the one server that it replaces."""
-        self.mounts = [Mount(declared) for declared in sources]
+        self.mounts = [Mount(declared, formats) for declared in sources]
         workers = Workers()
         self.trackers = {mount: Tracker(mount, cache, workers) for mount in self.mounts}
         self.meaning = Meaning(config, list(self.trackers.values())) if config.search.semantic else None

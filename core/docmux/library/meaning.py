@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import distribution
 from typing import TYPE_CHECKING
 
 from docmux.config.settings import Config
@@ -101,7 +100,7 @@ class Meaning:
         try:
             self._embed(name, cores)
         except ImportError as error:
-            cure = install_command(distribution("docmux"), ["semantic"])
+            cure = install_command("docmux", ["semantic"])
             detail = self.failure = f"it needs the module {error.name!r}; install it with: {cure}"
         except BaseException as error:
             self.failure = "its model cannot be used; the server's log says why"

@@ -10,14 +10,17 @@ from typing import TypeVar
 
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain
+from docmux.formats.format import Conversion
+from docmux.formats.formats import Formats
 from docmux.library.excerpt import Excerpt, cut_excerpt
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
 from docmux.paging import clip
-from docmux.sources.document import Document, Summary, summarise
-from docmux.sources.root import Listing, Root
+from docmux.sources.document import Document, File, Summary, summarise
+from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Entry, Source
+from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
 
 S = TypeVar("S", bound=Source)
@@ -37,7 +40,9 @@ class Mount:
     Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
     """
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, declared: Declared, formats: Formats | None = None) -> None:
+        self._formats = formats or Formats()
+        self._memo: dict[object, object] = {}
         self.name = declared.settings.name
         self.type = declared.type
         self.settings = declared.settings
@@ -121,7 +126,8 @@ class Mount:
     def _scan(self, source: Source, folders: Collection[str] | None) -> None:
         before = self._inventory
         if source.root:
-            source.root.forget(folders)
+            self._memo = {}
+            forget(source.root) if folders is None else footprint_of(source.root).absorb(folders)
             if not os.path.isdir(source.root.path):
                 self.error, self._inventory = "its folder is gone; it is served again when that returns", None
                 return
@@ -156,7 +162,14 @@ class Mount:
 
     def load(self, path: str) -> Document:
         try:
-            return self.source.load(path)
+            file = self.source.load(path)
+            if not isinstance(file, File):
+                return file
+            format = self._formats.of(file.path)
+            assert format
+            libraries = [Root(each) for each in file.libraries]
+            conversion = Conversion(file.root, file.path, libraries, self._memo, list(self._formats))
+            return format.convert(conversion) or Document("")
         except BaseException as error:
             raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
 
@@ -169,7 +182,11 @@ class Mount:
         document = self.load(path)
         with _in_file(path):
             outline = self._parse(document.text)
-        relink = (lambda text: rewrite_links(text, path, self._link)) if self.source.cross_ref else None
+        relink = (
+            (lambda text: rewrite_links(text, path, self._link))
+            if self.source.cross_ref or document.cross_ref
+            else None
+        )
         return cut_excerpt(self.uri(path, fragment), document, outline, subsections, relink)
 
     def _link(self, target: str, fragment: str) -> str | None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from docmux.errors import DocmuxError, log
 from docmux.library.mount import Mount
+from docmux.sources.root import footprint_of
 
 TICK_SECONDS = 0.5
 ATTEMPTS = 3
@@ -46,7 +47,9 @@ class Watcher:
 
     def _folders(self) -> set[str]:
         roots = [mount.root for mount in self._mounts if mount.root and mount not in self._polled]
-        return {folder for root in roots for folder in root.folders.copy() if os.access(folder, os.R_OK)}
+        return {
+            folder for root in roots for folder in footprint_of(root).folders() if os.access(folder, os.R_OK)
+        }
 
     def _watch(self, folders: set[str]) -> None:
         """Follow `folders` until they are no longer the right ones."""
@@ -65,8 +68,8 @@ class Watcher:
                 self._identities[mount] = identity
                 if moved or self._is_due(mount) or (mount.root and unsure):
                     self._rescan_whole(mount)
-                elif mount.root and not mount.root.folders.isdisjoint(touched | paths):
-                    mount.rescan(paths | {os.path.dirname(path) for path in paths})
+                elif mount.root and not footprint_of(mount.root).folders().isdisjoint(touched | paths):
+                    mount.rescan(paths)
                 else:
                     continue
                 replaced |= moved

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 import bracex
@@ -25,19 +26,30 @@ def is_markdown(path: str) -> bool:
 
 
 class Globs:
-    """`include` less `exclude`, outside folders named in `skip`. An extension matches in any letter case."""
+    """`include` less `exclude`, outside folders named in `skip`. An extension matches in any letter case.
+
+    With `gitignore`, a walk also leaves out what the `.gitignore` files on its way name.
+    """
 
     def __init__(
-        self, include: Iterable[str], exclude: Iterable[str] = (), skip: Collection[str] = ()
+        self,
+        include: Iterable[str],
+        exclude: Iterable[str] = (),
+        skip: Collection[str] = (),
+        gitignore: bool = False,
     ) -> None:
-        included, excluded = _expand(include), _expand(exclude)
-        # A plain name may be a folder's.
-        excluded += [f"{each}/**" for each in excluded if "*" not in posixpath.basename(each)]
-        self._skip = {".git", *skip}
-        self._include = _compile(included)
-        self._exclude = _compile(excluded)
-        self._enter = _compile([each for pattern in included for each in _folders(pattern)])
-        self._avoid = _compile([each[:-3] for each in excluded if each.endswith("/**")])
+        self.gitignore = gitignore
+        self._skip = frozenset({".git", *skip})
+        patterns = tuple(include), tuple(exclude)
+        self._key = (*patterns, self._skip, gitignore)
+        self._hash = hash(self._key)
+        self._include, self._exclude, self._enter, self._avoid = _matchers(*patterns)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Globs) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def matches(self, path: str) -> bool:
         path = unicodedata.normalize("NFC", path)
@@ -52,6 +64,17 @@ class Globs:
         if posixpath.basename(folder) in self._skip:
             return False
         return bool(self._enter(folder)) and not self._avoid(folder)
+
+
+@lru_cache(maxsize=256)
+def _matchers(include: tuple[str, ...], exclude: tuple[str, ...]) -> list[Callable[[str], object]]:
+    """For files to take, files to leave, folders to enter and folders to avoid."""
+    included, excluded = _expand(include), _expand(exclude)
+    # A plain name may be a folder's.
+    excluded += [f"{each}/**" for each in excluded if "*" not in posixpath.basename(each)]
+    entered = list(dict.fromkeys(each for pattern in included for each in _folders(pattern)))
+    avoided = [each.removesuffix("/**") for each in excluded if each.endswith("/**")]
+    return [_compile(each) for each in (included, excluded, entered, avoided)]
 
 
 def _compile(patterns: list[str]) -> Callable[[str], object]:

@@ -2,129 +2,132 @@
 
 import os
 import stat
-import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from docmux.errors import DocmuxError
+from docmux.sources.footprint import Footprint
 from docmux.sources.globs import Globs
+from docmux.sources.stamps import Listing, stamp_of
 
 MAX_FILE_BYTES = 50 * 2**20
+# Text picks up a stray NUL now and then. Binary files, and UTF-16, are full of them.
+MAX_NUL_SHARE = 0.002
+STRAY_NULS = 2
 
 
 class OutsideRootError(DocmuxError):
     """A path, or a link on the way to it, leads out of the root."""
 
 
-@dataclass(frozen=True)
-class Listing:
-    stamps: dict[str, str] = field(default_factory=dict)
-    """Each document's path, and a cheap text that changes whenever the document does."""
-    problems: list[str] = field(default_factory=list)
-
-
 class Root:
     """A folder that reads stay inside, links resolved. `also` names further folders that they may reach."""
 
     def __init__(self, path: Path, also: Iterable[Path] = ()) -> None:
-        self.path = path
-        self.folders: set[str] = set()
-        """The real folders whose content has been listed or stamped: the ones worth watching."""
-        self._paths = [path, *also]
-        self._listings: dict[str, dict[Globs, tuple[Listing, list[str]]]] = {}
-        self.forget()
         if not os.path.isdir(path):
             raise DocmuxError(f"the folder {path.name!r} does not exist or is not a folder; check the path")
+        self.path = path
+        self._paths = [path, *also]
+        self._locate()
 
     @property
     def real(self) -> str:
-        """Where `path` led at the last full scan."""
+        """Where `path` leads. It follows a link that is pointed elsewhere."""
+        if identity_of(self._paths[0]) not in (self._identity, None):
+            self._locate()
         return self._real[0]
 
     def resolve(self, path: str) -> Path:
         """The real place of a relative or absolute `path`, which need not exist."""
-        real = os.path.join(self._real[0], path)
-        # On Windows, merely resolving a path on another machine would connect to it.
-        if os.path.splitdrive(real)[0].lower() in self._drives:
-            real = _resolved(real, path)
-        if not self._holds(real):
-            raise OutsideRootError(f"{path}: leads outside the source's folder; name a file inside it")
-        return Path(real)
+        return Path(self._resolve(path))
 
     def read_bytes(self, path: str) -> bytes:
-        with _explained(path):
-            return self._regular_file(path).read_bytes()
+        with _explained(path), open(self._regular_file(path), "rb") as file:
+            return file.read()
 
     def read_text(self, path: str) -> str:
         """A UTF-8 file's text, with `\\n` line endings."""
-        with _explained(path):
-            text = self._regular_file(path).read_text(encoding="utf-8-sig")
-        if "\0" in text:
+        with _explained(path), open(self._regular_file(path), encoding="utf-8-sig") as file:
+            text = file.read()
+        if text.count("\0") > max(STRAY_NULS, MAX_NUL_SHARE * len(text)):
             raise DocmuxError(f"{path}: is binary, not UTF-8 text; save it as UTF-8 or exclude it")
-        return text
+        return text.replace("\0", "")
 
     def stamp(self, path: str) -> str:
         """Changes when the file is edited, appears or goes; empty while it is out of reach."""
         try:
-            real = self.resolve(path)
-            for place in (str(real), os.path.normpath(os.path.join(self._real[0], path))):
-                while (parent := os.path.dirname(place)) != place and self._holds(place := parent):
-                    if (
-                        place not in self.folders
-                        and os.path.isdir(place)
-                        and self._holds(os.path.realpath(place))
-                    ):
-                        self.folders.add(place)
-            return _stamp(real.stat())
-        except (OSError, DocmuxError):
+            real = self._resolve(path)
+        except DocmuxError:
             return ""
+        for place in {real, os.path.normpath(os.path.join(self._real[0], path))}:
+            if top := self._holder(place):
+                self._footprint.note(place, top)
+        return stamp_of(real)
 
     def walk(self, globs: Globs) -> Listing:
         """The files that match, by path. Links are reported, not followed.
 
-        Folders in which nothing has happened are not read again for the same `globs` object.
+        Folders in which nothing has happened are not read again.
         """
-        stamps: dict[str, str] = {}
-        problems: list[str] = []
-        pending = [""]
-        while pending:
-            prefix = pending.pop()
-            folder = os.path.normpath(os.path.join(self._real[0], prefix))
-            known = self._listings.setdefault(folder, {})
-            if globs not in known:
-                self.folders.add(folder)
-                known[globs] = _list_folder(folder, prefix, globs)
-            listing, subfolders = known[globs]
-            stamps |= listing.stamps
-            problems += listing.problems
-            pending += reversed(subfolders)
-        return Listing(stamps, problems)
+        real = self.real
+        return self._footprint.walk(real, globs)
 
-    def forget(self, folders: Collection[str] | None = None) -> None:
-        """Drop what `walk` remembers of these real folders, or of all."""
-        if folders is None:
-            self._real = [os.path.realpath(path) for path in self._paths]
-            places = [*self._real, *map(str, self._paths)]
-            self._drives = {os.path.splitdrive(os.path.abspath(each))[0].lower() for each in places}
-            self._listings.clear()
-            self.folders = set()
-        for folder in folders or ():
-            self._listings.pop(folder, None)
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process gets the folders that it leads to now, and none of its memory."""
+        return vars(self) | {"_paths": list(map(Path, self._real)), "_footprint": Footprint()}
 
-    def _holds(self, real: str) -> bool:
-        return any(os.path.join(real, "").startswith(os.path.join(root, "")) for root in self._real)
+    def _locate(self) -> None:
+        self._identity = identity_of(self._paths[0])
+        self._real = [os.path.realpath(path) for path in self._paths]
+        places = [*self._real, *map(str, self._paths)]
+        self._drives = {os.path.splitdrive(os.path.abspath(each))[0].lower() for each in places}
+        self._footprint = Footprint()
 
-    def _regular_file(self, path: str) -> Path:
-        real = self.resolve(path)
-        status = real.stat()
+    def _resolve(self, path: str) -> str:
+        real = os.path.join(self.real, path)
+        # On Windows, merely resolving a path on another machine would connect to it.
+        if os.path.splitdrive(real)[0].lower() in self._drives:
+            real = _resolved(real, path)
+        if not self._holder(real):
+            raise OutsideRootError(f"{path}: leads outside the source's folder; name a file inside it")
+        return real
+
+    def _holder(self, real: str) -> str | None:
+        """Which of its folders holds a real path."""
+        return next(
+            (top for top in self._real if os.path.join(real, "").startswith(os.path.join(top, ""))), None
+        )
+
+    def _regular_file(self, path: str) -> str:
+        real = self._resolve(path)
+        status = os.stat(real)
         # Opening a named pipe would block for ever.
         if not stat.S_ISREG(status.st_mode):
             raise DocmuxError(f"{path}: is not a regular file; name a text file")
         if status.st_size > MAX_FILE_BYTES:
             raise DocmuxError(f"{path}: is over the limit of 50 MiB; split it")
         return real
+
+
+def footprint_of(root: Root) -> Footprint:
+    """For the core alone, as is `forget`."""
+    return root._footprint
+
+
+def forget(root: Root) -> None:
+    """Have the next walk read every folder again."""
+    root._locate()
+
+
+def identity_of(path: Path) -> tuple[int, int] | None:
+    """Changes when a folder goes, comes, or is swapped for another, as by pointing a link."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _resolved(joined: str, path: str) -> str:
@@ -151,46 +154,3 @@ def _explained(path: str) -> Iterator[None]:
         raise DocmuxError(f"{path}: no such file; check the path") from None
     except OSError as error:
         raise DocmuxError(f"{path}: cannot be read ({error.strerror})") from None
-
-
-def _list_folder(folder: str, prefix: str, globs: Globs) -> tuple[Listing, list[str]]:
-    listing, subfolders = Listing(), []
-    try:
-        with os.scandir(folder) as found:
-            entries = sorted(found, key=lambda entry: entry.name)
-    except OSError as error:
-        return Listing(problems=[f"{prefix or '.'}: cannot be listed ({error.strerror})"]), []
-    for entry in entries:
-        path = prefix + entry.name
-        is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
-        if not (globs.enters(path) if is_folder else globs.matches(path)):
-            continue
-        if (readable := path.encode(errors="replace").decode()) != path:
-            listing.problems.append(f"{readable}: skipped, as its name is not UTF-8; rename it")
-        elif entry.is_symlink() or _is_junction(entry, is_folder):
-            listing.problems.append(f"{path}: skipped, as links are not followed; add its target as a source")
-        elif is_folder:
-            subfolders.append(path + "/")
-        else:
-            try:
-                listing.stamps[path] = _stamp(entry.stat())
-            except FileNotFoundError:  # Removed since it was listed.
-                pass
-            except OSError as error:
-                listing.problems.append(f"{path}: cannot be read ({error.strerror})")
-    return listing, subfolders
-
-
-def _is_junction(entry: os.DirEntry[str], is_folder: bool) -> bool:
-    """Windows has a second kind of link to a folder."""
-    status = os.name == "nt" and is_folder and entry.stat(follow_symlinks=False)
-    return getattr(status, "st_reparse_tag", 0) == 0xA0000003
-
-
-def _stamp(status: os.stat_result) -> str:
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-    # A file changed within the file system's current clock tick can change again and keep its times.
-    tick = 10**7 if changed % 10**7 else 2 * 10**9
-    now = time.time_ns()
-    return f"{stamp}:{now}" if abs(now - changed) < tick else stamp

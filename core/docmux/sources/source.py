@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator
 
 from docmux.inputs.models import ConfigPath, Model
-from docmux.sources.document import Document
-from docmux.sources.root import Listing, Root
+from docmux.sources.document import Document, File
+from docmux.sources.root import Root
+from docmux.sources.stamps import Listing
 
 
 def _check_name(name: str) -> str:
@@ -76,8 +77,11 @@ class Source(ABC):
         """Its documents as they are now. Called in the background, at start and after any change."""
 
     @abstractmethod
-    def load(self, path: str) -> Document:
-        """One document, from any thread. A `DocmuxError` skips it and is reported."""
+    def load(self, path: str) -> Document | File:
+        """One document, or the file to make it from. Called from any thread.
+
+        A `DocmuxError` skips it and is reported.
+        """
 
     def contents(self) -> Sequence[Entry] | None:
         """Its table of contents, or None for the documents in the order that `scan` gave."""

@@ -2,15 +2,15 @@
 
 import click
 
-from docmux import Library, Prompt, SourceType, Tool, hookimpl
+from docmux import Formats, Library, Prompt, SourceType, Tool, hookimpl
 from docmux_acdc.command import acdc
 from docmux_acdc.tools import offered_prompts, tools
-from docmux_acdc.tree import ACDC
+from docmux_acdc.tree import acdc_type
 
 
 @hookimpl
-def docmux_source_types() -> list[SourceType]:
-    return [ACDC]
+def docmux_source_types(formats: Formats) -> list[SourceType]:
+    return [acdc_type(formats)]
 
 
 @hookimpl

@@ -12,7 +12,7 @@ import click
 from docmux import AuthSettings, DocmuxError, HttpSettings, Model, Service, serve, stand_in, validate
 from docmux_acdc.settings import TreeSettings
 from docmux_acdc.tools import offered_prompts, tools
-from docmux_acdc.tree import ACDC, Tree
+from docmux_acdc.tree import Tree, acdc_type
 
 PREFIX = "acdc_mcp_"
 BOOSTS = ("keywords", "heading", "title", "path", "content")
@@ -93,7 +93,7 @@ def _prefixed(variables: Mapping[str, str | None]) -> dict[str, str]:
 
 def _run(**flags: tuple[str, ...]) -> None:
     settings = _read_settings(flags)
-    library = stand_in(ACDC, settings.source, cache=not settings.in_memory)
+    library = stand_in(acdc_type(None), settings.source, cache=not settings.in_memory)
     manifest = library.mounts[0].source_as(Tree).manifest
     folder = os.path.basename(os.path.abspath(settings.source.path))
     service = Service(

@@ -75,9 +75,10 @@ def _entry(mount: Mount, hit: Hit, with_text: bool) -> str:
         if with_text
         else ""
     )
+    lines = f" · lines {passage.first_line}-{passage.last_line}" if passage.first_line else ""
     return (
         f"- **{passage.title}** · [{hit.uri}]({hit.uri})\n"
-        f"  - {trail} · lines {passage.first_line}-{passage.last_line} · score {hit.score:.2f}\n"
+        f"  - {trail}{lines} · score {hit.score:.2f}\n"
         f"  - {snippet}\n\n{chunk}"
     )
 

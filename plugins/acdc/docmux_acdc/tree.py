@@ -1,13 +1,16 @@
-"""A folder of Markdown as a source: which files it has depends on its manifest."""
+"""A folder, or one file, as a source. Which files a folder has depends on its settings and manifest."""
 
 import os
-from functools import lru_cache
+from functools import partial
+from pathlib import Path
 
 from docmux import (
     ALL_MARKDOWN,
     DEPENDENCY_FOLDERS,
     DocmuxError,
     Document,
+    File,
+    Formats,
     Globs,
     Listing,
     Prompt,
@@ -16,79 +19,113 @@ from docmux import (
     SourceType,
     is_markdown,
     read_front_matter,
+    site_packages,
 )
-from docmux_acdc.manifest import PROMPTS, RESOURCES, read_manifest
+from docmux_acdc.manifest import PROMPTS, RESOURCES, Manifest, read_manifest
 from docmux_acdc.prompts import read_prompts
 from docmux_acdc.settings import TreeSettings
 
-USUAL_PLACES = ("{README,Readme,readme}.{md,markdown,mdx}", f"docs/{ALL_MARKDOWN}")
+STAND_IN_PLACES = ("{README,Readme,readme}.{md,markdown,mdx}", f"docs/{ALL_MARKDOWN}")
+DOCS_FOLDERS = ("docs", "doc")
+TOP_FILES = ("README", "CHANGELOG", "CHANGES", "HISTORY", "NEWS", "CONTRIBUTING")
+USUAL_PLACES = (
+    *(spelling for name in TOP_FILES for spelling in (name, name.title(), name.lower())),
+    *(f"{folder}/**/*" for folder in DOCS_FOLDERS),
+)
 
 
 class Tree(Source):
+    """`formats` is None in the stand-in, which serves Markdown alone, and as it is written."""
+
     root: Root
 
-    def __init__(self, settings: TreeSettings) -> None:
-        self.root = Root(settings.path)
+    def __init__(self, formats: Formats | None, settings: TreeSettings) -> None:
+        self._only = settings.path.resolve() if formats and settings.path.is_file() else None
+        self.root = Root(self._only.parent if self._only else settings.path)
         self.settings = settings
         self.weights = settings.weights
         self.cross_ref = settings.cross_ref
         self.prompts: list[Prompt] = []
         self.folder = ""
         """Where the documents' paths start."""
-        # The root remembers what it has walked for each `Globs` object.
-        self._globs = lru_cache(Globs)
+        self.manifest: Manifest | None = None
+        self._formats = formats
+        self._libraries = site_packages(self.root.path) if formats else []
         self._faults: dict[tuple[str, str], str] = {}
-        self._read_manifest()
+        if not self._only:
+            self._read_manifest()
 
     def scan(self) -> Listing:
+        if self._only and self._formats:
+            return self._one_file(self._formats, self._only.name)
         self._read_manifest()
         index = self.manifest and self.manifest.index
-        include, exclude = tuple(self.settings.include), tuple(self.settings.exclude)
-        if index and not include:
-            include, exclude = tuple(index.include), exclude or tuple(index.exclude)
+        include, exclude = self.settings.include, self.settings.exclude
+        folder = ""
         if include:
-            folder, listing = "", self._selected(include, exclude)
+            listing = self._selected(include, exclude, self._formats)
+        elif index:
+            listing = self._selected(index.include, exclude or index.exclude, None)
         elif self.manifest:
             folder, listing = RESOURCES, self._resources(exclude)
         else:
-            folder, listing = "", self._usual(exclude)
-        prompt_files = self.root.walk(self._globs((PROMPTS + ALL_MARKDOWN,)))
+            listing = self._usual([*exclude, PROMPTS])
+        prompt_files = self.root.walk(Globs([PROMPTS + ALL_MARKDOWN]))
         self.prompts, problems = read_prompts(self.root, prompt_files.stamps)
         self.folder = folder
         return Listing(
             listing.stamps, list(dict.fromkeys(listing.problems + prompt_files.problems + problems))
         )
 
-    def load(self, path: str) -> Document:
+    def load(self, path: str) -> Document | File:
+        if self._formats:
+            return File(self.root, self.folder + path, self._libraries)
         return Document(self.root.read_text(self.folder + path))
 
     def _read_manifest(self) -> None:
         self.manifest = manifest = read_manifest(self.root)
         self.description = f"{manifest.server.name}: {manifest.server.instructions}" if manifest else ""
 
-    def _selected(self, include: tuple[str, ...], exclude: tuple[str, ...]) -> Listing:
-        listing = self.root.walk(self._globs(include, exclude))
+    def _one_file(self, formats: Formats, name: str) -> Listing:
+        format = formats.of(name)
+        if reason := format.lack() if format else "no installed plugin reads that format":
+            raise DocmuxError(f"{name}: {reason}")
+        if stamp := self.root.stamp(name):
+            return Listing({name: stamp})
+        return Listing(problems=[f"{name}: no such file; it is served again when it returns"])
+
+    def _selected(self, include: list[str], exclude: list[str], formats: Formats | None) -> Listing:
+        globs = Globs(include, exclude)
+        listing = formats.walk(self.root, globs) if formats else self.root.walk(globs)
         if not listing.stamps:
-            raise DocmuxError(f"`include` ({', '.join(include)}) matches no file; correct the patterns")
-        if other := next((path for path in listing.stamps if not is_markdown(path)), None):
+            cause = listing.problems[0] if listing.problems else "correct the patterns"
+            raise DocmuxError(f"`include` ({', '.join(include)}) matches no file; {cause}")
+        if not formats and (other := next((path for path in listing.stamps if not is_markdown(path)), None)):
             raise DocmuxError(f"`include` matches {other}, which is not Markdown; end the patterns with *.md")
         return listing
 
-    def _usual(self, exclude: tuple[str, ...]) -> Listing:
-        whole = self.settings.type is None and not os.path.isdir(self.root.path / "docs")
-        places = (ALL_MARKDOWN,) if whole else USUAL_PLACES
-        listing = self.root.walk(self._globs(places, (*exclude, PROMPTS), DEPENDENCY_FOLDERS))
+    def _usual(self, exclude: list[str]) -> Listing:
+        has_docs = any(os.path.isdir(self.root.path / folder) for folder in DOCS_FOLDERS)
+        whole = self.settings.type is None and not has_docs
+        if self._formats:
+            listing = self._formats.prose(
+                self.root, ["**/*"] if whole else USUAL_PLACES, exclude, gitignore=whole
+            )
+        else:
+            listing = self.root.walk(Globs(STAND_IN_PLACES, exclude, DEPENDENCY_FOLDERS))
+        for folder in DOCS_FOLDERS:
+            self.root.stamp(folder)  # Its coming or going changes the choice, even if it is empty.
         if not listing.stamps:
             where = (
                 "in the folder"
                 if whole
                 else "at README.md or under docs/; a config file can list others in `include`"
             )
-            listing.problems.append(f"no Markdown documents found {where}")
+            listing.problems.append(f"no {'' if self._formats else 'Markdown '}documents found {where}")
         return listing
 
-    def _resources(self, exclude: tuple[str, ...]) -> Listing:
-        found = self.root.walk(self._globs((RESOURCES + ALL_MARKDOWN,), exclude))
+    def _resources(self, exclude: list[str]) -> Listing:
+        found = self.root.walk(Globs([RESOURCES + ALL_MARKDOWN], exclude))
         self._faults = {
             each: self._faults[each] if each in self._faults else self._fault(each[0])
             for each in found.stamps.items()
@@ -111,4 +148,8 @@ class Tree(Source):
         )
 
 
-ACDC = SourceType("acdc", Tree, TreeSettings, recognises=lambda path: not path.is_file(), fallback=True)
+def acdc_type(formats: Formats | None) -> SourceType:
+    def recognises(path: Path) -> bool:
+        return not path.is_file() or bool(formats and formats.of(path.name))
+
+    return SourceType("acdc", partial(Tree, formats), TreeSettings, recognises, fallback=True)

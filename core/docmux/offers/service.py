@@ -9,7 +9,7 @@ from typing import Any
 from docmux.errors import DocmuxError
 from docmux.inputs.models import Model
 from docmux.library.library import Library
-from docmux.server.arguments import flat_schema
+from docmux.offers.arguments import flat_schema
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import mcp_types as types
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from docmux.server.dispatcher import Dispatcher
-from docmux.server.offers import Service
+from docmux.offers.service import Service
+from docmux.protocol.dispatcher import Dispatcher
 
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")'
 _OTHER = rb'\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*'

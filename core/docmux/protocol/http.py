@@ -13,9 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError, log
-from docmux.server.dispatcher import Dispatcher
-from docmux.server.guard import Guard
-from docmux.server.offers import Service
+from docmux.offers.service import Service
+from docmux.protocol.dispatcher import Dispatcher
+from docmux.protocol.guard import Guard
 
 DRAIN_SECONDS = 20
 

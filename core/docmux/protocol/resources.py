@@ -7,7 +7,7 @@ from itertools import chain, islice
 from docmux.errors import DocmuxError
 from docmux.library.library import Library
 from docmux.library.mount import Mount
-from docmux.server.offers import Resource, Service
+from docmux.offers.service import Resource, Service
 
 GATEWAY_PAGE = 100
 # Some clients of the replaced servers never ask for a second page.

@@ -15,9 +15,9 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Res
 from docmux.errors import DocmuxError, explain
 from docmux.inputs.models import validate
 from docmux.names import unknown_name
+from docmux.offers.service import Service, Tool
 from docmux.paging import REPLY_BYTES, clip
-from docmux.server.offers import Service, Tool
-from docmux.server.resources import list_resources, read_resource
+from docmux.protocol.resources import list_resources, read_resource
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]

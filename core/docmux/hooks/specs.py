@@ -1,12 +1,14 @@
-"""The hooks that a plugin may implement. Each is optional, and each returns a sequence."""
+"""The hooks that a plugin may implement. Each is optional, may leave out its arguments, and returns a sequence."""
 
 from collections.abc import Sequence
 
 import click
 import pluggy
 
+from docmux.formats.format import Format
+from docmux.formats.formats import Formats
 from docmux.library.library import Library
-from docmux.server.offers import Prompt, Resource, Tool
+from docmux.offers.service import Prompt, Resource, Tool
 from docmux.sources.source import SourceType
 
 hookspec = pluggy.HookspecMarker("docmux")
@@ -14,14 +16,20 @@ hookimpl = pluggy.HookimplMarker("docmux")
 
 
 @hookspec
-def docmux_source_types() -> Sequence[SourceType]:
+def docmux_formats() -> Sequence[Format]:
+    """The formats that the plugin turns into Markdown. Called once, first."""
+    return ()
+
+
+@hookspec
+def docmux_source_types(formats: Formats) -> Sequence[SourceType]:
     """The types of source that the plugin can open. Called once, before the config is read."""
     return ()
 
 
 @hookspec
 def docmux_tools(library: Library) -> Sequence[Tool]:
-    """Its tools. Called once, before the handshake: look at `library.of_type`, but read no documents."""
+    """Its tools. Called before the handshake, and when the sources change: read no documents here."""
     return ()
 
 

@@ -9,8 +9,8 @@ from functools import partial
 from typing import NoReturn
 
 from docmux.config.settings import AuthSettings, HttpSettings
-from docmux.server.offers import Service
-from docmux.server.streams import diverted_stdout
+from docmux.offers.service import Service
+from docmux.streams import diverted_stdout
 
 MAX_REQUEST_BYTES = 2**20
 
@@ -27,7 +27,7 @@ def serve(
 
     with diverted_stdout() as stdout:
         if http:
-            from docmux.server.http import listen, serve_http
+            from docmux.protocol.http import listen, serve_http
 
             auth = auth or AuthSettings()
             run = partial(serve_http, service, listen(http, auth), http, auth, max_request)
@@ -35,7 +35,7 @@ def serve(
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: None)
         else:
-            from docmux.server.stdio import serve_stdio
+            from docmux.protocol.stdio import serve_stdio
 
             run = partial(serve_stdio, service, stdout, max_request)
             # Nothing is lost by dying at once.

@@ -1,0 +1,74 @@
+"""The installed formats, and which files of a folder they make documents of."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from docmux.formats.format import Format
+from docmux.formats.markdown import MARKDOWN
+from docmux.names import counted
+from docmux.sources.globs import DEPENDENCY_FOLDERS, Globs
+from docmux.sources.root import Root
+from docmux.sources.stamps import Listing
+
+# Sphinx keeps its output, and copies of its sources, in the first two.
+NOT_PROSE = DEPENDENCY_FOLDERS | {"_build", "_sources", "__pycache__", ".ipynb_checkpoints"}
+
+
+class Formats:
+    """A source lists its files with `walk` or `prose`, and its `load` returns each as a `File`."""
+
+    def __init__(self, offered: Sequence[Format] = ()) -> None:
+        self._all = [*offered, MARKDOWN]
+        self._by_suffix = {suffix: each for each in reversed(self._all) for suffix in each.suffixes}
+
+    def __iter__(self) -> Iterator[Format]:
+        return iter(self._all)
+
+    def of(self, path: str) -> Format | None:
+        """The format of a file, by its name."""
+        name = path.rpartition("/")[2].lower()
+        dot = name.find(".")
+        while dot >= 0:
+            if found := self._by_suffix.get(name[dot:]):
+                return found
+            dot = name.find(".", dot + 1)
+        return None
+
+    def walk(self, root: Root, globs: Globs) -> Listing:
+        """The files that `globs` names. Those that cannot be read are counted in its problems."""
+        return self._readable(root.walk(globs))
+
+    def prose(
+        self, root: Root, places: Iterable[str], exclude: Iterable[str] = (), gitignore: bool = False
+    ) -> Listing:
+        """The files that are documentation unasked. A place is a glob with no extension, such as `docs/**/*`."""
+        unasked = [suffix for suffix, each in self._by_suffix.items() if each.prose]
+        patterns = [place + suffix for place in places for suffix in unasked]
+        found = root.walk(Globs(patterns, exclude, NOT_PROSE, gitignore))
+        formats = {path: self.of(path) for path in found.stamps}
+        picked = {
+            each.name: set(each.picks(root, list(formats)))
+            for each in self._all
+            if each.picks and any(other is each for other in formats.values())
+        }
+        stamps = {
+            path: found.stamps[path]
+            for path, each in formats.items()
+            if each and (each.name not in picked or path in picked[each.name])
+        }
+        return self._readable(Listing(stamps, found.problems))
+
+    def _readable(self, listing: Listing) -> Listing:
+        stamps: dict[str, str] = {}
+        unread: Counter[str] = Counter()
+        lacks: dict[str, str] = {}
+        for path, stamp in listing.stamps.items():
+            each = self.of(path)
+            if each and each.name not in lacks:
+                lacks[each.name] = each.lack()
+            if reason := lacks[each.name] if each else "no installed plugin reads that format":
+                unread[reason] += 1
+            else:
+                stamps[path] = stamp
+        counts = [f"{counted(count, 'file')} left unread, as {reason}" for reason, count in unread.items()]
+        return Listing(stamps, [*counts, *listing.problems])

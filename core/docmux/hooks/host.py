@@ -1,0 +1,155 @@
+"""Loading plugins and calling their hooks, so that a broken one costs only itself."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, TypeVar
+
+import click
+import pluggy
+
+from docmux.config.sources import SourceTypes
+from docmux.errors import ConfigError, explain, log
+from docmux.formats.format import Format
+from docmux.formats.formats import Formats
+from docmux.hooks import specs
+from docmux.installing import install_extra
+from docmux.library.library import Library
+from docmux.names import unknown_name
+from docmux.offers.service import Prompt, Resource, Tool
+from docmux.sources.source import SourceType
+from docmux.streams import diverted_stdout
+
+KINDS: dict[str, type] = {
+    "docmux_formats": Format,
+    "docmux_source_types": SourceType,
+    "docmux_tools": Tool,
+    "docmux_prompts": Prompt,
+    "docmux_resources": Resource,
+    "docmux_commands": click.Command,
+}
+"""What each hook returns a sequence of."""
+
+Named = TypeVar("Named", Format, SourceType, Tool, click.Command)
+
+
+class Plugins:
+    def __init__(self) -> None:
+        self.failures: dict[str, str] = {}
+        """What went wrong, by plugin."""
+        self._claims: dict[tuple[str, str], set[str]] = {}
+        """The plugins that have offered each name, by hook."""
+        self._manager = pluggy.PluginManager("docmux")
+        self._manager.add_hookspecs(specs)
+        with diverted_stdout():
+            # pluggy calls the last one first, and so they are called in the order of their names.
+            for point in sorted(entry_points(group="docmux"), key=lambda point: point.name, reverse=True):
+                self._load(point)
+
+    @cached_property
+    def formats(self) -> Formats:
+        return Formats(list(self._by_name("docmux_formats", self._call("docmux_formats")).values()))
+
+    def source_types(self) -> SourceTypes:
+        known = self._by_name("docmux_source_types", self._call("docmux_source_types", formats=self.formats))
+        return SourceTypes(known, list(self.failures.values()))
+
+    def tools(self, library: Library, own: Iterable[Tool]) -> list[Tool]:
+        """The core's `own` tools, then the plugins'."""
+        offered = [*own, *self._call("docmux_tools", library=library)]
+        return list(self._by_name("docmux_tools", offered).values())
+
+    def prompts(self, library: Library) -> list[Prompt]:
+        return self._call("docmux_prompts", library=library)
+
+    def resources(self, library: Library) -> list[Resource]:
+        return self._call("docmux_resources", library=library)
+
+    def commands(self) -> Mapping[str, click.Command]:
+        with diverted_stdout():
+            return self._by_name("docmux_commands", self._call("docmux_commands"))
+
+    def _load(self, point: EntryPoint) -> None:
+        try:
+            plugin = point.load()
+            self._manager.register(plugin, point.name)
+        except ModuleNotFoundError as error:
+            return self._fail(point.name, f"needs the module {error.name!r}; {install_extra(point.name)}")
+        except (Exception, SystemExit) as error:
+            self._manager.unregister(name=point.name)
+            return self._fail(point.name, explain(error, "loading it"))
+        for hook in self._manager.get_hookcallers(plugin) or ():
+            for each in (each for each in hook.get_hookimpls() if each.plugin is plugin):
+                if not (hook.has_spec() or each.optionalhook):
+                    self._fail(point.name, unknown_name("hook", hook.name, KINDS))
+                elif not _is_wrapper(each):
+                    each.function = self._guarded(each.function, hook.name, point.name)  # type: ignore[misc]
+        return None
+
+    def _guarded(self, function: Callable[..., Any], hook: str, plugin: str) -> Callable[..., list[Any]]:
+        """In pluggy, one implementation's error would end the call for them all."""
+
+        def call(*arguments: Any, **keywords: Any) -> list[Any]:
+            try:
+                offered = _checked(hook, function(*arguments, **keywords) or ())
+            except (Exception, SystemExit) as error:
+                self._fail(plugin, explain(error, hook))
+                return []
+            for item in offered:
+                self._claims.setdefault((hook, item.name), set()).add(plugin)
+            return offered
+
+        return call
+
+    def _call(self, hook: str, **arguments: Any) -> list[Any]:
+        """All that the plugins offer. Only a wrapper can make the call fail, and it is then left out."""
+
+        def call(caller: pluggy.HookCaller) -> list[Any]:
+            return _checked(hook, (item for offered in caller(**arguments) for item in offered))
+
+        caller: pluggy.HookCaller = getattr(self._manager.hook, hook)
+        wrappers = {each.plugin_name: each.plugin for each in caller.get_hookimpls() if _is_wrapper(each)}
+        try:
+            return call(caller)
+        except (Exception, SystemExit):
+            broken = []
+        for name, plugin in wrappers.items():
+            others = [other for other in wrappers.values() if other is not plugin]
+            try:
+                call(self._manager.subset_hook_caller(hook, others))
+            except (Exception, SystemExit) as error:
+                self._fail(name, explain(error, hook))
+                broken.append(plugin)
+        return call(self._manager.subset_hook_caller(hook, broken or wrappers.values()))
+
+    def _by_name(self, hook: str, offered: Iterable[Named]) -> dict[str, Named]:
+        found: dict[str, Named] = {}
+        for item in offered:
+            name = str(item.name)
+            if name in found:
+                claimants = sorted(self._claims.get((hook, name), set()))
+                first, second = [*claimants, "docmux", "docmux"][:2]
+                kind = hook.removeprefix("docmux_").removesuffix("s").replace("_", " ")
+                raise ConfigError(
+                    f"the {kind} {name!r} is claimed by both {first!r} and {second!r}; uninstall one plugin"
+                )
+            found[name] = item
+        return found
+
+    def _fail(self, name: str, reason: str) -> None:
+        self.failures[name] = f"plugin {name!r}: {reason}"
+        log.warning("%s", self.failures[name])
+
+
+def _is_wrapper(implementation: pluggy.HookImpl) -> bool:
+    return implementation.wrapper or implementation.hookwrapper
+
+
+def _checked(hook: str, items: Iterable[Any]) -> list[Any]:
+    offered = list(items)
+    for item in offered:
+        if not isinstance(item, KINDS[hook]):
+            raise TypeError(f"expected a {KINDS[hook].__name__}, not a {type(item).__name__}")
+        if isinstance(item, Tool):
+            item.check()
+    return offered

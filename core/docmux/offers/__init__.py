@@ -1,0 +1,1 @@
+"""What a plugin offers to clients, with nothing of the protocol in it."""

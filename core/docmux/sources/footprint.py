@@ -1,0 +1,167 @@
+"""What a source has looked at on disk: so what to watch, what not to list again, and which events matter."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from docmux.sources.globs import Globs
+from docmux.sources.ignores import GITIGNORE, Ignores
+from docmux.sources.stamps import Listing, stamp_from
+
+
+@dataclass
+class _Folder:
+    """One folder as a walk found it."""
+
+    prefix: str
+    """Its path from the root, ending in `/`."""
+    ignores: Ignores
+    listing: Listing = field(default_factory=Listing)
+    subfolders: list[str] = field(default_factory=list)
+    outdated: bool = False
+
+
+class Footprint:
+    """Paths are real and absolute. One thread at a time may walk or absorb; any may do the rest."""
+
+    def __init__(self) -> None:
+        self._walked: dict[str, dict[Globs, _Folder]] = {}
+        self._stamped: set[str] = set()
+        self._stamped_folders: set[str] = set()
+
+    def folders(self) -> set[str]:
+        """The folders to watch."""
+        return self._stamped_folders.union(self._walked)
+
+    def holds(self, folder: str) -> bool:
+        return folder in self._walked or folder in self._stamped_folders
+
+    def note(self, place: str, top: str) -> None:
+        """Remember that `place` was stamped. The folders on the way to it from `top` matter too."""
+        self._stamped.add(place)
+        while place != top and (parent := os.path.dirname(place)) != place:
+            place = parent
+            self._stamped.add(place)
+            if place not in self._stamped_folders and os.path.isdir(place) and not os.path.islink(place):
+                self._stamped_folders.add(place)
+
+    def walk(self, top: str, globs: Globs) -> Listing:
+        whole = Listing()
+        for folder in self._descend(top, "", Ignores(), globs):
+            whole.stamps.update(folder.listing.stamps)
+            whole.problems.extend(folder.listing.problems)
+        return whole
+
+    def absorb(self, paths: Collection[str]) -> bool:
+        """Take in file events, and say whether they change what a scan would find."""
+        changed = False
+        for path in paths:
+            parent, name = os.path.split(path)
+            walks = self._walked.get(parent, {})
+            is_top = path in self._walked and not walks
+            if is_top or (name == GITIGNORE and any(globs.gitignore for globs in walks)):
+                self._walked = {}
+                return True
+            changed |= path in self._stamped
+            self._stamped_folders.discard(path)
+            for globs, folder in list(walks.items()):
+                folder.outdated = True
+                had = self._drop(path, globs) or _lists(folder, name)
+                changed |= self._has_documents(path, folder, globs) or had
+        return changed
+
+    def doubts(self, paths: Collection[str]) -> bool:
+        """Whether events fall in a folder that was stamped but not walked. A plugin may list it by itself."""
+        parents = {os.path.dirname(path) for path in paths}
+        return any(each in self._stamped_folders and each not in self._walked for each in parents)
+
+    def _descend(self, top: str, prefix: str, ignores: Ignores, globs: Globs) -> Iterator[_Folder]:
+        pending = [(top, prefix, ignores)]
+        while pending:
+            place, prefix, ignores = pending.pop()
+            walks = self._walked.setdefault(place, {})
+            if globs not in walks or walks[globs].outdated:
+                walks[globs] = _list_folder(place, prefix, ignores, globs)
+            folder = walks[globs]
+            yield folder
+            for name in reversed(folder.subfolders):
+                pending.append((os.path.join(place, name), f"{prefix}{name}/", folder.ignores))
+
+    def _drop(self, top: str, globs: Globs) -> bool:
+        """Forget a folder and all under it, and say whether they held anything."""
+        held = False
+        pending = [top]
+        while pending:
+            place = pending.pop()
+            walks = self._walked.get(place, {})
+            if folder := walks.pop(globs, None):
+                held |= folder.listing != Listing()
+                pending += [os.path.join(place, name) for name in folder.subfolders]
+                if not walks:
+                    del self._walked[place]
+        return held
+
+    def _has_documents(self, place: str, parent: _Folder, globs: Globs) -> bool:
+        path = parent.prefix + os.path.basename(place)
+        is_folder = os.path.isdir(place)
+        if not (os.path.lexists(place) and _wanted(path, is_folder, globs, parent.ignores)):
+            return False
+        if not is_folder or os.path.islink(place):
+            return True
+        found = list(self._descend(place, f"{path}/", parent.ignores, globs))
+        # The parent is listed anew only at the next scan, but must know of this folder to drop it.
+        if os.path.basename(place) not in parent.subfolders:
+            parent.subfolders.append(os.path.basename(place))
+        return any(folder.listing != Listing() for folder in found)
+
+
+def _lists(folder: _Folder, name: str) -> bool:
+    path = folder.prefix + name
+    return path in folder.listing.stamps or any(
+        each.startswith(f"{path}:") for each in folder.listing.problems
+    )
+
+
+def _wanted(path: str, is_folder: bool, globs: Globs, ignores: Ignores) -> bool:
+    if is_folder:
+        return globs.enters(path) and not ignores.names(f"{path}/")
+    return globs.matches(path) and not ignores.names(path)
+
+
+def _list_folder(place: str, prefix: str, ignores: Ignores, globs: Globs) -> _Folder:
+    try:
+        with os.scandir(place) as found:
+            entries = {entry.name: entry for entry in found}
+    except OSError as error:
+        return _Folder(
+            prefix, ignores, Listing(problems=[f"{prefix or '.'}: cannot be listed ({error.strerror})"])
+        )
+    if globs.gitignore and GITIGNORE in entries:
+        ignores = ignores.plus(entries[GITIGNORE], prefix)
+    folder = _Folder(prefix, ignores)
+    stamps, problems = folder.listing.stamps, folder.listing.problems
+    for name in sorted(entries):
+        entry, path = entries[name], prefix + name
+        is_link = entry.is_symlink()
+        is_folder = os.path.isdir(entry) if is_link else entry.is_dir()
+        if not _wanted(path, is_folder, globs, ignores):
+            continue
+        if not name.isascii() and (readable := path.encode(errors="replace").decode()) != path:
+            problems.append(f"{readable}: skipped, as its name is not UTF-8; rename it")
+        elif is_link or (is_folder and _is_junction(entry)):
+            problems.append(f"{path}: skipped, as links are not followed; add its target as a source")
+        elif is_folder:
+            folder.subfolders.append(name)
+        else:
+            try:
+                stamps[path] = stamp_from(entry.stat())
+            except FileNotFoundError:  # Removed since it was listed.
+                pass
+            except OSError as error:
+                problems.append(f"{path}: cannot be read ({error.strerror})")
+    return folder
+
+
+def _is_junction(entry: os.DirEntry[str]) -> bool:
+    """Windows has a second kind of link to a folder."""
+    return os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003

@@ -1,0 +1,29 @@
+"""Stamps: cheap texts that change whenever a file does."""
+
+import os
+import time
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Listing:
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Each document's path, and a cheap text that changes whenever the document does."""
+    problems: list[str] = field(default_factory=list)
+
+
+def stamp_from(status: os.stat_result) -> str:
+    changed = max(status.st_mtime_ns, status.st_ctime_ns)
+    stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    # A file changed within the file system's current clock tick can change again and keep its times.
+    tick = 10**7 if changed % 10**7 else 2 * 10**9
+    now = time.time_ns()
+    return f"{stamp}:{now}" if abs(now - changed) < tick else stamp
+
+
+def stamp_of(place: str) -> str:
+    """The stamp of an absolute path; empty while nothing is there."""
+    try:
+        return stamp_from(os.stat(place))
+    except (OSError, ValueError):
+        return ""

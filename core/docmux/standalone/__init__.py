@@ -1,0 +1,1 @@
+"""One source outside the gateway, for the commands of plugins."""

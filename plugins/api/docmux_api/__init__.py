@@ -1,0 +1,1 @@
+"""Reference from Python source and TypeScript declarations."""

@@ -1,0 +1,1 @@
+"""Fetching a repository's documentation at a ref."""

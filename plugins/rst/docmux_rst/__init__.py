@@ -1,0 +1,1 @@
+"""reStructuredText, with Sphinx's directives and roles."""

@@ -1,0 +1,1 @@
+"""Fetching sites, archives and single files."""
