@@ -12,10 +12,12 @@ from docmux.inputs.yaml import load_yaml
 from docmux.library.excerpt import Excerpt
 from docmux.library.library import Library
 from docmux.library.mount import Inventory, Mount
-from docmux.markdown.blocks import Block, parse_blocks
+from docmux.markdown.block import Block
+from docmux.markdown.blocks import parse_blocks
 from docmux.markdown.frontmatter import FrontMatter, read_front_matter
 from docmux.markdown.links import rewrite_links
-from docmux.markdown.outline import Outline, Part, Section
+from docmux.markdown.outline import Outline
+from docmux.markdown.section import Part, Section
 from docmux.names import free_name, nearest_names, unknown_name
 from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool

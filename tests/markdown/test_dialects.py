@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from docmux import Outline
+
 CLEAN = "---\ntitle: Setup\n---\n# Install\n\nwalrus\n"
 FILES = {
     "colon.md": ("---\ntitle: FAQ: Billing\n---\n# Billing\n\ntext", "Billing", ["Billing"]),
@@ -97,3 +99,25 @@ def test_bad_front_matter_is_reported(server, shared):
     state = shared.run("check", "docs").stdout
     assert "colon.md: front matter ignored: invalid YAML at line 2" in state
     assert "unclosed.md: front matter has no closing" in state
+
+
+@pytest.mark.parametrize(
+    ("text", "seen"),
+    [
+        ("Run wait --for <seconds> on a Vec<T>, <b>now</b><br>", "Run wait --for <seconds> on a Vec<T>, now"),
+        ("<your token>\n\ncp <source> <path to file> <Badge />", "<your token> cp <source> <path to file>"),
+        ("See [Field][pkg.Field], [`str`][] and grid[x][y].", "See Field, str and grid[x][y]."),
+        ("/// note | In short\n\nText\n\n///\n\n//// tab\nMore\n////", "In short Text tab More"),
+        ("::: tip\nText\n:::\n\n:::note[Mind `x`]\n\nMore\n\n:::", "tip Text Mind x More"),
+        ('- Step\n\n    !!! note "Mind"\n\n        A [link](x.md).\n\n- Next', "Step Mind A link. Next"),
+        ('=== "Linux"\n\n    Use *apt*.\n\ntext\n\n    *code*', "Linux Use apt. text *code*"),
+        ("> [!NOTE]\n> Text\n\n```{warning}\nA [link](x.md).\n```", "NOTE Text A link."),
+        ("A [link](x.md){.external target=_blank} and `f`{x}", "A link and f{x}"),
+        (
+            "`:::` opens one\n\n```rust\n/// Docs\n```\n\n/// starts a comment",
+            "::: opens one /// Docs /// starts a comment",
+        ),
+    ],
+)
+def test_the_readers_text(text, seen):
+    assert " ".join(block.text for block in Outline(text).blocks).split() == seen.split()

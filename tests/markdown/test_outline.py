@@ -34,9 +34,9 @@ def fragments(text):
 
 
 def test_fragments():
-    text = "intro\n# Hello,  `World`!\n# _x_-y_\n# 🦀\n# Document\n# A\n# A\n# A 1\n# 所有権とは？\n"
+    assert fragments("intro\n# A\n") == ["document", "a"]
+    text = "# Hello,  `World`!\n# _x_-y_\n# 🦀\n# Document\n# A\n# A\n# A 1\n# 所有権とは？\n"
     assert fragments(text) == [
-        "document",
         "hello-world",
         "x-y",
         "section",

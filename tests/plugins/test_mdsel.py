@@ -177,7 +177,8 @@ def test_every_printed_selector_selects_its_node(text, names):
         assert not failed
         return shown
 
-    for line in files[0].index().split("---")[0].splitlines():
+    index = "" if "html" in files[0].root.inside else files[0].index()
+    for line in index.split("---")[0].splitlines():
         selector, heading = line.split()
         assert selected(f"{names[0]}::{selector}").startswith(f"{'#' * int(selector[1])} {heading}\n")
     for selector, preview in re.findall(r"^(.*) \(\d+% match\)\n  (.*)", search("tea", files), re.M):

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from docmux.errors import DocmuxError
-from docmux.markdown.outline import Outline, Section, line_offsets
+from docmux.markdown.anchors import PREAMBLE
+from docmux.markdown.outline import Outline, line_offsets
+from docmux.markdown.section import Part, Section
 from docmux.names import unknown_name
 from docmux.sources.document import Document
 from docmux.sources.uris import Uri
@@ -32,7 +34,7 @@ def cut_excerpt(
     """What `uri` names. A document comes without its front matter."""
     start, end = min(outline.front_matter.lines, len(outline.lines)), len(outline.lines)
     if uri.fragment:
-        found = outline.find(uri.fragment)
+        found = _find(outline, uri.fragment, subsections)
         if not found:
             fragments = [section.fragment for section in outline.sections]
             raise DocmuxError(
@@ -49,3 +51,10 @@ def cut_excerpt(
         offsets = line_offsets(text.removesuffix("\n").split("\n"))
     breaks = [offsets[block.start] - offsets[start] for block in outline.blocks if start < block.start < end]
     return Excerpt(uri, text[offsets[start] : offsets[end]], breaks, document, start)
+
+
+def _find(outline: Outline, fragment: str, subsections: bool) -> Section | Part | None:
+    # A reader of single chunks, as ACDC is, reserves the name even beside a heading "Document".
+    if fragment == PREAMBLE and not subsections and outline.sections and not outline.sections[0].level:
+        return outline.sections[0]
+    return outline.find(fragment)

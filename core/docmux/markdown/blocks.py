@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import pyromark
 
 from docmux.errors import DocmuxError
-from docmux.markdown import dialects
+from docmux.markdown import dialects, tags
+from docmux.markdown.block import Block
 
 OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -30,137 +30,207 @@ _KINDS = {
     "FootnoteDefinition": "footnote",
 }
 _INLINE = frozenset({"Emphasis", "Strong", "Image", "TableCell"})
+# `[[ -n $x ]]` and `a[[0]]` are code that looks like a wiki link.
 _NO_NOTE = re.compile(r" .* |\d{1,3}")
 # Stands for a wrapped line until its neighbours are known: Chinese and Japanese wrap inside words.
 _WRAP = "\x1f"
 _WRAP_IN_WORD = re.compile(f"{_WRAP}(?<=[、-鿿！-ﾟ]{_WRAP})(?=[、-鿿！-ﾟ])")
-
-
-@dataclass(slots=True)
-class Block:
-    kind: str
-    """heading, para, code, list, table, quote, html, footnote or rule."""
-    start: int
-    end: int
-    """With `start`, a slice of the document's lines."""
-    text: str = ""
-    """What a reader sees: a line for each paragraph, item, row or line of code."""
-    level: int = 0
-    anchors: list[str] = field(default_factory=list)
-    linked: int = 0
-    """How many characters of `text` are links."""
+# Flags a line that opens or closes an admonition, until the whole line is known.
+_CALLOUT = "\x1e"
+_CALLOUT_LINE = re.compile(f"{_CALLOUT}([^\n{_WRAP}]*){_WRAP}?")
 
 
 def parse_blocks(lines: list[str], first: int = 0) -> list[Block]:
     """The blocks of `lines`, from line `first` on."""
-    blocks = list(_blocks("\n".join(lines[first:]), first))
+    reader = _Reader("\n".join(lines[first:]))
+    blocks = list(reader.blocks(first))
+    if not reader.has_html:
+        return blocks
     unmasked = lines.copy()
     for block in blocks:
         if block.kind == "html":
-            unmasked[block.start : block.end] = dialects.unmask_components(lines[block.start : block.end])
-    return blocks if unmasked == lines else list(_blocks("\n".join(unmasked[first:]), first))
+            unmasked[block.start : block.end] = tags.unmask_components(lines[block.start : block.end])
+    if unmasked != lines:
+        blocks = list(_Reader("\n".join(unmasked[first:])).blocks(first))
+    pieces: list[Block] = []
+    for block in blocks:
+        pieces += tags.split_at_headings(block, unmasked, reader.closed) if block.kind == "html" else [block]
+    return pieces
 
 
-def _blocks(text: str, line: int, nesting: int = 0) -> Iterator[Block]:
-    data = text.encode()
-    position = 0
-    in_callout = False
-    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(text, options=OPTIONS, merge_text=True)
-    templated = "{{<" in text or "{{%" in text or "{/*" in text
-    for event, span in events:
-        line += data.count(b"\n", position, span["start"])
-        position = span["start"]
-        source = data[position : span["end"]].rstrip()
-        block = Block("rule", line, line + source.count(b"\n") + 1)
-        tag = None if event == "Rule" else event["Start"]
-        if tag:
-            _read_block(block, tag, events, templated, nesting)
-        if block.kind == "heading":
-            block.level = int(event["Start"]["Heading"]["level"][1])
-            block.text = " ".join(block.text.split())
-            if not source.endswith(b"`"):
-                block.text, anchor = dialects.split_heading(block.text)
-                block.anchors += [anchor] if anchor else []
-        elif in_callout and nesting < MAX_NESTING and tag == {"CodeBlock": "Indented"}:
-            # MkDocs indents the body of an admonition or tab, which CommonMark takes for code.
-            block.text = "\n".join(inner.text for inner in _blocks(block.text, 0, nesting + 1))
-        elif block.kind == "para" and dialects.MODULE_LINE.match(block.text):
-            block.kind, block.text = "html", ""
-        callout = dialects.CALLOUT.match(block.text) if block.kind == "para" else None
-        in_callout = bool(callout)
-        if callout:
-            block.text = block.text[callout.end() :]
-        yield block
+class _Reader:
+    """Turns the parser's events into blocks. `depth` is how deep `text` itself lies in admonitions."""
 
+    def __init__(self, text: str, depth: int = 0) -> None:
+        self.has_html = False
+        self.closed = tags.ClosedTags(text)
+        self._data = text.encode()
+        self._depth = depth
+        self._in_callout = False
+        self._events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(
+            text,
+            options=OPTIONS,
+            merge_text=True,
+            broken_link_callback=dialects.cross_references(self._data),
+        )
 
-def _read_block(
-    block: Block, tag: Any, events: Iterator[tuple[Any, Any]], templated: bool, depth: int
-) -> None:
-    """Consume the events up to the end of the block that `tag` opens. Indexing spends its time here."""
-    name = tag if tag.__class__ is str else next(iter(tag))
-    block.kind = _KINDS[name]
-    outside = depth
-    depth += 1
-    pieces: list[str] = []
-    add = pieces.append
-    mark = link = 0
-    literal = False
-    for event, _ in events:
-        if event.__class__ is str:
-            add(_WRAP if event == "SoftBreak" else "\n")
-        elif "Text" in event:
-            add(
-                dialects.TEMPLATE.sub("", event["Text"])
-                if templated and name != "CodeBlock"
-                else event["Text"]
+    def blocks(self, line: int) -> Iterator[Block]:
+        data = self._data
+        position = 0
+        for event, span in self._events:
+            start = span["start"]
+            line += data.count(b"\n", position, start)
+            position = start
+            source = data[start : span["end"]].rstrip()
+            block = Block(
+                "rule",
+                line,
+                line + source.count(b"\n") + 1,
             )
-        elif "Start" in event:
-            depth += 1
-            if depth > MAX_NESTING:
-                raise DocmuxError(
-                    f"line {block.start + 1} is nested over {MAX_NESTING} levels deep; flatten it"
-                )
-            tag = event["Start"]
-            name = tag if tag.__class__ is str else next(iter(tag))
-            if name == "Link":
-                link = len(pieces)
-                # `[[ -n $x ]]` and `a[[0]]` are code that looks like a wiki link.
-                literal = (
-                    "WikiLink" in tag[name]["link_type"]
-                    and _NO_NOTE.fullmatch(tag[name]["dest_url"]) is not None
-                )
-                add("[[" * literal)
-            elif name == "Strikethrough":
-                add("~~")
-            elif name not in _INLINE:
-                add("\n")
-                mark = len(pieces)
-        elif "End" in event:
-            depth -= 1
-            name = event["End"]
-            if name == "Link":
-                block.linked += sum(map(len, pieces[link:]))
-                add("]]" * literal)
-            elif name == "Strikethrough":
-                add("~~")
-            elif name == "TableCell":
-                add(" | ")
-            elif name == "TableRow" or name == "TableHead":
-                pieces[-1] = ""
-            elif name == "HtmlBlock":
-                markup = "".join(pieces[mark:])
-                pieces[mark:] = [dialects.html_text(markup)]
-                block.anchors += dialects.html_anchors(markup)
-            if depth == outside:
-                break
-        elif "Code" in event:
-            add(event["Code"])
-        elif "TaskListMarker" in event:
-            add("[x] " if event["TaskListMarker"] else "[ ] ")
-        elif "Html" in event:
-            add(event["Html"])
-        elif "InlineHtml" in event:
-            if block.kind != "heading" or event["InlineHtml"].startswith("<br"):
-                add(dialects.html_text(event["InlineHtml"]))
-            block.anchors += dialects.html_anchors(event["InlineHtml"])
-    block.text = _WRAP_IN_WORD.sub("", "".join(pieces)).replace(_WRAP, " ").strip()
+            was_in_callout = self._in_callout
+            if event != "Rule":
+                tag = event["Start"]
+                if was_in_callout and tag != {"CodeBlock": "Indented"}:
+                    was_in_callout = self._in_callout = False
+                self._read(block, tag, source, self._depth)
+            if was_in_callout:
+                self._in_callout = False
+            if block.kind == "para" and block.text.startswith(("import ", "export ", "(")):
+                dialects.hide_declaration(block)
+            yield block
+
+    def _read(self, block: Block, tag: Any, source: bytes, depth: int) -> None:
+        """Consume the events up to the end of the block that `tag` opens. Indexing spends its time here."""
+        opening = tag
+        name = tag if tag.__class__ is str else next(iter(tag))
+        block.kind = _KINDS[name]
+        outside = depth
+        depth += 1
+        pieces: list[str] = []
+        add = pieces.append
+        placeholders: list[int] = []
+        mark = link = 0
+        literal: object = None
+        flagged = False
+        for event, span in self._events:
+            if event.__class__ is str:
+                add(_WRAP if event == "SoftBreak" else "\n")
+            elif "Text" in event:
+                text = event["Text"]
+                if name == "CodeBlock":
+                    add(text)
+                    continue
+                if text[:1] in dialects.CALLOUT_STARTS and self._opens_callout(text, pieces, block):
+                    add(_CALLOUT)
+                    flagged = True
+                elif "{" in text:
+                    text = dialects.without_braces(text, block, follows_markup=bool(pieces))
+                add(text)
+            elif "Code" in event:
+                add(event["Code"])
+            elif "Start" in event:
+                depth += 1
+                if depth > MAX_NESTING:
+                    raise DocmuxError(
+                        f"line {block.start + 1} is nested over {MAX_NESTING} levels deep; flatten it"
+                    )
+                tag = event["Start"]
+                name = tag if tag.__class__ is str else next(iter(tag))
+                if name == "Link":
+                    link = len(pieces)
+                    literal = "WikiLink" in tag[name]["link_type"] and _NO_NOTE.fullmatch(
+                        tag[name]["dest_url"]
+                    )
+                    if literal:
+                        add("[[")
+                elif name == "Strikethrough":
+                    add("~~")
+                elif name == "Heading":
+                    depth -= 1
+                    heading = Block("heading", block.start, block.end)
+                    self._read(heading, tag, self._data[span["start"] : span["end"]].rstrip(), depth)
+                    add(f"\n{_adopt(block, [heading])}\n")
+                elif name not in _INLINE:
+                    add("\n")
+                    mark = len(pieces)
+            elif "End" in event:
+                depth -= 1
+                name = event["End"]
+                if depth == outside and block.kind == "para":
+                    break
+                if name == "Link":
+                    block.linked += sum(map(len, pieces[link:]))
+                    if literal:
+                        add("]]")
+                elif name == "Strikethrough":
+                    add("~~")
+                elif name == "TableCell":
+                    add(" | ")
+                elif name == "TableRow" or name == "TableHead":
+                    pieces[-1] = ""
+                elif name == "HtmlBlock":
+                    pieces[mark:] = [self._html(block, "".join(pieces[mark:]))]
+                elif name == "CodeBlock" and self._holds_prose(tag["CodeBlock"]) and depth < MAX_NESTING:
+                    body = _Reader("".join(pieces[mark:]), depth + 1).blocks(block.start)
+                    pieces[mark:] = [_adopt(block, list(body))]
+                if depth == outside:
+                    break
+            elif "TaskListMarker" in event:
+                add("[x] " if event["TaskListMarker"] else "[ ] ")
+            elif "Html" in event:
+                add(event["Html"])
+            elif "InlineHtml" in event and event["InlineHtml"] != "</a>":
+                markup = event["InlineHtml"]
+                if tags.is_placeholder(markup, self.closed):
+                    placeholders.append(len(pieces))
+                    add(markup)
+                    continue
+                if block.kind != "heading" or markup.startswith("<br"):
+                    add(tags.visible_text(markup, self.closed))
+                block.anchors += tags.ids(markup)
+        text = "".join(pieces)
+        if flagged:
+            text = _CALLOUT_LINE.sub(lambda line: dialects.callout_title(line[1]), text)
+        block.text = _unwrap(text)
+        if block.kind == "heading":
+            block.level = int(opening["Heading"]["level"][1])
+            for index in placeholders:
+                pieces[index] = ""
+            block.rendered = _unwrap("".join(pieces)) if placeholders else block.text
+            dialects.finish_heading(block, source)
+
+    def _opens_callout(self, text: str, before: list[str], block: Block) -> bool:
+        starts_line = not before or before[-1] in ("\n", _WRAP)
+        if block.kind == "heading" or not starts_line or not dialects.CALLOUT.match(text):
+            return False
+        self._in_callout = True
+        return True
+
+    def _holds_prose(self, code: Any) -> bool:
+        """MkDocs indents the body of an admonition and MyST fences it, which CommonMark takes for code."""
+        if code == "Indented":
+            return self._in_callout
+        return str(code["Fenced"]).startswith(dialects.PROSE_FENCES)
+
+    def _html(self, block: Block, markup: str) -> str:
+        self.has_html = True
+        block.anchors += tags.ids(markup)
+        if block.kind != "html":
+            block.inner += tags.headings(markup, block.start, self.closed)
+        return tags.visible_text(markup, self.closed)
+
+
+def _adopt(block: Block, children: list[Block]) -> str:
+    """Give `block` the anchors and headings of blocks that lie inside it. Returns their text."""
+    for child in children:
+        block.anchors += child.anchors
+        block.inner += [child] if child.level else child.inner
+    return "\n".join(child.text for child in children)
+
+
+def _unwrap(text: str) -> str:
+    if _WRAP not in text:
+        return text.strip()
+    if not text.isascii():
+        text = _WRAP_IN_WORD.sub("", text)
+    return text.replace(_WRAP, " ").strip()

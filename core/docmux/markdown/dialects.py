@@ -1,57 +1,89 @@
-"""What HTML, MDX, MkDocs and Hugo add to CommonMark, reduced to the words a reader sees."""
+"""What site generators add to CommonMark, reduced to the words a reader sees."""
 
-import html
 import re
+from collections.abc import Callable
+from typing import Any
 
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
-_TAG = re.compile(r"</?([A-Za-z][\w.:-]*+)([^<>]*+)>")
-_CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')""")
-_ANCHOR = re.compile(r"""<[A-Za-z][^<>]*?\s(?:id|name)=["']?([^"'\s<>]+)""")
-_SHOWN_AS = {
-    **dict.fromkeys(["p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"], "\n"),
-    **dict.fromkeys(["br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"], " "),
-    **dict.fromkeys(["del", "s", "strike"], "~~"),
-}
-_ATTRIBUTES = re.compile(r"\{(?::|/\*)? *+(?:#([^\s{}*]++)|\.[A-Za-z])[^{}]*\}$")
-_COMPONENT_LINE = re.compile(r"\s*+(?:</?[A-Z][a-z][^<>]*+>\s*+)+")
-_STRUCTURE = re.compile(r"^ *(?:#{1,6} |```|~~~)", re.M)
+from docmux.markdown.block import Block
 
-TEMPLATE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{/\*[^{}#]*\*/\}")
-"""Hugo shortcodes and MDX comments."""
-CALLOUT = re.compile(r'(?:!!!|\?\?\?\+?|===[!+]?) +(?=[\w"])|:::+ *')
-"""The marker that opens an admonition or a tab."""
-MODULE_LINE = re.compile(
+CALLOUT = re.compile(
+    r"""(?:!!!|\?\?\?\+?|===[!+]?)\ +(?=[\w"])  # MkDocs
+      | :::+\ *                                 # VitePress, Docusaurus, MyST
+      | ///+(?:\ +(?=[\w-]+\ *(?:\||$))|$)      # PyMdown's blocks
+      | (?=\[![A-Za-z]+\])                      # GitHub, Obsidian""",
+    re.X,
+)
+"""The marker that opens or closes an admonition or a tab."""
+CALLOUT_STARTS = frozenset("!?=:/[")
+_ADMONITIONS = "admonition attention caution danger deprecated dropdown error hint important note seealso tip"
+PROSE_FENCES = tuple(
+    f"{{{name}}}" for name in [*_ADMONITIONS.split(), "tab-item", "versionadded", "versionchanged", "warning"]
+)
+"""MyST's directives that hold Markdown."""
+
+_KIND_AND_TITLE = re.compile(r"(?:\[!|\{)?([\w.-]*)(?:\][+-]?|\})?(?: inline(?: end)?)? *\|? *(.*)", re.S)
+_TEMPLATE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{/\*[^{}#]*\*/\}")
+_ATTRIBUTE = r"""(?:\#[^\s{}]++|\.[A-Za-z][^\s{}]*+|[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'|[^\s{}]++))"""
+_ATTRIBUTES = re.compile(rf"\{{(?::|/\*)? *+(?:{_ATTRIBUTE} *+)++(?:\*/)?\}}")
+_HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? *+(?:[\w-]++=[^{}#]*+)?(?:#[^\s{}]|\.[A-Za-z]|id=)[^{}]*\}$")
+_ID = re.compile(r"""(?:[\s{:*]#|\bid=["']?)([^\s{}*"']+)""")
+_LABEL = re.compile(r"\(([^\s()]+)\)= ?")
+_LABELS = re.compile(f"(?:{_LABEL.pattern})+")
+_MODULE_LINE = re.compile(
     r"""import (?:[^'"]* from )?['"]|export (?:const \w+ ?=|default [\w({]+ ?[({=]|function \w)"""
 )
+# Not `grid[x][y]`, nor `[options][file]`: the target has a dot or a hyphen, or the text is code.
+_REFERENCE = re.compile(rb"(?<![\w\])])\[(?:`[^\]]*\]\[[\w.:-]*|[^\]]+\]\[(?:[A-Za-z_]\w*[.:-][\w.:-]+)?)\]")
 
 
-def html_text(markup: str) -> str:
-    """The visible text of HTML, captions included."""
-    return html.unescape(_TAG.sub(_tag_text, _HIDDEN.sub("", markup)))
+def callout_title(line: str) -> str:
+    """What a site shows for a line that starts with `CALLOUT`: its title, or else its kind."""
+    parts = _KIND_AND_TITLE.match(_ATTRIBUTES.sub("", CALLOUT.sub("", line, count=1)))
+    assert parts
+    kind, title = parts[1], parts[2].strip()
+    if title[:1] + title[-1:] in ('""', "[]"):
+        title = title[1:-1]
+    return f"{title or kind}\n"
 
 
-def _tag_text(tag: re.Match[str]) -> str:
-    name = tag[1].lower()
-    captions = "".join(f" {double or single} " for double, single in _CAPTION.findall(tag[2]))
-    if tag[0] == "<sup>":
-        return "^"
-    return _SHOWN_AS.get(name, "") + captions
+def without_braces(text: str, block: Block, follows_markup: bool) -> str:
+    """Text less Hugo's shortcodes, MDX comments and the attributes of a link or paragraph, whose id is noted."""
+    text = _TEMPLATE.sub("", text)
+    found = _ATTRIBUTES.match(text) if block.kind != "heading" else None
+    if found and (follows_markup or found.end() == len(text)) and re.match(r"\{[: ]*[#.]|\{:", text):
+        block.anchors += _ID.findall(found[0])
+        return text[found.end() :]
+    return text
 
 
-def html_anchors(markup: str) -> list[str]:
-    return _ANCHOR.findall(_HIDDEN.sub("", markup))
+def finish_heading(block: Block, source: bytes) -> None:
+    """Take a trailing `{#id .class}` off a heading. Other braces, as in `/users/{id}`, stay."""
+    if block.text.endswith("}"):
+        # The id comes from the source, as Markdown reads the underscores of `{#Pool.__enter__}` as emphasis.
+        written = source.decode().rstrip("#=-> \t\n").replace("\\", "")
+        if attributes := _HEADING_ATTRIBUTES.search(written):
+            block.text = block.text.rpartition("{")[0]
+            block.rendered = block.rendered.rpartition("{")[0]
+            if found := _ID.search(attributes[0]):
+                block.id = found[1]
+                block.anchors.append(block.id)
+    block.text = " ".join(block.text.split())
 
 
-def split_heading(text: str) -> tuple[str, str | None]:
-    """A heading without its trailing `{#id .class}`, and the id. Other braces, as in `/users/{id}`, stay."""
-    found = _ATTRIBUTES.search(text)
-    return (text[: found.start()].rstrip(), found[1]) if found else (text, None)
+def hide_declaration(block: Block) -> None:
+    """Empty a paragraph that is an MDX import or export, or a MyST `(label)=`."""
+    if _MODULE_LINE.match(block.text):
+        block.kind, block.text = "html", ""
+    elif _LABELS.fullmatch(block.text):
+        block.anchors += _LABEL.findall(block.text)
+        block.text = ""
 
 
-def unmask_components(lines: list[str]) -> list[str]:
-    """An HTML block's lines, less MDX component tags that would hide headings or fences after them."""
-    if _COMPONENT_LINE.fullmatch(lines[0]) and _STRUCTURE.search("\n".join(lines)):
-        return [
-            " ".join(html_text(line).split()) if _COMPONENT_LINE.fullmatch(line) else line for line in lines
-        ]
-    return lines
+def cross_references(data: bytes) -> Callable[[Any], tuple[str, str] | None]:
+    """Has the parser take `[Field][pkg.Field]` for a link, as MkDocs does, though nothing defines it."""
+
+    def resolve(link: Any) -> tuple[str, str] | None:
+        start = link["span"]["start"]
+        return ("", "") if _REFERENCE.match(data, start, start + 500) else None
+
+    return resolve

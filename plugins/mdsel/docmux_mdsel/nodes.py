@@ -14,7 +14,7 @@ _QUOTE_MARK = re.compile(r"^[ \t]*> ?")
 @dataclass(eq=False)
 class Node:
     kind: str
-    """`h1` to `h6`, one of `BLOCK_KINDS`, or `*`."""
+    """`h1` to `h6`, one of `BLOCK_KINDS`, `html` or `*`."""
     selector: str
     """Selects exactly this node."""
     start: int
@@ -49,11 +49,17 @@ class File:
     @classmethod
     def of(cls, namespace: str, given: str, outline: Outline) -> "File":
         lines = outline.lines
-        root = Node("*", "*", 0, _trimmed(lines, len(lines)), "", _nodes(outline.blocks, lines, 0, ""), [])
-        return cls(namespace, given, lines, root)
+        end = _trimmed(lines, len(lines))
+        nodes = _nodes(outline.blocks, lines, 0, "")
+        # Selectors do not count HTML. A file of nothing else is one node, so that its text is shown and found.
+        if not nodes and (text := "\n".join(block.text for block in outline.blocks if block.text)):
+            nodes = [Node("html", "*", 0, end, text, [], [])]
+        return cls(namespace, given, lines, Node("*", "*", 0, end, "", nodes, []))
 
     def index(self) -> str:
         nodes = self.root.nested
+        if "html" in self.root.inside:
+            return f"{nodes[0].text}\n"
         lines = [
             f"{' ' * (int(n.kind[1]) - 1)}{n.selector} {n.text}" for n in nodes if n.kind not in BLOCK_KINDS
         ]
@@ -69,6 +75,8 @@ def _nodes(blocks: list[Block], lines: list[str], above: int, prefix: str) -> li
     headings: list[Node] = []
     counts: Counter[str] = Counter()
     for block in blocks:
+        if block.kind == "html":
+            continue
         kind = f"h{block.level}" if block.level else block.kind
         while block.level and headings and headings[-1].kind >= kind:
             headings.pop().end = above + _trimmed(lines, block.start)
@@ -87,7 +95,8 @@ def _nodes(blocks: list[Block], lines: list[str], above: int, prefix: str) -> li
             nodes.append(node)
             for heading in headings:
                 heading.nested.append(node)
-            headings += [node] if block.level else []
+            if block.level:
+                headings.append(node)
     for heading in headings:
         heading.end = above + _trimmed(lines, len(lines))
     return nodes
