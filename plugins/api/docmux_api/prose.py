@@ -1,0 +1,67 @@
+"""Markdown that stays inside its section, whatever a docstring or comment holds."""
+
+import re
+from textwrap import dedent
+
+from docmux import DocmuxError, parse_blocks
+
+FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?!~*\s*$)|~{3}(?!~))\s*(.*)")
+CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?:[^`]|(?!(?P=ticks)(?!`))`++){1,2000}+)(?P=ticks)(?!`)"
+
+_HEADING = re.compile(r"^([ >]*(?:[-*+] +)?)#{1,6}(?: +(.*?)[ #]*)?$", re.M)
+_UNDERLINE = re.compile(r"^[ >]*(?:=+|-+) *$", re.M)
+_SPAN_OR_TAG = re.compile(rf"{CODE_SPAN}|(?P<tag>(?<!\\)<(?=[A-Za-z/!?])(?!https?://))")
+
+
+def code_span(code: str) -> str:
+    ticks = "`" * (_longest_run(code) + 1)
+    return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
+
+
+def fenced(code: str, language: str = "") -> str:
+    fence = "`" * max(3, _longest_run(code) + 1)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _longest_run(code: str) -> int:
+    return max(map(len, re.findall("`+", code)), default=0)
+
+
+def read_fence(lines: list[str], start: int) -> tuple[str, int]:
+    """The code block that opens at line `start`, closed even if it was not, and the line after it."""
+    opening = FENCE.match(lines[start])
+    assert opening
+    closing = (row for row in range(start + 1, len(lines)) if lines[row].strip().startswith(opening[1]))
+    end = next(closing, len(lines))
+    language = re.match(r"[\w+#-]*", opening[2])
+    return fenced(
+        dedent("\n".join(lines[start + 1 : end])).strip("\n"), language[0] if language else ""
+    ), end + 1
+
+
+def tame(text: str) -> str:
+    """Prose with its headings made bold, and with what looks like HTML, such as `<name>`, kept as text."""
+    if "#" in text:
+        text = _HEADING.sub(lambda found: f"{found[1]}**{found[2]}**" if found[2] else "", text)
+    if "<" in text:
+        text = _SPAN_OR_TAG.sub(lambda found: "\\<" if found["tag"] else found[0], text)
+    return _UNDERLINE.sub("", text)
+
+
+def item(label: str, text: str) -> str:
+    """An item of a list. `text` may have several blocks."""
+    separator = "\n" if text.startswith(("```", "- ", "* ")) else " "
+    whole = f"{label}:{separator}{text}" if label and text else label or text
+    return "- " + re.sub(r"\n(?=.)", "\n  ", whole)
+
+
+def contained(markdown: str) -> str:
+    """`markdown`, or the same as a code block if it would start a section or swallow the next one."""
+    if "```" not in markdown and "~~~" not in markdown and "#" not in markdown:
+        return markdown
+    lines = [*markdown.split("\n"), "", "# next"]
+    try:
+        headings = [block.start for block in parse_blocks(lines) if block.kind == "heading"]
+    except DocmuxError:
+        headings = []
+    return markdown if headings == [len(lines) - 1] else fenced(markdown)

@@ -1,0 +1,1 @@
+"""The reference of Python source and stubs."""

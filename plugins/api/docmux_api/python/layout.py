@@ -1,0 +1,74 @@
+"""Which package a file belongs to, and which folder a package is in."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from docmux import DocmuxError, Root
+
+SUFFIXES = (".py", ".pyi")
+SOURCE_FOLDERS = ("src", "lib", "python")
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+_INSTALLED = ("site-packages", "dist-packages")
+
+
+class Home(NamedTuple):
+    """A package that is in no other but a namespace package, or a module that is in none."""
+
+    name: str
+    """Dotted, as it is imported."""
+    place: str
+    """Its folder, or its file without the suffix. Empty if it is the root."""
+    base: str
+    """The folder that absolute imports start from."""
+
+
+def home_of(root: Root, path: str) -> Home:
+    if _is_package(root, ""):
+        return Home(os.path.basename(root.real), "", "")
+    parts = posixpath.splitext(path)[0].split("/")
+    folders = ["/".join(parts[:count]) for count in range(1, len(parts))]
+    length = next((count for count, folder in enumerate(folders, 1) if _is_package(root, folder)), len(parts))
+    # The folders above it are namespace packages, up to one that imports would start from.
+    start = length - 1
+    while start and not _starts_imports(root, folders[start - 1]):
+        start -= 1
+    # `_name` beside `name` is the private half of that package.
+    public = [*parts[: length - 1], parts[length - 1].removeprefix("_")]
+    if _is_package(root, "/".join(public)):
+        parts = public
+    name = ".".join(part.removesuffix("-stubs") for part in parts[start:length])
+    return Home(name, "/".join(parts[:length]), "/".join(parts[:start]))
+
+
+def find(root: Root, name: str) -> Home | None:
+    """The package under `root` that a dotted name starts with."""
+    parts = name.split(".")
+    if _is_package(root, "") and parts[0] == os.path.basename(root.real):
+        return home_of(root, "__init__.py")
+    for base in ("", *SOURCE_FOLDERS, parts[0], f"{parts[0]}/src", f"packages/{parts[0]}/src"):
+        for length in range(1, len(parts) + 1):
+            place = posixpath.join(base, *parts[:length])
+            if _is_package(root, place) or any(_exists(root, place + suffix) for suffix in SUFFIXES):
+                return Home(".".join(parts[:length]), place, base)
+    return None
+
+
+def _starts_imports(root: Root, folder: str) -> bool:
+    name = posixpath.basename(folder).removesuffix("-stubs")
+    if os.path.basename(root.real) in _INSTALLED:
+        return not name.isidentifier()
+    is_project = any(_exists(root, f"{folder}/{file}") for file in _PROJECT_FILES)
+    return is_project or name in SOURCE_FOLDERS or not name.isidentifier()
+
+
+def _is_package(root: Root, folder: str) -> bool:
+    return any(_exists(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
+
+
+def _exists(root: Root, path: str) -> bool:
+    try:
+        return root.resolve(path).is_file()
+    except (DocmuxError, OSError):
+        return False
