@@ -1,0 +1,51 @@
+"""One page from start to end: parse its blocks, learn what it defines, then write it out."""
+
+from docmux import Conversion, DocmuxError, Document
+from docmux_rst.directives import write_directive
+from docmux_rst.includes import Includes
+from docmux_rst.inline import Inline
+from docmux_rst.pages import Pages
+from docmux_rst.parser import parse, split_lines
+from docmux_rst.project import project_of
+from docmux_rst.targets import Targets
+from docmux_rst.writer import Writer
+
+
+def convert(conversion: Conversion) -> Document:
+    try:
+        return _convert(conversion)
+    except RecursionError:
+        raise DocmuxError(f"{conversion.path}: is nested too deeply; flatten it") from None
+
+
+def _convert(conversion: Conversion) -> Document:
+    path = conversion.path
+    project = project_of(conversion)
+    pages = Pages(conversion, project)
+    problems: list[str] = []
+    includes = Includes(conversion, project, pages, problems)
+
+    # Only their definitions are used: any text of theirs would be the same on every page.
+    around = "\n\n".join(project.setting(name, "") for name in ("rst_prolog", "rst_epilog"))
+    shared = parse(split_lines(around, path, 1), includes.lines)
+    page = parse(split_lines(conversion.read_text(path), path), includes.lines)
+
+    targets = Targets(path, [shared, page])
+    inline = Inline(path, project, pages, targets, problems)
+    language = project.setting("highlight_language", "default" if project.is_sphinx else "")
+    writer = Writer(
+        conversion, project, pages, includes, targets, inline, problems, write_directive, language
+    )
+    writer.blocks(node for node in shared.children if getattr(node, "name", "") in _SETTINGS)
+    writer.blocks(page.children)
+    text, line_numbers = writer.out.finish()
+    return Document(
+        text,
+        line_numbers=line_numbers,
+        problems=list(dict.fromkeys(problems)),
+        children=list(dict.fromkeys(writer.children)),
+        cross_ref=True,
+    )
+
+
+_SETTINGS = ("role", "default-role", "highlight", "currentmodule")

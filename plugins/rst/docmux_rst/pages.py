@@ -1,0 +1,131 @@
+"""The other pages of a project: their paths, titles and labels. A quick scan finds these, with no parsing."""
+
+import glob
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from docmux import DEPENDENCY_FOLDERS, Conversion, DocmuxError, Globs
+from docmux_rst.ids import label_id
+from docmux_rst.project import Project
+
+_RULE = r"(?:={2,}|-{2,}|~{2,}|[!-/:-@\[-`{-~]{3,})[ \t]*+$"
+_TITLE = re.compile(rf"^(?!\.\. |{_RULE})[ \t]*+(\S.*+)\n{_RULE}", re.M)
+_MARKDOWN_TITLE = re.compile(r"^# +(.+)", re.M)
+_LABEL = re.compile(r"\.\. _`?([^\n`]{1,300}?)`?:[ \t]*$|:name: +(\S.*)", re.M)
+# Other labels, and directives with no text, may stand between a label and its title.
+_UP_TO_TITLE = re.compile(rf"(?:\n(?:\.\. .*+|[ \t]*+$|{_RULE})){{0,20}}+\n", re.M)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    path: str
+    title: str = ""
+    """As it is written, markup included."""
+    label: str = ""
+
+
+class Pages:
+    """As seen from the page that is being converted, which comes to depend on each one that it asks about."""
+
+    def __init__(self, conversion: Conversion, project: Project) -> None:
+        self._conversion = conversion
+        self._project = project
+        self._folder = posixpath.dirname(conversion.path)
+        path = conversion.path
+        own = ".rst.txt" if path.endswith(".rst.txt") else posixpath.splitext(path)[1]
+        self._suffixes = list(dict.fromkeys([own, ".rst", ".rest"]))
+
+    def locate(self, name: str, folder: str | None = None) -> str:
+        """The path from the root of a file that the page names."""
+        if name.startswith("/"):
+            folder = self._project.folder
+        return posixpath.normpath(
+            posixpath.join(self._folder if folder is None else folder, name.lstrip("/"))
+        )
+
+    def relative(self, path: str) -> str:
+        # Anchored, since `relpath` would otherwise consult the working folder.
+        return posixpath.relpath("/" + path, "/" + self._folder)
+
+    def href(self, place: Place) -> str:
+        return quote(self.relative(place.path)) + (f"#{label_id(place.label)}" if place.label else "")
+
+    def page(self, name: str) -> Place | None:
+        """The page that `:doc:` or a toctree names, with or without its suffix."""
+        # A built site keeps `page.rst` as `page.rst.txt`.
+        for suffix in [*self._suffixes, ".md", ".ipynb", "", ".txt"]:
+            path = self.locate(name + suffix)
+            with suppress(DocmuxError):
+                self._conversion.depend(path)
+                if self._conversion.root.stamp(path):
+                    return Place(path, self._title(path))
+        return None
+
+    def matching(self, pattern: str) -> list[Place]:
+        """The other pages that a toctree's glob names."""
+        stem = self.locate(pattern)
+        with suppress(DocmuxError):
+            # A folder's stamp changes when a page is added to it.
+            self._conversion.depend(posixpath.dirname(re.split(r"[*?\[]", stem)[0]))
+            paths = self._walk([stem + suffix for suffix in [*self._suffixes, ".md"]])
+            others = (self.page(self.relative(path)) for path in paths if path != self._conversion.path)
+            return [place for place in others if place]
+        return []
+
+    def label(self, name: str) -> Place | None:
+        key = ("rst labels", self._conversion.root.real, self._project.folder, *self._suffixes)
+        if key not in self._conversion.memo:
+            self._conversion.memo[key] = self._scan()
+        place: Place | None = self._conversion.memo[key].get(_normal(name))
+        if place:
+            self._conversion.depend(place.path)
+        return place
+
+    def _title(self, path: str) -> str:
+        key = ("rst title", self._conversion.root.real, path)
+        if key not in self._conversion.memo:
+            pattern = _MARKDOWN_TITLE if path.endswith(".md") else _TITLE
+            found = pattern.search(self._conversion.root.read_text(path))
+            self._conversion.memo[key] = found[1].strip() if found else PurePosixPath(path).stem
+        return str(self._conversion.memo[key])
+
+    def _walk(self, patterns: list[str]) -> list[str]:
+        # Some projects keep their pages in `doc/build`.
+        skipped = (DEPENDENCY_FOLDERS | {"_build"}) - set(self._folder.split("/"))
+        return sorted(self._conversion.root.walk(Globs(patterns, (), skipped)).stamps)
+
+    def _scan(self) -> dict[str, Place]:
+        labels: dict[str, Place] = {}
+        titles: dict[str, Place] = {}
+        everything = posixpath.join(glob.escape(self._project.folder), "**/*")
+        titles_are_labels = "sphinx.ext.autosectionlabel" in self._project.setting("extensions", [""])
+        for path in self._walk([everything + suffix for suffix in self._suffixes]):
+            try:
+                text = self._conversion.root.read_text(path)
+            except DocmuxError:
+                continue  # It is reported when it is converted.
+            for label in _LABEL.finditer(text):
+                gap = _UP_TO_TITLE.match(text, label.end())
+                title = gap and _TITLE.match(text, gap.end())
+                name = _normal(label[1] or label[2])
+                labels.setdefault(name, Place(path, title[1].strip() if title else "", name))
+            if titles_are_labels:
+                prefix = self._prefix(path)
+                for each in _TITLE.findall(text):
+                    name = each.replace("`", "")
+                    titles.setdefault(_normal(prefix + name), Place(path, each.strip(), name))
+        return titles | labels
+
+    def _prefix(self, path: str) -> str:
+        """What autosectionlabel puts before the titles of a page."""
+        if not self._project.setting("autosectionlabel_prefix_document", False):
+            return ""
+        return posixpath.splitext(path.removeprefix(self._project.folder).lstrip("/"))[0] + ":"
+
+
+def _normal(name: str) -> str:
+    return " ".join(name.lower().split())

@@ -1,0 +1,94 @@
+"""A Sphinx project: where it starts, and what its `conf.py` says. That file is parsed, never run."""
+
+import ast
+import posixpath
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, TypeVar
+
+from docmux import Conversion, DocmuxError, Root
+
+T = TypeVar("T")
+
+_NOT_A_PAGE = re.compile(
+    r"(?:.*[-_.])?(?:requirements|constraints|wordlist)(?:[-_.](?:dev|docs?|tests?|rtd|lock))?\.txt"
+    r"|(?:robots|cmakelists|llms|llms-full)\.txt",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: str = ""
+    """Where paths that start with a slash start."""
+    is_sphinx: bool = False
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def setting(self, name: str, default: T) -> T:
+        """A setting, if it is a literal of the same type as `default`."""
+        value = self.settings.get(name)
+        return value if isinstance(value, type(default)) else default
+
+
+def project_of(conversion: Conversion) -> Project:
+    """The project of the nearest `conf.py` at or above a file; without one, the whole root."""
+
+    def exists(path: str) -> bool:
+        with suppress(DocmuxError):
+            conversion.depend(path)
+        return bool(conversion.root.stamp(path))
+
+    conf = _nearest_conf(conversion.path, exists)
+    if not conf:
+        return Project()
+    key = ("rst conf", conversion.root.real, conf)
+    if key not in conversion.memo:
+        conversion.memo[key] = _literals(conversion.root, conf)
+    return Project(posixpath.dirname(conf), True, conversion.memo[key])
+
+
+def pick_pages(root: Root, paths: Sequence[str]) -> Iterator[str]:
+    """All but the `.txt` files that are no pages of a Sphinx project."""
+    exists = cache(lambda path: bool(root.stamp(path)))
+    allows_txt = cache(lambda conf: ".txt" in str(_literals(root, conf).get("source_suffix", ".txt")))
+
+    def is_page(path: str) -> bool:
+        conf = _nearest_conf(path, exists)
+        return bool(conf and allows_txt(conf)) and not _NOT_A_PAGE.fullmatch(posixpath.basename(path))
+
+    return (path for path in paths if not path.lower().endswith(".txt") or is_page(path))
+
+
+def parse_python(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise DocmuxError("the file is not valid Python; correct it") from None
+
+
+def _nearest_conf(path: str, exists: Callable[[str], bool]) -> str | None:
+    while path:
+        path = path.rpartition("/")[0]
+        if exists(conf := posixpath.join(path, "conf.py")):
+            return conf
+    return None
+
+
+def _literals(root: Root, conf: str) -> dict[str, Any]:
+    try:
+        statements = parse_python(root.read_text(conf)).body
+    except DocmuxError:
+        return {}
+    values: dict[str, Any] = {}
+    for statement in statements:
+        match statement:
+            case ast.Assign(targets=targets, value=value):
+                with suppress(ValueError, TypeError):
+                    names = [target.id for target in targets if isinstance(target, ast.Name)]
+                    values |= dict.fromkeys(names, ast.literal_eval(value))
+    return values
