@@ -12,9 +12,9 @@ def convert(conversion: Conversion) -> Document | None:
 
 
 def describe(conversion: Conversion, name: str, level: int, members: Sequence[str] | None) -> str | None:
-    from docmux_api import reference
+    from docmux_api import placeholders
 
-    return reference.describe(conversion, name, level, members)
+    return placeholders.describe(conversion, name, level, members)
 
 
 API = Format(

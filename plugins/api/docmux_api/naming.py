@@ -55,14 +55,12 @@ class Names:
         while pending:
             name, found = pending.popleft()
             known = routes[found.definition]
-            exports = self.package.exports(found.definition)
-            # A longer way into a module adds nothing, and one that holds itself would have no end of them.
-            is_detour = exports and known and _steps(name) > max(1, _steps(next(iter(known))))
-            if name in known or len(known) >= MAX_NAMES or is_detour:
+            if name in known or len(known) >= MAX_NAMES:
                 continue
+            if not _is_detour(name, found.definition, list(known)):
+                for key, export in self.package.exports(found.definition).items():
+                    pending.append((f"{name}.{key}" if key else name, export.after(*found.via)))
             known[name] = found
-            for key, export in exports.items():
-                pending.append((f"{name}.{key}" if key else name, export.after(*found.via)))
         for definition, known in routes.items():
             names = sorted(known, key=lambda name: self._rank(name, definition))
             steps = [*known[names[0]].via, definition]
@@ -79,11 +77,14 @@ class Names:
     def _name_members(self, owner: Entry) -> None:
         for key, member in owner.definition.members.items():
             if member not in self.entries:
-                names = [f"{name}.{key}" for name in owner.names[:MAX_OWNER_NAMES]]
-                place = member if member.path == owner.place.path else owner.place
-                self.entries[member] = Entry(member, names, place, owner.files | {member.path}, owner)
-                self._name_members(self.entries[member])
+                self._add_member(owner, key, member, member.path == owner.place.path)
             owner.members[key] = self.entries[member]
+
+    def _add_member(self, owner: Entry, key: str, member: Definition, in_place: bool) -> None:
+        names = [f"{name}.{key}" for name in owner.names[:MAX_OWNER_NAMES]]
+        place = member if in_place else owner.place
+        self.entries[member] = Entry(member, names, place, owner.files | {member.path}, owner)
+        self._name_members(self.entries[member])
 
     def _name_inherited(self, heir: Entry, heirs: dict[Entry, int]) -> None:
         """An inherited member is shown once, and has its most prominent heirs' names as well."""
@@ -98,8 +99,7 @@ class Names:
                     continue
                 taken.add(key)
                 if member not in self.entries:
-                    place = member if self.package.owns(member.path) else heir.place
-                    self.entries[member] = Entry(member, [], place, {member.path}, heir)
+                    self._add_member(heir, key, member, self.package.owns(member.path))
                 entry = self.entries[member]
                 if direct and not public:
                     heir.members[key] = entry
@@ -107,7 +107,7 @@ class Names:
                 else:
                     is_prominent = not public or _depth(heir) <= _depth(public)
                     count = 1 if is_prominent and heirs[entry] < MAX_HEIRS else 0
-                if count > 0:
+                if count > 0 and entry.owner is not heir:
                     heirs[entry] += 1
                     entry.names += [f"{name}.{key}" for name in heir.names[:count]]
                     entry.files |= heir.files
@@ -123,6 +123,13 @@ class Names:
                 yield from self._ancestors(
                     base.definition, seen, direct and base.definition not in self.entries
                 )
+
+
+def _is_detour(name: str, definition: Definition, known: list[str]) -> bool:
+    """Whether a name is a longer way into what already has a name. A namespace may even hold itself."""
+    if definition.kind == "module":
+        return bool(known) and name.count(".") > max(1, _steps(known[0]))
+    return any(name.startswith(f"{each}.") for each in known)
 
 
 def _steps(name: str) -> int:

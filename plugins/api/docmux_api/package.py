@@ -1,12 +1,13 @@
 """What Python and TypeScript have in common: a package of files, and the definitions in them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from docmux import DocmuxError, Root
 
-Kind = Literal["module", "class", "function", "variable", "import"]
+Kind = Literal["module", "namespace", "class", "function", "variable", "import"]
 
 
 @dataclass(eq=False, slots=True)
@@ -22,6 +23,8 @@ class Definition:
     signatures: list[str] = field(default_factory=list)
     text: str = ""
     """Its docstring or comment, as written."""
+    further_texts: list[str] = field(default_factory=list)
+    """Those of its constructor and its overloads."""
     members: dict[str, "Definition"] = field(default_factory=dict)
     bases: list[str] = field(default_factory=list)
     """The names, as written, of the types whose members it has too."""
@@ -39,6 +42,13 @@ class Found(NamedTuple):
 
     def after(self, *steps: Definition) -> "Found":
         return Found(self.definition, (*steps, *self.via))
+
+
+class _Parsed(Protocol):
+    problem: str
+
+
+Parsed = TypeVar("Parsed", bound=_Parsed)
 
 
 class Package(ABC):
@@ -84,8 +94,31 @@ class Package(ABC):
     def markdown(self, text: str) -> str:
         """A definition's text, as Markdown."""
 
-    def has(self, path: str) -> bool:
+    def read(self, path: str, parse: Callable[[], Parsed]) -> Parsed | None:
+        """Parse a file. One that cannot be read costs only itself, so its fault is kept and not raised."""
+        self.stamps[path] = self.root.stamp(path)
         try:
-            return self.root.resolve(path).is_file()
-        except (DocmuxError, OSError):
-            return False
+            parsed = parse()
+        except DocmuxError as error:
+            self.errors[path] = str(error)
+        except RecursionError:
+            self.errors[path] = f"{path}: is nested too deeply to be read; exclude it"
+        else:
+            self.problems[path] = parsed.problem
+            return parsed
+        return None
+
+    def has(self, path: str) -> bool:
+        return is_file(self.root, path)
+
+
+def is_file(root: Root, path: str) -> bool:
+    try:
+        return root.resolve(path).is_file()
+    except (DocmuxError, OSError):
+        return False
+
+
+def glob_of(path: str) -> str:
+    """A glob that matches a path, whatever characters it has."""
+    return "".join("?" if character in "[]{}*\\!" else character for character in path)

@@ -55,6 +55,11 @@ def item(label: str, text: str) -> str:
     return "- " + re.sub(r"\n(?=.)", "\n  ", whole)
 
 
+def titled(title: str, text: str) -> str:
+    starts_block = re.match(r"```|\*\*|(?:[-*+]|\d+[.)]) ", text)
+    return f"**{title}:**" + (("\n" if starts_block else " ") + text if text else "")
+
+
 def contained(markdown: str) -> str:
     """`markdown`, or the same as a code block if it would start a section or swallow the next one."""
     if "```" not in markdown and "~~~" not in markdown and "#" not in markdown:

@@ -4,25 +4,30 @@ from collections.abc import Iterable
 
 from docmux import Document
 from docmux_api.naming import Entry
-from docmux_api.package import Package
+from docmux_api.package import Definition, Package
 from docmux_api.prose import code_span, fenced
 
 MAX_LEVEL = 6
 MAX_OVERLOADS_SIZE = 2_000
+MAX_TEXTS_SIZE = 4_000
 MAX_LISTED = 60
 
 
 def document(package: Package, path: str, entries: list[Entry]) -> Document | None:
     """The reference of one file, in the file's order, with members under their owners."""
-    module = next((each for each in entries if each.place.kind == "module" and each.place.name), None)
     shown = {each for each in entries if each.definition.kind != "module" or each.definition.text}
+    # A module gives the document its title, unless something in it stands for the module.
+    taken = {each.names[0] for each in shown if each.definition.kind != "module"}
+    modules = (each for each in entries if each.place.kind == "module" and each.place.name)
+    module = next((each for each in modules if each.names[0] not in taken), None)
     if not shown:
         return None
+    nested = {each for owner in shown for each in _nested(owner, shown)}
     lines: list[str] = []
     numbers: list[int] = []
 
     def add(entry: Entry, level: int) -> None:
-        members = [each for each in entry.members.values() if each.owner is entry and each in shown]
+        members = _nested(entry, shown)
         added = section(package, entry, entry.names[0], level, members).split("\n")
         start, end = entry.place.start, entry.place.end
         lines.extend([*added, ""])
@@ -34,11 +39,14 @@ def document(package: Package, path: str, entries: list[Entry]) -> Document | No
     if module:
         add(module, 1)
     for entry in sorted(entries, key=lambda each: each.place.start):
-        is_nested = entry.owner in shown and entry.owner and entry in entry.owner.members.values()
-        if entry in shown and entry is not module and not is_nested:
+        if entry in shown and entry is not module and entry not in nested:
             add(entry, 2)
-    problems = [f"{path}: {package.problems[path]}"] if path in package.problems else []
+    problems = [f"{path}: {package.problems[path]}"] if package.problems.get(path) else []
     return Document("\n".join(lines), "" if module else path, line_numbers=numbers, problems=problems)
+
+
+def _nested(owner: Entry, shown: set[Entry]) -> list[Entry]:
+    return [each for each in owner.members.values() if each.owner is owner and each in shown]
 
 
 def section(package: Package, entry: Entry, name: str, level: int, members: Iterable[Entry]) -> str:
@@ -51,7 +59,7 @@ def section(package: Package, entry: Entry, name: str, level: int, members: Iter
         blocks += [anchors, fenced(_signatures(definition.signatures), package.language)]
     else:
         blocks.append(anchors)
-    blocks.append(package.markdown(definition.text))
+    blocks += _texts(package, definition)
     if definition.kind == "class":
         following = set(members)
         elsewhere = [
@@ -62,6 +70,16 @@ def section(package: Package, entry: Entry, name: str, level: int, members: Iter
     if not entry.owner and not package.owns(definition.path):
         blocks.append(f"Defined in {code_span(definition.path.rpartition('node_modules/')[2])}.")
     return "\n\n".join(filter(None, blocks))
+
+
+def _texts(package: Package, definition: Definition) -> list[str]:
+    """Its text, and what its overloads' texts add to that: they tend to repeat each other."""
+    texts = [package.markdown(definition.text)]
+    for text in map(package.markdown, definition.further_texts):
+        has_room = sum(map(len, texts[1:])) < MAX_TEXTS_SIZE
+        if has_room and not any(each.startswith(text.partition("\n\n")[0]) for each in texts):
+            texts.append(text)
+    return texts
 
 
 def _signatures(signatures: list[str]) -> str:

@@ -12,14 +12,16 @@ from docmux import clip
 
 MAX_VALUE = 300
 MAX_SIGNATURE = 4_000
+NO_KEYWORD = "\ue000"
+"""Put after a word that a grammar would take for a keyword. It is never shown."""
 
 _STRING_OR_GAP = re.compile(
-    r"""("[^"\n]*"|'[^'\n]*')|,\s*\n\s*(?=[)\]>])|(?<=[(\[<])\s+|\s+(?=[)\]])|(\s+)"""
+    r"""("[^"\n]*"|'[^'\n]*')|,\s*\n\s*(?=[)\]>])|(?<=[(\[<])\s+|\s++(?=[)\]])|\n\s*+(?=>)|(\s+)"""
 )
 
 
 def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode() if node else ""
+    return (node.text or b"").decode().replace(NO_KEYWORD, "") if node else ""
 
 
 def field_text(node: Node, field: str) -> str:
@@ -52,7 +54,7 @@ def one_line(node: Node, end: int | None = None, edits: Iterable[tuple[Node, str
         if (start := part.start_byte - node.start_byte) >= position:
             pieces += [code[position:start].decode(), replacement]
             position = part.end_byte - node.start_byte
-    joined = "".join([*pieces, code[position:].decode()])
+    joined = "".join([*pieces, code[position:].decode()]).replace(NO_KEYWORD, "")
     return clip(_STRING_OR_GAP.sub(lambda m: m[1] or (" " if m[2] else ""), joined).strip(), MAX_SIGNATURE)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from docmux_api.prose import FENCE, code_span, contained, fenced, item, read_fence
+from docmux_api.prose import FENCE, code_span, contained, fenced, item, read_fence, titled
 from docmux_api.python.roles import inline
 
 MAX_DEPTH = 12
@@ -181,7 +181,7 @@ class _Reader:
             title = f"{_DIRECTIVE_TITLES[name]} {version}".strip()
         else:
             title = "See also" if name == "seealso" else name.capitalize()
-        return _titled(title, self._inner(f"{argument}\n{body}"))
+        return titled(title, self._inner(f"{argument}\n{body}"))
 
     def _fields(self) -> str:
         fields = []
@@ -196,14 +196,14 @@ class _Reader:
                 label = _label(name, written or types.get(name, "")) if name else ""
                 title = _FIELD_TITLES.get(kind, kind.capitalize())
                 groups.setdefault(title, []).append(item(label, text) if label else text)
-        return "\n\n".join(_titled(title, "\n".join(items)) for title, items in groups.items())
+        return "\n\n".join(titled(title, "\n".join(items)) for title, items in groups.items())
 
     def _google_section(self) -> str:
         title = self._take()[:-1]
         body = self._indented().strip("\n")
         if title.lower() not in _LISTS:
             is_code = title.lower().startswith(("example", "usage")) and _looks_like_code(body)
-            return _titled(title, fenced(body, "python") if is_code else self._inner(body))
+            return titled(title, fenced(body, "python") if is_code else self._inner(body))
         reader = _Reader(body, self._depth)
         items = []
         while body and reader._row < len(reader._lines):
@@ -211,7 +211,7 @@ class _Reader:
             found = _GOOGLE_ITEM.fullmatch(line)
             label = _label(found[1], found[2] or "") if found else ""
             items.append(item(label, reader._continued(found[3] if found else line)))
-        return _titled(title, "\n".join(items))
+        return titled(title, "\n".join(items))
 
     def _numpy_section(self) -> str:
         title = self._take()
@@ -226,7 +226,7 @@ class _Reader:
                 items.append(item(_label(found[1], ""), self._continued(found[2])))
             else:
                 items.append(item(_label(found[1], found[2] or ""), self._continued("")))
-        return _titled(inline(title), "\n".join(items))
+        return titled(inline(title), "\n".join(items))
 
 
 def _opens_block(line: str) -> bool:
@@ -238,11 +238,6 @@ def _opens_block(line: str) -> bool:
 def _label(name: str, kind: str) -> str:
     shown = inline(name) if "`" in name else code_span(name.replace("\\", ""))
     return f"{shown} ({inline(kind)})" if kind else shown
-
-
-def _titled(title: str, text: str) -> str:
-    starts_block = text.startswith(("```", "**")) or _BULLET.match(text)
-    return f"**{title}:**" + (("\n" if starts_block else " ") + text if text else "")
 
 
 def _looks_like_code(text: str) -> bool:

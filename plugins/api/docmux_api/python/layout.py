@@ -4,7 +4,8 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from docmux import DocmuxError, Root
+from docmux import Root
+from docmux_api.package import is_file
 
 SUFFIXES = (".py", ".pyi")
 SOURCE_FOLDERS = ("src", "lib", "python")
@@ -50,7 +51,7 @@ def find(root: Root, name: str) -> Home | None:
     for base in ("", *SOURCE_FOLDERS, parts[0], f"{parts[0]}/src", f"packages/{parts[0]}/src"):
         for length in range(1, len(parts) + 1):
             place = posixpath.join(base, *parts[:length])
-            if _is_package(root, place) or any(_exists(root, place + suffix) for suffix in SUFFIXES):
+            if _is_package(root, place) or any(is_file(root, place + suffix) for suffix in SUFFIXES):
                 return Home(".".join(parts[:length]), place, base)
     return None
 
@@ -59,16 +60,9 @@ def _starts_imports(root: Root, folder: str) -> bool:
     name = posixpath.basename(folder).removesuffix("-stubs")
     if os.path.basename(root.real) in _INSTALLED:
         return not name.isidentifier()
-    is_project = any(_exists(root, f"{folder}/{file}") for file in _PROJECT_FILES)
+    is_project = any(is_file(root, f"{folder}/{file}") for file in _PROJECT_FILES)
     return is_project or name in SOURCE_FOLDERS or not name.isidentifier()
 
 
 def _is_package(root: Root, folder: str) -> bool:
-    return any(_exists(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
-
-
-def _exists(root: Root, path: str) -> bool:
-    try:
-        return root.resolve(path).is_file()
-    except (DocmuxError, OSError):
-        return False
+    return any(is_file(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)

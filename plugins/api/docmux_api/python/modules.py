@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.util import decode_source
 
 from docmux import DocmuxError, Globs
-from docmux_api.package import Definition, Package
+from docmux_api.package import Definition, Package, glob_of
 from docmux_api.python.layout import SUFFIXES, Home
 from docmux_api.python.parsing import Module, parse
 
@@ -38,7 +38,7 @@ class Modules:
         """Those of all the package's modules but its tests."""
         home = self._home
         names = {home.name}
-        pattern = posixpath.join(_escaped(home.place), "**/*.{py,pyi}")
+        pattern = posixpath.join(glob_of(home.place), "**/*.{py,pyi}")
         if any(map(self._package.has, self.candidates(home.name)[:2])):
             for path in self._package.root.walk(Globs([pattern], skip=_NOT_API - {home.name})).stamps:
                 names.add(self.name_of(path))
@@ -84,25 +84,12 @@ class Modules:
         return ".".join(filter(None, [*parts[:-dots], relative])) if dots < len(parts) else ""
 
     def read(self, path: str) -> Module | None:
-        package = self._package
-        package.stamps[path] = package.root.stamp(path)
+        return self._package.read(path, lambda: parse(path, self._source(path)))
+
+    def _source(self, path: str) -> str:
         try:
-            module = parse(path, decode_source(package.root.read_bytes(path)))
-        except DocmuxError as error:
-            package.errors[path] = str(error)
+            return decode_source(self._package.root.read_bytes(path))
         except (SyntaxError, UnicodeError, LookupError):
-            package.errors[path] = (
-                f"{path}: is not UTF-8 text, nor in the encoding it declares; save it as UTF-8"
-            )
-        except RecursionError:
-            package.errors[path] = f"{path}: is nested too deeply to be read; exclude it"
-        else:
-            if module.problem:
-                package.problems[path] = module.problem
-            return module
-        return None
-
-
-def _escaped(path: str) -> str:
-    """A path as a glob that matches it."""
-    return "".join("?" if character in "[]{}*\\!" else character for character in path)
+            raise DocmuxError(
+                f"{path}: is not UTF-8 text, nor in an encoding it declares; save it as UTF-8"
+            ) from None

@@ -125,7 +125,7 @@ class _Reader:
         self._read_body(body, members)
         if constructor := members.get("__init__") or members.get("__new__"):
             new.signatures += ["    " + each.replace("\n", "\n    ") for each in constructor.signatures]
-            new.text = f"{new.text}\n\n{constructor.text}".strip()
+            new.further_texts = [constructor.text]
         for name, member in members.items():
             is_special = name.endswith("__") and member.kind == "function" and member is not constructor
             if not name.startswith("_") or (is_special and (member.text or name == "__call__")):
