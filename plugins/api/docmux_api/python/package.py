@@ -22,6 +22,7 @@ class PythonPackage(Package):
         self._home = home
         self._modules = Modules(self, home)
         self._found: dict[tuple[str, str], Found | None] = {}
+        self._bases: dict[Definition, list[Found]] = {}
         self._public: dict[str, dict[str, None]] = {}
 
     def modules(self) -> dict[str, Found]:
@@ -41,6 +42,12 @@ class PythonPackage(Package):
         return {name: found for name in self._public_names(pair) if (found := self._look_up(pair.name, name))}
 
     def bases(self, definition: Definition) -> list[Found]:
+        if definition not in self._bases:
+            self._bases[definition] = []  # In `a = a.copy()`, the search for them comes back to `a`.
+            self._bases[definition] = self._find_bases(definition)
+        return self._bases[definition]
+
+    def _find_bases(self, definition: Definition) -> list[Found]:
         module = self._modules.by_path[definition.path][0].name
         found = (self._follow(module, name) for name in definition.bases)
         classes = [each for each in found if each and each.definition.kind == "class"]

@@ -56,6 +56,8 @@ def _first_statement(body: Node | None) -> Node | None:
 
 def _bind(names: dict[str, Definition], new: Definition) -> None:
     """Keep the binding that tells most. Of equals that is the first: later ones are fallbacks, or wrap it."""
+    if not new.name.isidentifier():  # The grammar makes up what broken code lacks.
+        return
     old = names.setdefault(new.name, new)
     if _SUBSTANCE[new.kind] > _SUBSTANCE[old.kind]:
         names[new.name] = new

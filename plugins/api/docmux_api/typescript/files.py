@@ -14,10 +14,14 @@ from docmux_api.typescript.parsing import File, Scope, parse
 INSTALLED = "node_modules"
 
 
+def is_installed(root: Root) -> bool:
+    return INSTALLED in Path(root.real).parts
+
+
 def folder_of(root: Root, path: str) -> str:
     """The folder of the package that a file is part of."""
     # An installed package may have others bundled in it, which are not for its users.
-    while path and INSTALLED not in Path(root.real).parts:
+    while path and not is_installed(root):
         path = posixpath.dirname(path)
         if Manifest.read(root, path).name:
             return path

@@ -15,6 +15,7 @@ _STUMBLING_BLOCK = re.compile(
     | (?<=export\ )type\ (?=\*)                                # export type *
     | \b(?:in\ out|out|accessor)\ (?!extends\b)(?=[A-Za-z_$])  # <out T>, accessor name
     | (?:(?<=[<\t])|(?<=[,\ ]\ ))in\ (?=[A-Z])                 # <in T>
+    | \\`                                                      # in a template literal type
     | (?<=export\ default\ )(?P<nameless>function)\ ?(?=[(<])
     | \b(?P<keyword>using|abstract)(?=[?:(<])                  # as the name of a member
     | (?P<unended>[\w>\])}])(?=\n\s*+(?>/\*.*?\*/\s*)?<)       # no semicolon before <T>(a: T): T

@@ -5,7 +5,7 @@ import posixpath
 from docmux import Globs, Root
 from docmux_api.package import Definition, Found, Package, glob_of
 from docmux_api.typescript import jsdoc, manifest
-from docmux_api.typescript.files import INSTALLED, Files
+from docmux_api.typescript.files import INSTALLED, Files, is_installed
 from docmux_api.typescript.parsing import WHOLE, Scope
 
 
@@ -28,7 +28,7 @@ class NodePackage(Package):
             name + each[1:]: self._manifest.targets(each) for each in self._manifest.subpaths(paths, self.has)
         }
         files = {each: self._files.first(found) for each, found in targets.items()} if name else {}
-        if not any(files.values()):
+        if not any(files.values()) and not (name and is_installed(self.root)):
             # These are a project's own declarations, and no package's.
             files = {manifest.stem(path): self._files.first([self._prefix + path]) for path in paths}
         modules: dict[Definition, list[str]] = {}

@@ -140,7 +140,9 @@ class _Reader:
             name, target = map(text_of, node.named_children[:2])
             scope.names[name] = self._reference(scope, statement, name, "", target)
             return [scope.names[name]]
-        return [self._add(scope, each) for each in declarations.read(node, statement, self._path)]
+        return [
+            self._add(scope, each) for each in declarations.read(node, statement, self._path) if each.name
+        ]
 
     def _add(self, scope: Scope, new: Definition) -> Definition:
         merged = declarations.merge(scope.names, new)
