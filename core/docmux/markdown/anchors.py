@@ -129,6 +129,9 @@ class Anchors:
         for site in OTHER_SITES:
             for name, section in self._on(site):
                 found[name].append(section)
+        for heading, section in self._headings:
+            if heading.id:
+                found.setdefault(heading.text, [section])
         return dict(found)
 
     @cached_property

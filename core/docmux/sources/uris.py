@@ -73,6 +73,7 @@ class Addresses:
         """The path that a link to `target`, from the source's root, means. A file's own name comes first."""
         if target in self.of_path:
             return target
+        target = "index" if target == "." else target
         page = _nfc(_stem(target)).strip("/").removesuffix(".html")
         folder = posixpath.dirname(page) if posixpath.basename(page) == "index" else page
         for form in (
