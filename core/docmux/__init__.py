@@ -2,6 +2,7 @@
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError
+from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
 from docmux.hooks.specs import hookimpl
@@ -48,6 +49,7 @@ __all__ = [
     "Document",
     "Entry",
     "Excerpt",
+    "Expansion",
     "File",
     "Format",
     "Formats",

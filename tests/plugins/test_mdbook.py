@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmux import DocmuxError, Root
-from docmux_mdbook.includes import Expansion
+from docmux_mdbook.includes import Chapter
 from docmux_mdbook.summary import parse_summary
 from support import book, eventually, write
 
@@ -308,8 +308,37 @@ def test_any_summary_parses(text):
 def test_any_directive_expands_or_is_an_error(shared, text):
     root = Root(write(shared.path / "any", {"a.md": text}))
     try:
-        document = Expansion(root, "a.md").document()
+        document = Chapter(root, "a.md").load()
     except DocmuxError:
         assert "\0" in text or text.count("{{#") > 2
     else:
         assert len(document.line_numbers) in (0, document.text.count("\n") + 1)
+
+
+def test_the_stand_in_says_how_to_reach_files_outside_the_book_and_can_be_given_their_folders(project):
+    files = book({"a.md": "{{#include ../../README.md}}\n"}, "- [A](a.md)\n- [B](b.md)\n- [C](c.md)\n")
+    folder = project.write(files | {"NOTES.md": "notes\n"}, "repo/book")
+    project.write({"repo/README.md": "walrus\n"})
+    (folder / "src/b.md").symlink_to("../../README.md")
+    (folder / "src/c.md").symlink_to("../NOTES.md")
+    env = {"MDBOOK_ROOT_PATH": str(folder)}
+
+    closed = project.start("mdbook", env=env)
+    assert closed.json("read_content", path="c.md")["content"] == "notes\n"
+    assert "MDBOOK_INCLUDE_ROOTS" in closed.error("read_content", path="b.md")
+    assert "README.md}} is left as written" in closed.log and closed.log.count("MDBOOK_INCLUDE_ROOTS") == 2
+
+    opened = project.start("mdbook", env=env | {"MDBOOK_INCLUDE_ROOTS": str(folder.parent)})
+    assert [opened.json("read_content", path=path)["content"] for path in ("a.md", "b.md")] == [
+        "walrus\n"
+    ] * 2
+
+
+def test_a_source_folder_beside_the_book(project):
+    project.write(
+        {"book/book.toml": '[book]\nsrc = "../docs"', "docs/SUMMARY.md": "- [A](a.md)", "docs/a.md": "a"}
+    )
+    env = {"MDBOOK_ROOT_PATH": "book"}
+    assert "MDBOOK_INCLUDE_ROOTS" in project.run("mdbook", env=env, status=1).stderr
+    server = project.start("mdbook", "--include-root", "docs", env=env)
+    assert server.json("read_content", path="a.md")["content"] == "a"

@@ -52,6 +52,8 @@ def parse_blocks(lines: list[str], first: int = 0) -> list[Block]:
             unmasked[block.start : block.end] = tags.unmask_components(lines[block.start : block.end])
     if unmasked != lines:
         blocks = list(_Reader("\n".join(unmasked[first:])).blocks(first))
+    if not reader.has_html_headings:
+        return blocks
     pieces: list[Block] = []
     for block in blocks:
         pieces += tags.split_at_headings(block, unmasked, reader.closed) if block.kind == "html" else [block]
@@ -62,7 +64,7 @@ class _Reader:
     """Turns the parser's events into blocks. `depth` is how deep `text` itself lies in admonitions."""
 
     def __init__(self, text: str, depth: int = 0) -> None:
-        self.has_html = False
+        self.has_html = self.has_html_headings = False
         self.closed = tags.ClosedTags(text)
         self._data = text.encode()
         self._depth = depth
@@ -82,11 +84,7 @@ class _Reader:
             line += data.count(b"\n", position, start)
             position = start
             source = data[start : span["end"]].rstrip()
-            block = Block(
-                "rule",
-                line,
-                line + source.count(b"\n") + 1,
-            )
+            block = Block("rule", line, line + source.count(b"\n") + 1)
             was_in_callout = self._in_callout
             if event != "Rule":
                 tag = event["Start"]
@@ -112,19 +110,18 @@ class _Reader:
         mark = link = 0
         literal: object = None
         flagged = False
+        callout_starts = dialects.CALLOUT_STARTS
         for event, span in self._events:
             if event.__class__ is str:
                 add(_WRAP if event == "SoftBreak" else "\n")
             elif "Text" in event:
                 text = event["Text"]
-                if name == "CodeBlock":
-                    add(text)
-                    continue
-                if text[:1] in dialects.CALLOUT_STARTS and self._opens_callout(text, pieces, block):
-                    add(_CALLOUT)
-                    flagged = True
-                elif "{" in text:
-                    text = dialects.without_braces(text, block, follows_markup=bool(pieces))
+                if (text[:1] in callout_starts or "{" in text) and name != "CodeBlock":
+                    if self._opens_callout(text, pieces, block):
+                        add(_CALLOUT)
+                        flagged = True
+                    else:
+                        text = dialects.without_braces(text, block, follows_markup=bool(pieces))
                 add(text)
             elif "Code" in event:
                 add(event["Code"])
@@ -191,7 +188,7 @@ class _Reader:
         text = "".join(pieces)
         if flagged:
             text = _CALLOUT_LINE.sub(lambda line: dialects.callout_title(line[1]), text)
-        block.text = _unwrap(text)
+        block.text = _unwrap(text) if _WRAP in text else text.strip()
         if block.kind == "heading":
             block.level = int(opening["Heading"]["level"][1])
             for index in placeholders:
@@ -215,8 +212,10 @@ class _Reader:
     def _html(self, block: Block, markup: str) -> str:
         self.has_html = True
         block.anchors += tags.ids(markup)
-        if block.kind != "html":
-            block.inner += tags.headings(markup, block.start, self.closed)
+        if tags.may_hold_headings(markup):
+            self.has_html_headings = True
+            if block.kind != "html":
+                block.inner += tags.headings(markup, block.start, self.closed)
         return tags.visible_text(markup, self.closed)
 
 
@@ -229,8 +228,6 @@ def _adopt(block: Block, children: list[Block]) -> str:
 
 
 def _unwrap(text: str) -> str:
-    if _WRAP not in text:
-        return text.strip()
     if not text.isascii():
         text = _WRAP_IN_WORD.sub("", text)
     return text.replace(_WRAP, " ").strip()

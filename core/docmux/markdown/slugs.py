@@ -15,7 +15,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def slug(heading: str) -> str:
     text = unicodedata.normalize("NFC", heading[:MAX_FRAGMENT]).lower()
-    return "-".join(_NOT_IN_SLUG.sub(_keep_sign, text).split()).strip("-_") or "section"
+    kept = _NOT_IN_SLUG.sub("" if text.isascii() else _keep_sign, text)
+    return "-".join(kept.split()).strip("-_") or "section"
 
 
 def letters(text: str) -> str:

@@ -16,6 +16,7 @@ _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')"
 _ID = re.compile(r"""\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^"'\s{]+))""", re.I)
 _PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')
 _HEADING = re.compile(r"(<h([1-6])(?:\s[^<>]*+)?>)((?:[^<]++|<(?!/?h[1-6]))*+)</h\2\s*>", re.I)
+_HEADING_END = re.compile("</[hH][1-6]")
 _SHOWN_AS = {
     **dict.fromkeys(["p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"], "\n"),
     **dict.fromkeys(["br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"], " "),
@@ -49,6 +50,8 @@ def visible_text(markup: str, closed: Container[str]) -> str:
     """The text of HTML, captions included."""
 
     def shown(tag: re.Match[str]) -> str:
+        if tag[0][1] == "/":
+            return _SHOWN_AS.get(tag[1].lower(), "")
         if is_placeholder(tag[0], closed):
             return tag[0]
         if tag[0] == "<sup>":
@@ -63,12 +66,18 @@ def ids(markup: str) -> list[str]:
     """What a browser can jump to: any `id`, and the `name` of an `<a>`."""
     if plain := _PLAIN_ANCHOR.fullmatch(markup):
         return [plain[1]]
+    if "=" not in markup or not _ID.search(markup):
+        return []
     return [
         html.unescape("".join(values))
         for name, attributes in _TAG.findall(_HIDDEN.sub("", markup))
         for key, *values in _ID.findall(attributes)
         if key.lower() == "id" or name.lower() == "a"
     ]
+
+
+def may_hold_headings(markup: str) -> bool:
+    return _HEADING_END.search(markup) is not None
 
 
 def headings(markup: str, line: int, closed: Container[str]) -> list[Block]:

@@ -35,7 +35,7 @@ _CHROME = (
 )
 # Inside a page's marked content, these names are as likely to be part of the text.
 _AROUND_CONTENT = (
-    "aside, #sidebar, .sidebar, #header, #footer, .footer, "
+    "body > header, aside, #sidebar, .sidebar, #header, #footer, .footer, "
     "#nav, .nav, .navbar, #menu, .menu, #navigation, .navigation"
 )
 # A set of tabs, its labels and its panels.
@@ -73,20 +73,14 @@ def content_of(tree: LexborHTMLParser) -> LexborNode:
     if content is None:
         content = tree.body or tree.root
         assert content
-        headers = [each for each in content.css("body > header") if not _holds_the_title(each, tree)]
-        _remove(
-            [*headers, *(each for each in content.css(_AROUND_CONTENT) if not _holds_the_title(each, tree))],
-            content,
-        )
+        around = content.css(_AROUND_CONTENT)
+        has_one_title = len(tree.css("h1")) == 1
+        _remove([each for each in around if not (has_one_title and each.css_first("h1"))], content)
     _remove(content.css(", ".join(_CHROME)), content)
     for tabs, labels, panels in _TABS:
         for each in reversed(content.css(tabs)):
             _label_panels(each.css(f"{labels}:not(.tab-title)"), each.css(f"{panels}:not([data-labelled])"))
     return content
-
-
-def _holds_the_title(node: LexborNode, tree: LexborHTMLParser) -> bool:
-    return node.css_first("h1") is not None and len(tree.css("h1")) == 1
 
 
 def _remove(nodes: list[LexborNode], content: LexborNode) -> None:

@@ -12,15 +12,28 @@ MDBOOK = SourceType("mdbook", Book, BookSettings, recognises=lambda path: (path 
 
 
 @click.command()
-def mdbook() -> None:
+@click.option(
+    "--include-root",
+    "roots",
+    multiple=True,
+    envvar="MDBOOK_INCLUDE_ROOTS",
+    type=click.Path(),
+    help="A further folder that chapters and includes may reach. May be repeated.",
+)
+def mdbook(roots: tuple[str, ...]) -> None:
     """Stand in for mdbook-mcp-server, on the book at $MDBOOK_ROOT_PATH."""
     root = os.environ.get("MDBOOK_ROOT_PATH")
     if not root:
         raise DocmuxError("MDBOOK_ROOT_PATH is not set; set it to the folder that holds book.toml")
     try:
-        library = stand_in(MDBOOK, validate(BookSettings, {"name": "book", "path": root}), cache=True)
+        settings = validate(BookSettings, {"name": "book", "path": root, "include_roots": roots})
+        library = stand_in(MDBOOK, settings, cache=True)
     except DocmuxError as error:
         raise DocmuxError(f"MDBOOK_ROOT_PATH is not a book: {error}") from None
+    # Its tools have no place to report these.
+    for file, problems in library.mounts[0].source_as(Book).unfilled.items():
+        for problem in problems:
+            click.echo(f"{file}: {problem}", err=True)
     serve(Service(os.environ.get("MDBOOK_SERVER_NAME") or "mdbook-mcp-server", tools(library), library))
 
 

@@ -1,6 +1,7 @@
 """A book as a source. Its documents are the chapters, by their paths under its source folder."""
 
 import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
@@ -15,6 +16,7 @@ from docmux import (
     Listing,
     Model,
     OneOrMany,
+    OutsideRootError,
     Root,
     Source,
     SourceSettings,
@@ -23,7 +25,7 @@ from docmux import (
     load_toml,
     validate,
 )
-from docmux_mdbook.includes import Expansion
+from docmux_mdbook.includes import ROOTS_CURE, Chapter, read_in_book
 from docmux_mdbook.summary import Item, parse_summary
 
 
@@ -50,6 +52,8 @@ class Book(Source):
         self.items: list[Item] = []
         self.trails: dict[str, list[str]] = {}
         """For each chapter, the titles that lead to it in the summary, its own last."""
+        self.unfilled: dict[str, Sequence[str]] = {}
+        """For each chapter's file, the directives that stay as written, with their causes."""
         self._expands = settings.expand_includes
         self._dependencies: dict[str, dict[str, str]] = {}
         self._read_manifest()
@@ -58,7 +62,7 @@ class Book(Source):
         self._read_manifest()
         summary = self.file("SUMMARY.md")
         self.root.stamp(summary)
-        self.items = parse_summary(self.root.read_text(summary))
+        self.items = parse_summary(read_in_book(self.root, summary))
         self.trails = _trails(self.items)
         listing = Listing(
             problems=[] if self.trails else ["SUMMARY.md lists no chapters; add `- [Title](file.md)`"]
@@ -67,13 +71,13 @@ class Book(Source):
             if self.root.stamp(self.file(path)):
                 listing.stamps[path] = repr((trail, self._stamps(self.file(path))))
             else:
-                listing.problems.append(f"{path}: is in SUMMARY.md, but missing or outside the book's folder")
+                listing.problems.append(f"{path}: is in SUMMARY.md, but {self._why_absent(path)}")
         return listing
 
     def load(self, path: str) -> Document:
         file = self.file(path)
         expands = self._expands and (path in self.trails or is_markdown(path))
-        document = Expansion(self.root, file).document() if expands else Document(self.root.read_text(file))
+        document = Chapter(self.root, file).load() if expands else Document(self.root.read_text(file))
         *parents, title = self.trails.get(path, [""])
         return replace(document, title=document.title or " ".join(title.split()), parents=parents)
 
@@ -83,6 +87,15 @@ class Book(Source):
     def file(self, path: str) -> str:
         """From the source folder to the root."""
         return posixpath.normpath(posixpath.join(self.table.src, path))
+
+    def _why_absent(self, path: str) -> str:
+        try:
+            self.root.resolve(self.file(path))
+        except OutsideRootError:
+            return f"leads outside the book's folder; {ROOTS_CURE}"
+        except DocmuxError as error:
+            return str(error)
+        return "missing; add the file"
 
     def _read_manifest(self) -> None:
         self.root.stamp("book.toml")
@@ -100,10 +113,10 @@ class Book(Source):
             return {file: self.root.stamp(file)}
         known = self._dependencies.get(file)
         if not known or any(self.root.stamp(path) != stamp for path, stamp in known.items()):
-            expansion = Expansion(self.root, file)
+            chapter = Chapter(self.root, file)
             with suppress(DocmuxError):  # `load` reports it.
-                expansion.document()
-            self._dependencies[file] = expansion.stamps
+                self.unfilled[file] = chapter.load().problems
+            self._dependencies[file] = chapter.stamps
         return self._dependencies[file]
 
 

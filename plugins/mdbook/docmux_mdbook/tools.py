@@ -30,6 +30,7 @@ from docmux import (
     unused_arguments,
 )
 from docmux_mdbook.book import Book
+from docmux_mdbook.includes import ROOTS_CURE
 from docmux_mdbook.summary import Item
 
 DEFAULT_RESULTS = 10
@@ -127,14 +128,17 @@ def _tree(items: Sequence[Item]) -> list[dict[str, Any]]:
 def _locate(book: Book, given: str) -> tuple[str, Path]:
     """A file under the source folder: its path from there, and its real place."""
     path = posixpath.normpath(given.replace("\\", "/"))
+    # A chapter may be a link to a file elsewhere in the book's folders, such as its README.
+    is_chapter = path in book.trails and not path.startswith(("../", "/"))
     if not posixpath.isabs(path):
         with suppress(OutsideRootError):
             file = book.root.resolve(book.file(path))
-            if file.is_relative_to(book.root.resolve(book.table.src)):
+            if is_chapter or file.is_relative_to(book.root.resolve(book.table.src)):
                 if not os.path.exists(file):
                     raise DocmuxError(f"file not found: {unknown_name('path', path, book.trails, 3)}")
                 return path, file
-    raise DocmuxError(f"{given}: is outside the book's source folder; give a path inside it")
+    cure = ROOTS_CURE if is_chapter else "give a path inside it"
+    raise DocmuxError(f"{given}: is outside the book's source folder; {cure}")
 
 
 def _result(library: Library, hit: Hit) -> dict[str, Any]:
