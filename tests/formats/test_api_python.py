@@ -97,6 +97,20 @@ def test_what_is_not_public_is_left_out(convert):
     }
 
 
+def test_slots_and_a_named_tuples_fields_are_members(convert):
+    code = "class A:\n    __slots__ = ('x', '_y')\nB = namedtuple('B', 'x, y')\nC = namedtuple('C', ['z'])"
+    assert names(convert({"m.py": code}))["m.py"] == [
+        "m",
+        "m.A",
+        "m.A.x",
+        "m.B",
+        "m.B.x",
+        "m.B.y",
+        "m.C",
+        "m.C.z",
+    ]
+
+
 def test_other_names_are_anchors_and_a_borrowed_name_is_not_the_heading(convert):
     files = {
         "kiln/__init__.py": "",

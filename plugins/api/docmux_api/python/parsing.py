@@ -125,6 +125,8 @@ class _Reader:
         new.bases = [base for base in bases if _DOTTED.fullmatch(base)]
         members: dict[str, Definition] = {}
         self._read_body(body, members)
+        if slots := members.get("__slots__"):
+            members = slots.members | members
         if constructor := members.get("__init__") or members.get("__new__"):
             new.signatures += ["    " + each.replace("\n", "\n    ") for each in constructor.signatures]
             new.further_texts = [constructor.text]
@@ -173,6 +175,8 @@ class _Reader:
         variable.text = self._text_around(statement) or signatures.annotated_doc(typed)
         if variable.text and (text := statement.next_named_sibling) and signatures.docstring(text):
             variable.end = lines_of(text)[1]
+        if value and (name == "__slots__" or signatures.last_name(value) == "namedtuple"):
+            variable.members = self._fields(name, value)
         if _DOTTED.fullmatch(assigned):
             variable.target = assigned
         elif made_by := _DOTTED.match(
@@ -180,6 +184,15 @@ class _Reader:
         ):
             variable.bases = [made_by[0]]
         return variable
+
+    def _fields(self, owner: str, value: Node) -> dict[str, Definition]:
+        """The attributes that strings name."""
+        return {
+            name: self._new("variable", name, string, name)
+            for string in descendants(value, "string")
+            for name in signatures.string_value(string).replace(",", " ").split()
+            if name.isidentifier() and name != owner and not name.startswith("_")
+        }
 
     def _text_around(self, statement: Node) -> str:
         """An assignment's text: a docstring below it, or `#:` comments above or after it."""
