@@ -32,6 +32,7 @@ class Modules:
     def __init__(self, package: Package, home: Home) -> None:
         self._package, self._home = package, home
         self._pairs: dict[str, Pair | None] = {}
+        self._starred: dict[str, list[tuple[Definition, Pair]]] = {}
         self.by_path: dict[str, tuple[Pair, Module]] = {}
 
     def names(self) -> list[str]:
@@ -82,6 +83,15 @@ class Modules:
         pair = self.by_path[statement.path][0]
         parts = pair.name.split(".") + (["__init__"] if pair.is_package else [])
         return ".".join(filter(None, [*parts[:-dots], relative])) if dots < len(parts) else ""
+
+    def starred(self, file: Module) -> list[tuple[Definition, Pair]]:
+        """Each `import *` of a file that can be followed, with its module."""
+        path = file.definition.path
+        if path not in self._starred:
+            self._starred[path] = [
+                (star, pair) for star in file.stars if (pair := self.get(self.imported(star)))
+            ]
+        return self._starred[path]
 
     def read(self, path: str) -> Module | None:
         return self._package.read(path, lambda: parse(path, self._source(path)))

@@ -124,10 +124,11 @@ class PythonPackage(Package):
     def _bound(self, file: Module, name: str) -> Found | None:
         if definition := file.names.get(name):
             return self._resolve(definition)
-        for star in reversed(file.stars):
-            pair = self._modules.get(self._modules.imported(star))
-            offered = pair and (name in self._public_names(pair) or not _lists(pair))
-            if pair and offered and (found := self._look_up(pair.name, name)):
+        sources = self._modules.starred(file)[::-1]
+        offering = [(star, pair) for star, pair in sources if name in self._public_names(pair)]
+        # With no `__all__`, a star also brings what the module itself only imports.
+        for star, pair in offering or [(star, pair) for star, pair in sources if not _lists(pair)]:
+            if found := self._look_up(pair.name, name):
                 return found.after(star)
         return None
 
@@ -159,10 +160,7 @@ class PythonPackage(Package):
 
     def _implied(self, pair: Pair, file: Module) -> list[str]:
         """The names that a module offers where `__all__` does not say."""
-        names: list[str] = []
-        for star in file.stars:
-            if source := self._modules.get(self._modules.imported(star)):
-                names += self._public_names(source)
+        names = [name for _, source in self._modules.starred(file) for name in self._public_names(source)]
         only_imports = all(
             each.kind == "import" or (each.kind == "variable" and name.endswith("__"))
             for name, each in file.names.items()
