@@ -27,13 +27,15 @@ class Client:
 FILES = {
     "src/kiln/__init__.py": "from ._client import Client\n",
     "src/kiln/_client.py": CLIENT,
+    "docs/a.md": "# A\n\n::: kiln.Client\n",
+    "docs/b.rst": "B\n=\n\n.. autoclass:: kiln.Client\n",
     "src/kiln/_unused.py": "def spare():\n    'Never exported.'\n",
     "src/kiln/broken.py": "def whole():\n    'Still served.'\n\n\ndef half(:\n",
     "src/kiln/binary.py": b"\xff\xfe\x00",
     "web/package.json": json.dumps({"name": "glaze", "types": "main.d.ts"}),
     "web/main.d.ts": "\n/** Stirs the bucket. */\nexport declare function mix(\n  grams: number,\n): void;\n",
 }
-SOURCE = {"name": "code", "path": "code", "include": ["src/**/*.py", "web/*.d.ts"]}
+SOURCE = {"name": "code", "path": "code", "include": ["src/**/*.py", "web/*.d.ts", "docs/*"]}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,7 @@ def server(shared):
     ],
 )
 def test_a_hit_is_the_definition_and_cites_its_lines(server, query, path, lines, text):
-    uri = server.search(query)[0]
+    uri = next(each for each in server.search(query) if "docs/" not in each)
     first, body, _ = split_page(server.call("read_uri", uri=uri))
     assert uri.startswith(f"code://{path}#") and lines in first and text in body
 
@@ -189,3 +191,9 @@ def test_any_code_gives_a_document_nothing_or_a_named_error(tmp_path_factory, to
             assert str(error).startswith(path)
         else:
             assert not document or len(document.line_numbers) == len(document.text.split("\n"))
+
+
+@pytest.mark.parametrize("page", ["docs/a.md", "docs/b.rst"])
+def test_docstrings_fill_placeholders(server, page):
+    text = server.read(f"code://{page}")
+    assert "`kiln.Client`" in text and "Talks to a kiln." in text
