@@ -15,6 +15,7 @@ from docmux.library.library import Library
 from docmux.library.mount import Inventory, Mount
 from docmux.markdown.block import Block
 from docmux.markdown.blocks import parse_blocks
+from docmux.markdown.fences import code_block
 from docmux.markdown.frontmatter import FrontMatter, read_front_matter
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
@@ -88,6 +89,7 @@ __all__ = [
     "Uri",
     "Weights",
     "clip",
+    "code_block",
     "free_name",
     "hookimpl",
     "is_markdown",

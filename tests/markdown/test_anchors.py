@@ -11,6 +11,13 @@ CONTESTED = {
     "flag": "## `--force`\n\nwalrus first\n\n## Force\n\nwalrus second\n",
     "preamble": "walrus first\n\n## Document\n\nwalrus second\n",
 }
+KILN = '<div align="center">\n<h1>Kiln</h1>\n<p>Fires clay.</p>\n</div>\n\n<h2 id="glaze">Glazing</h2>\nDip it.\n'
+HTML = {"a": KILN + "\n<!-- <h2>Old</h2> -->\n", "b": "<p>Hello</p>\n", "c": KILN + "\n## Real\n"}
+
+
+@pytest.fixture(scope="module")
+def server(shared):
+    return shared.docs({f"{name}.md": text for name, text in (CONTESTED | HTML).items()})
 
 
 def section_of(text, fragment):
@@ -60,8 +67,7 @@ def test_a_section_knows_its_ids():
     assert [section.anchors for section in outline.sections] == [[], ["x.Y", "z", "b_1", "in"]]
 
 
-def test_every_hit_reads_its_own_section(shared):
-    server = shared.docs({f"{name}.md": text for name, text in CONTESTED.items()})
+def test_every_hit_reads_its_own_section(server):
     for word, other in [("first", "second"), ("second", "first")]:
         texts = [server.read(uri) for uri in server.search(word)]
         assert len(texts) == 3 and all(word in text and other not in text for text in texts)
@@ -81,14 +87,7 @@ def test_fragments_and_ids_never_clash(text):
         assert section.start < section.end
 
 
-def test_html_headings_give_a_title_and_sections(project):
-    text = '<div align="center">\n<h1>Kiln</h1>\n<p>Fires clay.</p>\n</div>\n\n<h2 id="glaze">Glazing</h2>\nDip it.\n'
-    files = {
-        "a.md": text + "\n<!-- <h2>Old</h2> -->\n",
-        "b.md": "<p>Hello</p>\n",
-        "c.md": text + "\n## Real\n",
-    }
-    server = project.docs(files)
+def test_html_headings_give_a_title_and_sections(server):
     assert "- [Kiln](docs://a)" in server.call("list_sources", source="docs")
     assert "docs://a#glazing (lines 6-9)\n   Kiln > Glazing\n   Dip it." in server.call(
         "search_all", query="dip"

@@ -16,6 +16,7 @@ from docmux.formats.format import Conversion, Format
 from docmux.formats.lookup import find_beside, find_in_site
 from docmux.inputs.models import Model, validate
 from docmux.inputs.yaml import load_yaml
+from docmux.markdown.fences import code_block
 from docmux.markdown.frontmatter import read_front_matter
 from docmux.markdown.outline import Outline
 from docmux.sources.document import Document
@@ -178,6 +179,4 @@ def _unquoted(value: str) -> str:
 
 
 def _fenced(code: str, file: str, language: str | None = None) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", code))])
-    code = code.strip("\n")
-    return f"{fence}{language or posixpath.splitext(file)[1][1:]}\n{code}\n{fence}"
+    return code_block(code.strip("\n"), language or posixpath.splitext(file)[1][1:])

@@ -11,7 +11,9 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.S
 _TAG = re.compile(r"</?([A-Za-z][\w.:-]*+)([^<>]*+)>")
 _CLOSING = re.compile(r"</([A-Za-z][\w.:-]*+)")
 _BARE_TAG = re.compile(r"<([A-Za-z][\w.:-]*+)[^<>=/{]*+>")
-_NEVER_CLOSED = frozenset({"br", "hr", "wbr", "p", "li", "tr", "td", "th", "dt", "dd", "div", "center"})
+_NEVER_CLOSED = frozenset(
+    {"br", "hr", "wbr", "p", "li", "tr", "td", "th", "dt", "dd", "div", "center", "details"}
+)
 _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')""")
 _ID = re.compile(r"""\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^"'\s{]+))""", re.I)
 _PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')

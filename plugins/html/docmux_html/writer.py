@@ -7,6 +7,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
+from docmux import code_block
 from docmux_html import tables
 from docmux_html.entries import Entry, heading_entry, term_entry
 from docmux_html.inline import BLOCKS, MARKED, Inline, classes_of, code_span, code_text, one_line, paragraph
@@ -139,8 +140,8 @@ class Writer:
 
     def _code(self, text: str, language: str) -> None:
         text = text.replace("\r", "").strip("\n").rstrip()
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
-        self._add(text and f"{fence}{language}\n{text}\n{fence}")
+        if text:
+            self._add(code_block(text, language))
 
     def _list(self, node: LexborNode) -> None:
         start = (node.attributes.get("start") or "").strip()

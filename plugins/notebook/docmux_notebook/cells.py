@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from docmux import Conversion, DocmuxError, Document, parse_blocks, read_front_matter
+from docmux import Conversion, DocmuxError, Document, code_block, parse_blocks, read_front_matter
 from docmux_notebook.notebook import Cell, Output, parse_notebook
 
 OUTPUT_LINES = 20
@@ -41,10 +41,11 @@ def _blocks(cell: Cell, language: str) -> Iterator[str]:
     # Quarto keeps the front matter in a raw cell.
     if cell.cell_type == "markdown" or (cell.cell_type == "raw" and read_front_matter(source).data):
         yield _closed(source)
-    elif "remove-input" not in tags:
-        yield _fenced(source, language if cell.cell_type == "code" else "")
-    if "remove-output" not in tags:
-        yield _fenced(_short("\n".join(filter(None, map(_output_text, cell.outputs)))), "output")
+    elif source and "remove-input" not in tags:
+        yield code_block(source, language if cell.cell_type == "code" else "")
+    output = "\n".join(filter(None, map(_output_text, cell.outputs)))
+    if output and "remove-output" not in tags:
+        yield code_block(_short(output), "output")
 
 
 def _closed(markdown: str) -> str:
@@ -58,11 +59,6 @@ def _closed(markdown: str) -> str:
         return f"{markdown}\n{fence[0]}"
     tag = re.match(r"<(\w+)", opening)
     return f"{markdown}\n</{tag[1]}>" if tag else f"{markdown}\n-->"
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("```+", text))])
-    return text and f"{fence}{language}\n{text}\n{fence}"
 
 
 def _output_text(output: Output) -> str:
