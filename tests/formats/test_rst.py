@@ -65,9 +65,57 @@ def test_only_pages_are_served(server):
 
 def test_text_files_are_pages_only_where_sphinx_would_read_them(project):
     page = "Title\n=====\n\nzebra\n"
-    files = {"a/conf.py": "", "b/conf.py": "source_suffix = '.rst'", "a/requirements-dev.txt": page}
-    server = project.docs(files | dict.fromkeys(["a/deep/x.txt", "b/x.txt", "b/y.rst", "c/x.txt"], page))
-    assert sorted(server.found("zebra")) == ["a/deep/x.txt", "b/y.rst"]
+    files = {"a/conf.py": "", "b/conf.py": "source_suffix = '.rst'", "a/requirements-dev.txt": "zebra==1\n"}
+    server = project.docs(
+        files | dict.fromkeys(["a/deep/constraints.txt", "b/x.txt", "b/y.rst", "c/x.txt"], page)
+    )
+    assert sorted(server.found("zebra")) == ["a/deep/constraints.txt", "b/y.rst"]
+
+
+def test_docstrings_fill_autodoc(project):
+    code = '''
+class Oven:
+    """Bakes pots. Slowly."""
+
+    def fire(self, heat=900):
+        """Light it."""
+
+    def cool(self):
+        """Let it rest."""
+
+
+def glaze(pot):
+    """Dip it. Then dry it."""
+'''
+    page = """
+API
+===
+
+.. currentmodule:: kiln
+
+.. autoclass:: Oven
+   :members:
+   :exclude-members: cool
+
+   Mind your hands.
+
+   .. attribute:: door
+
+.. autosummary::
+
+   glaze
+
+Cooling
+-------
+
+.. automethod:: kiln.Oven.cool
+"""
+    server = project.docs({"src/kiln/__init__.py": code, "docs/api.rst": page})
+    oven = server.read("docs://docs/api.rst#kiln.Oven")
+    in_order = ["Bakes pots.", "Mind your hands.", "### `kiln.Oven.door`", "### `kiln.Oven.fire`", "heat=900"]
+    assert sorted(in_order, key=oven.index) == in_order and "Let it rest." not in oven
+    assert "- `kiln.glaze`: Dip it.\n" in server.read("docs://docs/api.rst")
+    assert "Let it rest." in server.read("docs://docs/api.rst#cooling")
 
 
 def test_a_page_follows_what_it_draws_on(project):

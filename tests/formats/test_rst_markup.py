@@ -38,7 +38,7 @@ CASES = {
     "code with no blank line": (".. code:: sh\n   ls\n   pwd", "```sh\nls\npwd\n```"),
     "code that starts indented": (".. code:: text\n\n     a\n   b", "```\n  a\nb\n```"),
     "code in a list": ("- a::\n\n    b\n\n    c", "- a:\n\n  ```\n  b\n\n  c\n  ```"),
-    "doctests": (">>> 1\n1", "```pycon\n>>> 1\n1\n```"),
+    "doctests": (">>> 1 # doctest: +SKIP\n1", "```pycon\n>>> 1\n1\n```"),
     "parsed literals": (".. parsed-literal::\n\n   pip *x* |v|\n\n.. |v| replace:: 2", "```\npip x 2\n```"),
     "a note": (".. Note:: One\n   two.\n\n   Three.", "> **Note:** One\n> two.\n>\n> Three."),
     "a note that starts with a role": (".. seealso::\n   :func:`a`", "> **See also:** `a()`"),
@@ -95,6 +95,7 @@ CASES = {
     ),
     "tabs": (".. tabs::\n\n   .. group-tab:: Linux\n\n      Text.", "**Linux**\n\nText."),
     "what no reader sees": (".. a comment\n\n.. index:: x\n.. contents::\n\nText.", "Text."),
+    "docutils' own class": (".. class:: no-web\n\nText.", "Text."),
     "an image": (".. figure:: a.png\n   :alt: Plan\n\n   Caption.", "![Plan](a.png)\n\nCaption."),
     "a glossary": (
         ".. glossary::\n\n   a b\n   c\n      Text.",
@@ -114,6 +115,8 @@ CASES = {
         "``b()``\n=======\n\n.. method:: A.b(c)\n\nText.",
         "# `b()` {#A.b}\n\n```python\nA.b(c)\n```\n\nText.",
     ),
+    "one whose title lacks its class": ("``b``\n=====\n\n.. attribute:: A.b", "# `b` {#A.b}\n\n`A.b`"),
+    "a table with no bottom": ("=  =\na  b\nText.\n\nMore.", "```\n=  =\na  b\nText.\n\nMore.\n```"),
     "an option": (
         ".. program:: a\n.. option:: -v, --verbose",
         '<a id="cmdoption-a-v"></a>\n\n# `--verbose` {#cmdoption-a-verbose}\n\n```\n-v, --verbose\n```',

@@ -4,11 +4,14 @@ from docmux import Conversion, DocmuxError, Document
 from docmux_rst.directives import write_directive
 from docmux_rst.includes import Includes
 from docmux_rst.inline import Inline
+from docmux_rst.lines import split_lines
 from docmux_rst.pages import Pages
-from docmux_rst.parser import parse, split_lines
+from docmux_rst.parser import parse
 from docmux_rst.project import project_of
 from docmux_rst.targets import Targets
 from docmux_rst.writer import Writer
+
+_SETTINGS = ("role", "default-role", "highlight", "currentmodule")
 
 
 def convert(conversion: Conversion) -> Document:
@@ -46,6 +49,3 @@ def _convert(conversion: Conversion) -> Document:
         children=list(dict.fromkeys(writer.children)),
         cross_ref=True,
     )
-
-
-_SETTINGS = ("role", "default-role", "highlight", "currentmodule")

@@ -15,9 +15,10 @@ from docmux_rst.inline import link, shown
 from docmux_rst.output import code_span, escape
 from docmux_rst.pages import Place
 from docmux_rst.roles import split_title
-from docmux_rst.writer import Cell, Writer, bold, plain_bold
+from docmux_rst.writer import Cell, Writer, bold
 
 _LABELS = {"seealso": "See also", "impl-detail": "Implementation detail"}
+_STYLES = re.compile(r"[a-z][a-z\d -]*")
 _LANGUAGES = {".py": "python", ".rs": "rust", ".js": "javascript", ".ts": "typescript", ".txt": "text"}
 
 
@@ -29,6 +30,12 @@ def write_directive(writer: Writer, node: Directive) -> None:
         handler(writer, node)
     elif node.name in HIDDEN:
         pass
+    elif (
+        node.name == "class"
+        and not (writer.project.is_sphinx or node.children)
+        and _STYLES.fullmatch(node.argument)
+    ):
+        pass  # Without Sphinx, it names the style of the next block.
     elif objects.is_description(node):
         objects.describe(writer, node)
     else:
@@ -40,7 +47,7 @@ def _unknown(writer: Writer, node: Directive) -> None:
     if node.argument or options:
         head = writer.inline.markdown(node.argument) + (f" ({escape(options)})" if options else "")
         name = node.name.replace("-", " ").replace("_", " ").capitalize()
-        writer.out.paragraph(f"{plain_bold(name, ':')} {head.strip()}", node.line)
+        writer.out.paragraph(f"{bold(escape(name), ':')} {head.strip()}", node.line)
     writer.blocks(node.children)
 
 

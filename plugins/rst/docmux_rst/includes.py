@@ -11,8 +11,8 @@ from docutils.statemachine import StringList
 
 from docmux import MAX_FILE_BYTES, Conversion, DocmuxError, Root
 from docmux_rst.directive import Directive
+from docmux_rst.lines import split_lines
 from docmux_rst.pages import Pages
-from docmux_rst.parser import split_lines
 from docmux_rst.project import Project, parse_python
 
 MAX_INCLUDES = 5_000

@@ -74,20 +74,19 @@ def describe(writer: Writer, node: Directive) -> None:
         writer.out.anchors.append(object_id("std", kind, node.argument))
         return
     heading = writer.out.bare_heading
-    is_titled = heading is not None and f".{name}".endswith(f".{heading.title.removesuffix('()')}")
-    if heading and is_titled:
+    if heading and f".{name}".endswith(f".{heading.title.removesuffix('()')}"):
         # The page has given it a section already.
         heading.ids[:0] = [*ids, *writer.out.anchors]
         writer.out.anchors = []
+        title, write_content = heading.title, writer.blocks
     else:
         writer.out.heading(writer.level + 1, code_span(name), name, node.line, ids)
-    code = "\n".join(_declaration(node, each) for each in signatures)
-    if not f".{name}".endswith(f".{code}"):
-        writer.out.code(code, _LANGUAGES.get(domain, ""), node.line)
+        title, write_content = name, writer.under_heading
+    _write_signatures(writer, node, signatures, title)
     if default := node.options.get("default"):
         writer.out.paragraph(f"Default: {writer.inline.markdown(default)}", node.line)
     with inside(writer, name, domain in _LANGUAGES and kind.endswith((*_CLASSES, "struct", "type"))):
-        (writer.blocks if is_titled else writer.under_heading)(node.children)
+        write_content(node.children)
 
 
 @contextmanager
@@ -147,6 +146,16 @@ def _identify(writer: Writer, node: Directive, signatures: list[str]) -> tuple[l
         names = signatures if domain else [re.split(r"[\s(]", each)[0] or each for each in signatures]
         ids = [object_id(kind, name) for name in names]
     return names or signatures, ids
+
+
+def _write_signatures(writer: Writer, node: Directive, signatures: list[str], title: str) -> None:
+    code = "\n".join(_declaration(node, each) for each in signatures)
+    if f".{title}".endswith(f".{code}"):
+        return  # The heading says it all.
+    if _PYTHON_NAME.fullmatch(code):
+        writer.out.paragraph(code_span(code), node.line)
+    else:
+        writer.out.code(code, _LANGUAGES.get(_kind(node)[0], ""), node.line)
 
 
 def _declaration(node: Directive, signature: str) -> str:

@@ -29,12 +29,6 @@ def parse(lines: StringList, include: Include) -> nodes.document:
     return document
 
 
-def split_lines(text: str, source: str, line: int | None = None) -> StringList:
-    """Each line is cited as itself, or all as `line`. Docutils would also split at form feeds and the like."""
-    lines = [each.expandtabs().rstrip() for each in text.replace("\f", " ").split("\n")]
-    return StringList(lines, items=[(source, n if line is None else line - 1) for n in range(len(lines))])
-
-
 def new_document() -> nodes.document:
     return utils.new_document("", _settings())
 

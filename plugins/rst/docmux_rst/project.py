@@ -14,11 +14,8 @@ from docmux import Conversion, DocmuxError, Root
 
 T = TypeVar("T")
 
-_NOT_A_PAGE = re.compile(
-    r"(?:.*[-_.])?(?:requirements|constraints|wordlist)(?:[-_.](?:dev|docs?|tests?|rtd|lock))?\.txt"
-    r"|(?:robots|cmakelists|llms|llms-full)\.txt",
-    re.I,
-)
+_OFTEN_NO_PAGE = re.compile(r"requirements|constraints|wordlist|robots|cmakelists|llms", re.I)
+_UNDERLINE = re.compile(r"^[^#\s].*\n([=~^*#+-])\1{2,}[ \t]*$", re.M)
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,10 @@ def pick_pages(root: Root, paths: Sequence[str]) -> Iterator[str]:
 
     def is_page(path: str) -> bool:
         conf = _nearest_conf(path, exists)
-        return bool(conf and allows_txt(conf)) and not _NOT_A_PAGE.fullmatch(posixpath.basename(path))
+        if not conf or not allows_txt(conf):
+            return False
+        # `constraints.txt` may be for pip, or a page about constraints.
+        return not _OFTEN_NO_PAGE.search(path) or _has_title(root, path)
 
     return (path for path in paths if not path.lower().endswith(".txt") or is_page(path))
 
@@ -69,6 +69,13 @@ def parse_python(text: str) -> ast.Module:
             return ast.parse(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise DocmuxError("the file is not valid Python; correct it") from None
+
+
+def _has_title(root: Root, path: str) -> bool:
+    try:
+        return _UNDERLINE.search(root.read_text(path)) is not None
+    except DocmuxError:
+        return False
 
 
 def _nearest_conf(path: str, exists: Callable[[str], bool]) -> str | None:

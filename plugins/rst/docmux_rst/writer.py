@@ -1,5 +1,6 @@
 """The blocks of plain reStructuredText as Markdown."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from docmux_rst.directive import Directive
 from docmux_rst.ids import label_id
 from docmux_rst.includes import Includes
 from docmux_rst.inline import Inline, shown
-from docmux_rst.output import Output, code_span, escape
+from docmux_rst.output import Output, code_span
 from docmux_rst.pages import Pages
 from docmux_rst.project import Project
 from docmux_rst.targets import Targets, is_label, names_of
@@ -20,6 +21,7 @@ Cell = Iterable[nodes.Node]
 _PARAMETERS = {"param", "parameter", "arg", "argument", "key", "keyword", "kwarg", "var", "ivar", "cvar"}
 _FIELDS = {"return": "Returns", "rtype": "Return type", "raise": "Raises", "except": "Raises"}
 _METADATA = {"orphan", "tocdepth", "nosearch", "no-search", "nocomments", "hide-toc", "meta"}
+_DOCTEST_MARKS = re.compile(r" ?# ?doctest:.*|^<BLANKLINE>$", re.M)
 _ERROR = 3
 
 
@@ -59,6 +61,8 @@ class Writer:
         if language == "default":
             # Sphinx tries Python, and leaves plain what is not.
             language = {">>> ": "pycon", "$ ": "console"}.get(text[: text.find(" ") + 1], "python")
+        if text.startswith(">>>"):
+            text = _DOCTEST_MARKS.sub("", text)
         self.out.code(text, "" if language in ("none", "text") else language, line, last)
 
     def quote(self, label: str, children: Iterable[nodes.Node], line: int | None) -> None:
@@ -180,10 +184,6 @@ def bold(markdown: str, end: str = "") -> str:
     if not markdown.endswith((".", "?", "!", ":")):
         markdown += end
     return markdown if "**" in markdown or not markdown else f"**{markdown}**"
-
-
-def plain_bold(text: str, end: str = "") -> str:
-    return bold(escape(text), end)
 
 
 def _line_of(node: nodes.Node) -> int | None:
