@@ -1,18 +1,18 @@
 """The public API: all that a plugin may import. docs/plugins/writing.md describes it."""
 
+from docmux.cancelling import check_cancelled
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
 from docmux.hooks.specs import hookimpl
-from docmux.index.rows import Passage
+from docmux.index.records import Passage
 from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
+from docmux.library.api import Inventory, Library, Mount
 from docmux.library.excerpt import Excerpt
-from docmux.library.library import Library
-from docmux.library.mount import Inventory, Mount
 from docmux.markdown.block import Block
 from docmux.markdown.blocks import parse_blocks
 from docmux.markdown.fences import code_block
@@ -25,13 +25,13 @@ from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_argum
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
 from docmux.paging import clip, page, page_items, to_json
 from docmux.protocol.running import serve
-from docmux.search.engine import Hit, Results
 from docmux.search.matcher import Matcher, Snippet
+from docmux.search.results import Hit, Results
 from docmux.sources.document import Document, File, Summary
 from docmux.sources.environments import site_packages
 from docmux.sources.globs import ALL_MARKDOWN, DEPENDENCY_FOLDERS, Globs, is_markdown
 from docmux.sources.root import MAX_FILE_BYTES, OutsideRootError, Root
-from docmux.sources.source import Entry, Source, SourceSettings, SourceType, Weights
+from docmux.sources.source import Entry, Member, Source, SourceSettings, SourceType, Weights
 from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
 from docmux.standalone.lookup import open_source
@@ -62,6 +62,7 @@ __all__ = [
     "Library",
     "Listing",
     "Matcher",
+    "Member",
     "Model",
     "Mount",
     "Offset",
@@ -88,6 +89,7 @@ __all__ = [
     "Tool",
     "Uri",
     "Weights",
+    "check_cancelled",
     "clip",
     "code_block",
     "free_name",

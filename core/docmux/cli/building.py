@@ -1,31 +1,29 @@
-"""Waiting for the indexes at a terminal, with a progress bar."""
+"""Waiting for the index at a terminal, with a progress bar."""
 
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from docmux.gateway.gateway import Gateway
+from docmux.library.library import LiveLibrary
+from docmux.library.scopes import Scope
 from docmux.protocol.running import resume_collecting
 from docmux.streams import diverted_stdout
 
 QUIET_SECONDS = 1
 
 
-def build(gateway: Gateway, embed: bool = False) -> None:
-    """Bring every index up to date, and if `embed`, the vectors too."""
-    library = gateway.library
+def build(library: LiveLibrary, scopes: Sequence[Scope], thorough: bool = False) -> None:
+    """Bring the index of `scopes` up to date. If `thorough`, leave no stale row, and embed too."""
     resume_collecting()
     with diverted_stdout():
-        library.index()
-        wait(
-            "Indexing",
-            lambda: all(each.idle.is_set() for each in library.trackers.values()),
-            library.progress,
-        )
+        library.index(scopes, thorough)
+        wait("Indexing", lambda: library.settled, library.progress)
         if meaning := library.meaning:
-            meaning.start(cores=os.cpu_count() or 1)
-            wait("Embedding", lambda: meaning.finished or not embed, meaning.progress)
+            meaning.start(os.cpu_count() or 1, lambda: library.ready)
+            wait("Embedding", lambda: meaning.finished or not thorough, meaning.progress)
+        if thorough and library.storage.disk:
+            library.storage.disk.sweep()
 
 
 def wait(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:

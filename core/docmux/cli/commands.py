@@ -1,5 +1,6 @@
 """The core's subcommands, and the group that adds the plugins'."""
 
+import math
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,14 +12,16 @@ import click
 from docmux.cli.building import build
 from docmux.cli.register import FILES, registration, server_command
 from docmux.cli.terminal import harmless, say
+from docmux.errors import DocmuxError
 from docmux.gateway.gateway import Gateway
-from docmux.gateway.hits import heading_lines, no_hits, snippet_of
-from docmux.gateway.listing import NO_SOURCES, headline
-from docmux.gateway.tools import gateway_service
+from docmux.gateway.hits import heading_lines, no_hits, snippet_size
+from docmux.gateway.listing import NO_SOURCES, headline, problems_of
+from docmux.gateway.tools import MAX_ALSO, gateway_service
 from docmux.hooks.host import Plugins
 from docmux.names import unknown_name
 from docmux.paging import to_json
 from docmux.protocol import running
+from docmux.search.query import Request
 from docmux.streams import diverted_stdout
 
 
@@ -63,7 +66,9 @@ paths_argument = click.argument("paths", nargs=-1, type=Path, metavar="[PATH]...
 def open_gateway(config: Path | None, paths: Sequence[Path] = (), **flags: Any) -> Gateway:
     assert isinstance(docmux, Commands)
     with diverted_stdout():
-        return Gateway(docmux.plugins, config, paths, flags)
+        gateway = Gateway(docmux.plugins, config, paths, flags)
+    click.get_current_context().with_resource(gateway.library)
+    return gateway
 
 
 @docmux.command()
@@ -88,31 +93,56 @@ def serve(paths: Sequence[Path], config: Path | None, transport: str | None, **a
 @docmux.command(context_settings={"ignore_unknown_options": True})
 @click.argument("query", nargs=-1, required=True)
 @config_option
-@click.option("--source", default="", metavar="NAMES", help="Search only these sources, with commas.")
+@click.option("--also", multiple=True, metavar="TEXT", help="Another wording of the same need; up to four.")
+@click.option(
+    "--source",
+    default="",
+    metavar="NAMES",
+    help="Only these sources, packages or SOURCE/FOLDER, with commas.",
+)
 @click.option("--limit", type=click.IntRange(1, 50), help="How many hits.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def search(query: Sequence[str], config: Path | None, source: str, limit: int | None, as_json: bool) -> None:
+def search(
+    query: Sequence[str],
+    config: Path | None,
+    also: Sequence[str],
+    source: str,
+    limit: int | None,
+    as_json: bool,
+) -> None:
     """Search the sources."""
+    if len(also) > MAX_ALSO:
+        raise click.UsageError(f"--also can be given {MAX_ALSO} times at most; keep the likeliest wordings")
     gateway = open_gateway(config)
-    gateway.library.select(source)
-    build(gateway)
     text = " ".join(query)
-    results = gateway.search(text, source, limit)
+    with diverted_stdout():
+        scopes = gateway.library.scopes(source)
+        build(gateway.library, scopes)
+        results = gateway.library.find(
+            Request(text, also, limit or gateway.config.search.max_results), scopes, True, math.inf
+        )
     if as_json:
         hits = [
             {
                 "uri": str(hit.uri),
                 "source": hit.uri.source,
                 "path": hit.path,
-                "lines": [hit.passage.first_line, hit.passage.last_line],
+                "lines": [hit.passage.first_line, hit.passage.last_line] if hit.passage.first_line else [],
                 "headings": hit.passage.trail,
                 "score": round(hit.score, 3),
-                "snippet": snippet_of(hit, number).text,
+                "snippet": hit.snippet(snippet_size(hit, number)).text,
             }
             for number, hit in enumerate(results.hits, 1)
         ]
         return say(
-            to_json({"query": text, "corrections": results.corrections, "notes": results.notes, "hits": hits})
+            to_json(
+                {
+                    "query": text,
+                    "corrections": results.corrections,
+                    "notes": results.misses + results.notes,
+                    "hits": hits,
+                }
+            )
         )
     for line in results.remarks + ([] if results.hits else [no_hits(text)]):
         say(line)
@@ -120,7 +150,7 @@ def search(query: Sequence[str], config: Path | None, source: str, limit: int | 
         citation, trail = map(harmless, heading_lines(gateway.library, hit, number))
         pieces = [
             click.style(harmless(piece), fg="yellow", bold=True) if marked else harmless(piece)
-            for piece, marked in snippet_of(hit, number).pieces()
+            for piece, marked in hit.snippet(snippet_size(hit, number)).pieces()
         ]
         click.echo(
             f"{click.style(citation, fg='cyan')}\n{click.style(trail, bold=True)}\n   {''.join(pieces)}"
@@ -156,18 +186,21 @@ def index(paths: Sequence[Path], config: Path | None) -> int:
 
 
 def _report(gateway: Gateway, problems: bool) -> int:
-    """Build the indexes and say how each source stands. The exit status is 1 if one is unusable."""
-    build(gateway, embed=not problems)
+    """Build the index and say how each source stands. The exit status is 1 if one is unusable."""
     library = gateway.library
-    for mount, tracker in library.trackers.items():
-        say(headline(library, mount))
-        for line in (
-            [f"its path is {mount.settings.path}"] if tracker.error else tracker.problems() * problems
-        ):
-            say(f"  ! {line}")
+    build(library, library.scopes(), thorough=not problems)
+    for tracker in library.trackers:
+        say(headline(library, tracker))
+        if tracker.error:
+            say(f"  ! its path is {tracker.mount.settings.path}")
+        elif problems:
+            for line in problems_of(tracker):
+                say(f"  ! {line}")
     for line in [*gateway.plugins.failures.values(), *([] if library.mounts else [NO_SOURCES])]:
         say(line)
-    return int(not library.mounts or any(tracker.error for tracker in library.trackers.values()))
+    if library.storage.failure and not problems:
+        raise DocmuxError("the index was not saved; the cache is as it was")
+    return int(not library.mounts or any(tracker.error for tracker in library.trackers))
 
 
 @docmux.command()

@@ -32,7 +32,7 @@ def load(
     flags: Mapping[str, Any] | None = None,
 ) -> Setup:
     """The settings and sources in force, or a `ConfigError` that lists every mistake."""
-    file = file or (Path(named) if (named := os.environ.get(f"{PREFIX}CONFIG")) else None)
+    file = _named(file)
     found = not (file or paths) and os.path.lexists(FOUND_NAME)
     file = Path(FOUND_NAME) if found else file
     file = file and Path(os.path.abspath(os.path.expanduser(file)))
@@ -76,6 +76,20 @@ def load(
                 config.auth.check()
             return Setup(config, sources, file)
     raise ConfigError("\n".join(mistakes))
+
+
+def files_of(file: Path | None, paths: Sequence[Path]) -> list[Path]:
+    """The files that `load` reads, or would if they came to be."""
+    file = _named(file) or (None if paths else Path(FOUND_NAME))
+    if not file:
+        return []
+    file = Path(os.path.abspath(os.path.expanduser(file)))
+    return [file, file.with_name(".env")]
+
+
+def _named(file: Path | None) -> Path | None:
+    variable = os.environ.get(f"{PREFIX}CONFIG")
+    return file or (Path(variable) if variable else None)
 
 
 @contextmanager

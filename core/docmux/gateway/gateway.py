@@ -5,17 +5,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from docmux.config.loading import load
-from docmux.gateway.listing import NO_SOURCES, contents_page, page_of_lines, source_lines
+from docmux.config.loading import Setup, files_of, load
+from docmux.config.settings import Config
+from docmux.errors import DocmuxError, log
+from docmux.gateway.contents import contents_page
+from docmux.gateway.listing import NO_SOURCES, page_of_lines, source_lines
 from docmux.hooks.host import Plugins
-from docmux.library.library import Library
+from docmux.library.library import Change, LiveLibrary
 from docmux.offers.service import Resource
 from docmux.paging import clip
-from docmux.search.engine import Results
+from docmux.search.query import Request
+from docmux.search.results import Results
+from docmux.sources.stamps import stamp_of
 from docmux.sources.uris import Uri
 
 INSTRUCTIONS_BYTES = 2_000
-HITS_A_DOCUMENT = 2
+HOW_TO_SEARCH = (
+    "Call search_all before answering from memory or reading files, then read_uri on a hit. "
+    'Always pass `also`: the likely heading and the likely API name, as in query "stop a slow request", '
+    'also ["timeouts", "Client timeout"].'
+)
 
 
 class Gateway:
@@ -26,22 +35,34 @@ class Gateway:
         paths: Sequence[Path] = (),
         flags: Mapping[str, Any] | None = None,
     ) -> None:
-        setup = load(plugins.source_types(), file, paths, flags)
         self.plugins = plugins
-        self.config = setup.config
-        self.library = Library(setup.sources, setup.config, setup.config.cache_dir, formats=plugins.formats)
+        self.config_problems: list[str] = []
+        """Why the config in force is not the one in the file."""
+        self._load = partial(load, plugins.source_types(), file, paths, flags)
+        self._files = files_of(file, paths)
+        self._loaded = self._noticed = self._stamps()
+        self._reloading = False
+        setup = self._load()
+        self.library = LiveLibrary(setup.sources, setup.config, setup.config.cache_dir, plugins.formats)
+        self.library.on_tick = self._check_config
 
-    def search(self, query: str, sources: str, limit: int | None) -> Results:
-        mounts = self.library.select(sources)
-        limit = limit or self.config.search.max_results
-        return self.library.search(query, mounts, limit, HITS_A_DOCUMENT, by_meaning=True)
+    @property
+    def config(self) -> Config:
+        return self.library.config
+
+    def search(self, query: str, also: Sequence[str], sources: str, limit: int | None) -> Results:
+        request = Request(query, also, limit or self.config.search.max_results)
+        return self.library.find(request, self.library.scopes(sources), by_meaning=True)
 
     def describe(self, offset: int) -> str:
         """A page of every source's state."""
-        lines = [line for mount in self.library.mounts for line in source_lines(self.library, mount)]
-        lines = [*(lines or [NO_SOURCES]), *(f"! {failure}" for failure in self.plugins.failures.values())]
-        if self.library.meaning and self.library.meaning.failure:
-            lines.append(f"! semantic search is off: {self.library.meaning.failure}")
+        library = self.library
+        library.glance()
+        lines = [f"! {problem}" for problem in self.config_problems]
+        lines += [line for each in library.trackers for line in source_lines(library, each)] or [NO_SOURCES]
+        lines += [f"! {failure}" for failure in self.plugins.failures.values()]
+        if library.meaning and library.meaning.failure:
+            lines.append(f"! semantic search is off: {library.meaning.failure}")
         return page_of_lines(lines[offset:], offset, len(lines), [])
 
     def resources(self) -> list[Resource]:
@@ -50,7 +71,7 @@ class Gateway:
                 str(Uri(mount.name)),
                 f"{mount.name}: overview",
                 clip(mount.description, 200) or "Its state and table of contents.",
-                partial(contents_page, self.library, mount, 0),
+                partial(contents_page, self.library, mount.name, 0),
             )
             for mount in self.library.mounts
         ]
@@ -63,12 +84,48 @@ class Gateway:
             return NO_SOURCES
         lines = [f"Documentation for: {clip(', '.join(mount.name for mount in mounts), 300)}."]
         if self.config.tools != "plugins":
-            lines.append(
-                "Call search_all before answering from memory or reading files, then read_uri on a hit."
-            )
+            lines.append(HOW_TO_SEARCH)
         lines.append(self.config.server.instructions)
         room = INSTRUCTIONS_BYTES - len("\n".join(lines).encode())
         details = "\n".join(
             f"{each.name}: {clip(each.description, 200)}" for each in mounts if each.description
         )
         return "\n".join(filter(None, [*lines, clip(details, room) if room > 100 else ""]))
+
+    def _stamps(self) -> list[str]:
+        return [stamp_of(str(file)) for file in self._files]
+
+    def _check_config(self) -> None:
+        # It must have been still for a tick, or a file that an editor has half written would be read.
+        before, self._noticed = self._noticed, self._stamps()
+        if before == self._noticed != self._loaded and not self._reloading:
+            self._loaded, self._reloading = self._noticed, True
+            self.library.later(self._reload)
+
+    def _reload(self) -> None:
+        try:
+            self._apply(self._load())
+        except DocmuxError as error:
+            log.warning("the config's last edit is wrong, so the one before it stays in force:\n%s", error)
+            # Clients are shown no absolute path.
+            text = str(error)
+            for file in self._files:
+                text = text.replace(str(file), file.name)
+            self.config_problems = [
+                f"the config is wrong, so the last good one serves: {line}" for line in text.splitlines()
+            ]
+        finally:
+            self._reloading = False
+
+    def _apply(self, setup: Setup) -> None:
+        old, new = self.config, setup.config
+        search = old.search.model_copy(update=new.search.model_dump(include={"max_results", "wait_seconds"}))
+        server = old.server.model_copy(update={"instructions": new.server.instructions})
+        live = {"sources": new.sources, "tools": new.tools, "search": search, "server": server}
+        self.library.config = old.model_copy(update=live)
+        waiting = [key for key in Config.model_fields if getattr(self.config, key) != getattr(new, key)]
+        self.config_problems = [
+            f"the config's change to `{key}` takes effect at the next start" for key in waiting
+        ]
+        if self.library.replace(setup.sources) or old.tools != new.tools:
+            self.library.announce(Change("sources"))

@@ -1,27 +1,35 @@
 """What `search_all` says."""
 
-from docmux.library.library import Library
+import textwrap
+
+from docmux.library.library import LiveLibrary
 from docmux.paging import clip
-from docmux.search.engine import Hit, Results
-from docmux.search.matcher import Snippet
+from docmux.search.results import Hit, Results
 from docmux.sources.uris import Uri
 
 # The answer is nearly always in the first few, so they get the room to show it.
 SNIPPET_SIZES = (400, 280, 220)
 LATER_SNIPPET_SIZE = 130
+WHOLE_SIZE = 1_100
+"""A first hit this short is shown whole, which saves a read."""
+TRY_ALSO = "If these miss, search again with `also`: the manual's likely heading, and the likely API name."
 
 
-def citation(library: Library, uri: Uri, first: int, last: int) -> str:
-    version = library.select(uri.source)[0].version
+def citation(library: LiveLibrary, uri: Uri, first: int, last: int) -> str:
     lines = f" (lines {first}-{last})" if first else ""
-    return f"{uri}{lines}" + (f" [version {version}]" if version else "")
+    version = library.version_at(uri)
+    if version and version != "latest":
+        version = f"version {version}"
+    return f"{uri}{lines} [{version}]" if version else f"{uri}{lines}"
 
 
-def snippet_of(hit: Hit, number: int) -> Snippet:
-    return hit.snippet(SNIPPET_SIZES[number - 1] if number <= len(SNIPPET_SIZES) else LATER_SNIPPET_SIZE)
+def snippet_size(hit: Hit, number: int) -> int:
+    if number == 1 and hit.whole and len(hit.passage.text.encode()) <= WHOLE_SIZE:
+        return WHOLE_SIZE
+    return SNIPPET_SIZES[number - 1] if number <= len(SNIPPET_SIZES) else LATER_SNIPPET_SIZE
 
 
-def heading_lines(library: Library, hit: Hit, number: int) -> tuple[str, str]:
+def heading_lines(library: LiveLibrary, hit: Hit, number: int) -> tuple[str, str]:
     passage = hit.passage
     return (
         f"{number}. {citation(library, hit.uri, passage.first_line, passage.last_line)}",
@@ -36,9 +44,16 @@ def no_hits(query: str) -> str:
     )
 
 
-def render_hits(library: Library, query: str, results: Results) -> list[str]:
-    """A text for each hit, or one that says there are none."""
+def render_hits(library: LiveLibrary, results: Results) -> list[str]:
     return [
-        "\n".join([*heading_lines(library, hit, number), f"   {snippet_of(hit, number).text}"]).rstrip()
+        "\n".join([*heading_lines(library, hit, number), textwrap.indent(_text(hit, number), "   ")]).rstrip()
         for number, hit in enumerate(results.hits, 1)
-    ] or [no_hits(query)]
+    ]
+
+
+def _text(hit: Hit, number: int) -> str:
+    passage, size = hit.passage, snippet_size(hit, number)
+    if size == WHOLE_SIZE and hit.has_code:
+        # Code means little without its lines.
+        return "\n".join(line.rstrip() for line in passage.text.splitlines() if line.strip())
+    return hit.matcher.excerpt(passage.text, size, " ".join(passage.trail))

@@ -1,15 +1,12 @@
-"""What `list_sources` says: every source's state, or one source's table of contents."""
+"""How each source stands: what `list_sources` and `docmux check` say of it."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 
-from docmux.errors import DocmuxError
-from docmux.library.library import Library
-from docmux.library.mount import Mount
+from docmux.library.library import LiveLibrary
+from docmux.library.tracker import Tracker
 from docmux.names import counted
 from docmux.paging import REPLY_BYTES, check_offset, clip, next_line
-from docmux.sources.source import Entry
 
 NO_SOURCES = (
     "There are no sources: the root and the home folder are not served unasked. Name a folder in the server's "
@@ -18,38 +15,37 @@ NO_SOURCES = (
 PROBLEMS_SHOWN = 3
 
 
-def headline(library: Library, mount: Mount) -> str:
-    """A source on one line."""
-    tracker = library.trackers[mount]
-    facts = [mount.type.name, *([f"version {mount.version}"] if mount.version else [])]
-    with suppress(DocmuxError):
-        total = len(mount.inventory().listing.stamps)
-        snapshot = tracker.snapshot
-        skipped = len(snapshot.skipped) if snapshot else 0
-        facts.append(counted(total - skipped, "document"))
-        facts.append(
-            "ready" if snapshot and snapshot.complete else f"indexing ({tracker.progress()[0]:,} done)"
-        )
-        facts += [f"{counted(skipped, 'file')} skipped"] if skipped else []
-        facts += [library.meaning.state(snapshot)] if library.meaning and snapshot else []
+def headline(library: LiveLibrary, tracker: Tracker) -> str:
+    """A source or a member on one line."""
+    mount = tracker.mount
+    facts = [] if mount.member else [mount.type.name]
     if tracker.error:
-        facts[1:] = [f"failed: {tracker.error}"]
+        facts.append(f"failed: {tracker.error}")
+    else:
+        if mount.version:
+            facts.append(mount.version if mount.version == "latest" else f"version {mount.version}")
+        facts += _state(library, tracker) if tracker.started_at else ["indexed when a call names it"]
     description = f" - {mount.description}" if mount.description else ""
-    return f"{mount.name}: {', '.join(facts)}{description}"
+    return f"{mount.member.name if mount.member else mount.name}: {', '.join(facts)}{description}"
 
 
-def source_lines(library: Library, mount: Mount) -> Iterator[str]:
-    yield headline(library, mount)
-    problems = library.trackers[mount].problems()
+def problems_of(tracker: Tracker) -> list[str]:
+    """Its own, then its members'."""
+    found = tracker.problems()
+    for member in tracker.family():
+        if member is not tracker and member.mount.member:
+            name = member.mount.member.name
+            lines = [member.error] if member.error else member.problems()
+            found += [line if line.startswith(f"{name}/") else f"{name}: {line}" for line in lines]
+    return found
+
+
+def source_lines(library: LiveLibrary, tracker: Tracker) -> Iterator[str]:
+    yield headline(library, tracker)
+    problems = problems_of(tracker)
     yield from (f"  ! {problem}" for problem in problems[:PROBLEMS_SHOWN])
     if len(problems) > PROBLEMS_SHOWN:
         yield f"  ! and {len(problems) - PROBLEMS_SHOWN:,} more; `docmux check` lists them all"
-
-
-def contents_page(library: Library, mount: Mount, offset: int) -> str:
-    entries = mount.contents()
-    lines = (_entry_line(mount, entry) for entry in islice(entries, offset, None))
-    return page_of_lines(lines, offset, len(entries), [] if offset else list(source_lines(library, mount)))
 
 
 def page_of_lines(lines: Iterable[str], offset: int, total: int, above: list[str]) -> str:
@@ -66,8 +62,20 @@ def page_of_lines(lines: Iterable[str], offset: int, total: int, above: list[str
     return "\n".join(shown)
 
 
-def _entry_line(mount: Mount, entry: Entry) -> str:
-    indent = "  " * entry.level
-    if entry.path is None or entry.path not in mount.inventory().listing.stamps:
-        return f"{indent}- {entry.title}"
-    return f"{indent}- [{clip(entry.title or mount.summary(entry.path).title, 200)}]({mount.uri(entry.path)})"
+def _state(library: LiveLibrary, tracker: Tracker) -> list[str]:
+    family = [each for each in tracker.family() if not each.error]
+    snapshots = [snapshot for each in family if (snapshot := each.snapshot)]
+    done, total = map(sum, zip(*(each.progress() for each in family), strict=True))
+    skipped = sum(len(each.skipped) for each in snapshots)
+    empty = sum(notes.empty for each in snapshots for notes in each.notes.values())
+    is_ready = all(each.built and each.snapshot and each.snapshot.complete for each in family)
+    facts = [
+        counted(total - skipped - empty, "document"),
+        "ready" if is_ready else f"indexing ({done:,} done)",
+    ]
+    if skipped:
+        facts.append(f"{counted(skipped, 'file')} skipped")
+    if library.meaning and snapshots:
+        states = [library.meaning.state(each) for each in snapshots]
+        facts.append(next((state for state in states if state.startswith("embedding")), states[0]))
+    return facts

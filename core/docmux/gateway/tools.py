@@ -4,25 +4,36 @@ from functools import partial
 
 from pydantic import Field
 
+from docmux.gateway.contents import contents_page
 from docmux.gateway.gateway import Gateway
-from docmux.gateway.hits import citation, render_hits
-from docmux.gateway.listing import NO_SOURCES, contents_page
-from docmux.inputs.models import Model
+from docmux.gateway.hits import TRY_ALSO, citation, no_hits, render_hits
+from docmux.gateway.listing import NO_SOURCES
+from docmux.inputs.models import Model, TextList
+from docmux.library.library import Change
 from docmux.offers.arguments import Offset, SourceNames
 from docmux.offers.service import Service, Tool
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES, clip, fit, next_line, page
 
 BYTES_A_HIT = 640
+MAX_ALSO = 4
 
 
 class ListSources(Model):
-    source: str = Field("", description="A source's name, to get its table of contents.")
+    source: str = Field("", description="A source, a package or source/folder, to get its table of contents.")
     offset: Offset = 0
 
 
 class SearchAll(Model):
     query: str = Field(description='A question, key words or exact names. "Quote" a phrase to require it.')
-    source: SourceNames = ""
+    also: TextList = Field(
+        default_factory=list,
+        max_length=MAX_ALSO,
+        description="Up to 4 other wordings of the same need, ranked with query: the manual's likely heading, "
+        'and the likely API or option name. For "stop a slow request": ["timeouts", "Client timeout"].',
+    )
+    source: SourceNames = Field(
+        "", description="Sources, packages or source/folder, with commas. Default: all."
+    )
     limit: int | None = Field(
         None, ge=1, le=50, description="How many hits, 1 to 50. Default 8 unless configured."
     )
@@ -39,21 +50,24 @@ class ReadUri(Model):
 def list_sources(gateway: Gateway, call: ListSources) -> str:
     if not call.source.strip():
         return gateway.describe(call.offset)
-    return contents_page(gateway.library, gateway.library.choose(call.source, None), call.offset)
+    return contents_page(gateway.library, call.source, call.offset)
 
 
 def search_all(gateway: Gateway, call: SearchAll) -> str:
     if not gateway.library.mounts:
         return NO_SOURCES
-    results = gateway.search(call.query, call.source, call.limit)
+    results = gateway.search(call.query, call.also, call.source, call.limit)
     remarks = [clip("\n".join(results.remarks), 2_000)] if results.remarks else []
-    hits = render_hits(gateway.library, call.query, results)
+    hits = render_hits(gateway.library, results) or [no_hits(call.query)]
+    advice = [TRY_ALSO] if results.weak and not call.also else []
 
     def reply(count: int) -> str:
-        cut = [f"[{len(hits) - count} more hits cut to fit the reply; narrow the query]"] * (
-            count < len(hits)
+        cut = (
+            [f"[{len(hits) - count} more hits cut to fit the reply; narrow the query]"]
+            if hits[count:]
+            else []
         )
-        return "\n".join([*remarks, *hits[:count], *cut])
+        return "\n".join([*remarks, *hits[:count], *cut, *advice])
 
     budget = min(max(REPLY_BYTES, BYTES_A_HIT * len(hits)), MAX_REPLY_BYTES)
     return reply(fit(reply, len(hits), budget))
@@ -62,8 +76,8 @@ def search_all(gateway: Gateway, call: SearchAll) -> str:
 def read_uri(gateway: Gateway, call: ReadUri) -> str:
     library = gateway.library
     mount, uri = library.locate(call.uri)
-    if not uri.address:
-        return contents_page(library, mount, call.offset)
+    if uri.address.strip("/") == mount.prefix.strip("/"):
+        return contents_page(library, mount.label, call.offset)
     excerpt = library.read(call.uri)
 
     def reply(text: str, more: int | None) -> str:
@@ -75,11 +89,31 @@ def read_uri(gateway: Gateway, call: ReadUri) -> str:
 
 
 def gateway_service(gateway: Gateway) -> Service:
+    library, plugins = gateway.library, gateway.plugins
+    tools = _tools(gateway)
+
+    def renew_tools(change: Change) -> None:
+        if change.kind == "sources":
+            tools[:] = _tools(gateway)
+
+    library.listeners.append(renew_tools)
+    return Service(
+        name=gateway.config.server.name,
+        tools=tools,
+        library=library,
+        instructions=gateway.instructions(),
+        prompts=partial(plugins.prompts, library),
+        resources=gateway.resources,
+    )
+
+
+def _tools(gateway: Gateway) -> list[Tool]:
     own = [
         Tool(
             "search_all",
-            "Start here for any question about the documentation. Searches every source and returns the best "
-            "sections, each with its URI, lines and matching passage. Corrects spelling.",
+            "Start here for any question about the documentation of this project or its dependencies. Searches "
+            "every source and returns the best sections, each with its URI and passage. Unless query is an exact "
+            "name, fill in `also` with the likely heading and API name: it finds far more.",
             SearchAll,
             partial(search_all, gateway),
         ),
@@ -97,12 +131,7 @@ def gateway_service(gateway: Gateway) -> Service:
             partial(list_sources, gateway),
         ),
     ]
-    library, plugins, listed = gateway.library, gateway.plugins, gateway.config.tools
-    return Service(
-        name=gateway.config.server.name,
-        tools=own if listed == "gateway" else plugins.tools(library, own if listed == "all" else []),
-        library=library,
-        instructions=gateway.instructions(),
-        prompts=partial(plugins.prompts, library),
-        resources=gateway.resources,
+    listed = gateway.config.tools
+    return (
+        own if listed == "gateway" else gateway.plugins.tools(gateway.library, own if listed == "all" else [])
     )

@@ -1,5 +1,6 @@
 """Loading plugins and calling their hooks, so that a broken one costs only itself."""
 
+import pickle
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
@@ -9,12 +10,12 @@ import click
 import pluggy
 
 from docmux.config.sources import SourceTypes
-from docmux.errors import ConfigError, explain, log
+from docmux.errors import ConfigError, DocmuxError, explain, log
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.hooks import specs
 from docmux.installing import install_extra
-from docmux.library.library import Library
+from docmux.library.api import Library
 from docmux.names import unknown_name
 from docmux.offers.service import Prompt, Resource, Tool
 from docmux.sources.source import SourceType
@@ -127,14 +128,16 @@ class Plugins:
         for item in offered:
             name = str(item.name)
             if name in found:
-                claimants = sorted(self._claims.get((hook, name), set()))
-                first, second = [*claimants, "docmux", "docmux"][:2]
-                kind = hook.removeprefix("docmux_").removesuffix("s").replace("_", " ")
-                raise ConfigError(
-                    f"the {kind} {name!r} is claimed by both {first!r} and {second!r}; uninstall one plugin"
-                )
+                raise self._clash(hook, name)
             found[name] = item
         return found
+
+    def _clash(self, hook: str, name: str) -> ConfigError:
+        first, second = [*sorted(self._claims.get((hook, name), [])), "docmux", "docmux"][:2]
+        kind = hook.removeprefix("docmux_").removesuffix("s").replace("_", " ")
+        return ConfigError(
+            f"the {kind} {name!r} is claimed by both {first!r} and {second!r}; uninstall one plugin"
+        )
 
     def _fail(self, name: str, reason: str) -> None:
         self.failures[name] = f"plugin {name!r}: {reason}"
@@ -152,4 +155,11 @@ def _checked(hook: str, items: Iterable[Any]) -> list[Any]:
             raise TypeError(f"expected a {KINDS[hook].__name__}, not a {type(item).__name__}")
         if isinstance(item, Tool):
             item.check()
+        if isinstance(item, Format):
+            try:
+                pickle.dumps(item)
+            except Exception:
+                raise DocmuxError(
+                    f"the format {item.name!r} cannot be sent to workers; define its functions at the top of a module"
+                ) from None
     return offered

@@ -7,7 +7,7 @@ import pluggy
 
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
-from docmux.library.library import Library
+from docmux.library.api import Library
 from docmux.offers.service import Prompt, Resource, Tool
 from docmux.sources.source import SourceType
 

@@ -29,6 +29,11 @@ _SYLLABLE = re.compile(f"[{_SYLLABLES}]")
 # Writers differ on whether a long loan word ends in the long vowel mark.
 _LONG_VOWEL = re.compile(f"ー(?<=[{KATAKANA}]{{4}})(?![{KATAKANA}])")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
+# Marks that writers often leave out, beyond the Latin ones that Tantivy folds: stress marks, Greek accents,
+# the dots on Cyrillic `ё`, the hamza on Arabic's alef, and the vowel points of Hebrew and Arabic.
+_MARKED = re.compile(
+    "[\u0300-\u036fΆ-ΐΪ-ΰϊ-ώ\u1f00-\u1ffcЀЁЍѐёѝآأإ\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670]+"
+)
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)")
 _NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?:(?:::|[-./:])\w++)*+")
@@ -52,20 +57,34 @@ split_words = _splitter().build().analyze
 
 
 @lru_cache
-def stemmer(code: str) -> TextAnalyzer:
-    """The analyser for a language. Where there is no stemmer, the words in Latin script are mostly English."""
-    language = STEMMERS.get(code, "english")
-    steps = [Filter.ascii_fold(), Filter.stemmer(language)]
+def stemmer(code: str, accented: bool = False) -> TextAnalyzer:
+    """The analyser for a language. Where there is no stemmer, the words in Latin script are mostly English.
+
+    It drops accents first, so that a word is found however it is typed. With `accented` it drops them
+    last, as some endings are known only by them.
+    """
+    steps = [Filter.ascii_fold(), Filter.stemmer(STEMMERS.get(code, "english"))]
     builder = _splitter().filter(Filter.lowercase())
-    # Other languages' stemmers need the accents to recognise an ending.
-    for step in steps if language == "english" else reversed(steps):
+    for step in reversed(steps) if accented else steps:
         builder = builder.filter(step)
     return builder.build()
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def stem(word: str, code: str) -> str:
     return "".join(stemmer(code).analyze(normalise(word))[:1])
+
+
+def stems(word: str, code: str) -> list[str]:
+    """Its stem, and the other one that it has by its accents, if any."""
+    return list(dict.fromkeys([stem(word, code), *_accented_stems(normalise(word), code)[:1]]))
+
+
+def _accented_stems(text: str, code: str) -> list[str]:
+    if text.isascii() or STEMMERS.get(code, "english") == "english":
+        return []
+    plain = stemmer(code).analyze(text)
+    return [each for each in stemmer(code, accented=True).analyze(text) if each not in plain]
 
 
 def _beyond_ascii(text: str) -> str:
@@ -81,7 +100,13 @@ def normalise(text: str) -> str:
         return text
     # NFKC would join `TM` to its word, and the other two don't survive a change of case.
     text = unicodedata.normalize("NFKC", text.replace("™", " ")).replace("İ", "I").replace("ς", "σ")
+    if _MARKED.search(rare):
+        text = _MARKED.sub(_unmarked, text)
     return _LONG_VOWEL.sub("", text)
+
+
+def _unmarked(found: re.Match[str]) -> str:
+    return "".join(each for each in unicodedata.normalize("NFD", found[0]) if not unicodedata.combining(each))
 
 
 def bigrams(run: str) -> list[str]:
@@ -130,6 +155,7 @@ class _Chunks(dict[str, tuple[str, str, str, str]]):
     """Each chunk's stems, parts, names and words. Indexing looks here for every word, so it is a bare dict."""
 
     def __init__(self, language: str) -> None:
+        self._language = language
         self._stems = stemmer(language).analyze
 
     def __missing__(self, chunk: str) -> tuple[str, str, str, str]:
@@ -144,6 +170,8 @@ class _Chunks(dict[str, tuple[str, str, str, str]]):
             terms = stems, "", "", bare.lower()
         else:
             terms = stems, *self._compound(chunk, named=not bare.isalnum())
+        if others := _accented_stems(chunk, self._language):
+            terms = stems, " ".join([terms[1], *others]), terms[2], terms[3]
         if len(chunk) < MAX_NAME_LENGTH:
             self[chunk] = terms
         return terms

@@ -1,165 +1,251 @@
-"""Bringing a source's index up to date, together with any other process that does the same.
-
-A row's id is a hash of its document's path and stamp. So the index is its own record of what is
-done, an update is the difference of two sets, and a row left by a killed process is never wrong.
-"""
+"""Keeping one source's packs in step with its listing, together with any other process that does the same."""
 
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from functools import cache
 
-import tantivy
-from filelock import Timeout
+from filelock import BaseFileLock, Timeout
 
-from docmux.errors import log
-from docmux.index.cache import TABLES, CacheEntry
-from docmux.index.rows import digest
-from docmux.index.schema import documents_schema, open_table, sections_schema
-from docmux.index.snapshot import Job, Snapshot, Table
-from docmux.index.workers import Workers
+from docmux.errors import explain
+from docmux.index.batches import Loaded, load_batch, repack_batch
+from docmux.index.building import Batch, Built, build
+from docmux.index.packs import Cover, Pack
+from docmux.index.snapshot import Order, Snapshot
+from docmux.index.stores import Storage, Store
+from docmux.index.view import DamagedError
+from docmux.jobs.queue import CORES, Job, Owner, Queue
+from docmux.jobs.workers import BlamedError, Workers
+from docmux.sources.document import File
+from docmux.sources.stamps import stamp_of
 
-ATTEMPTS = 3
-COMMIT_SECONDS = 5
+LOOK_AGAIN_SECONDS = 0.2
 STUCK_SECONDS = 20
-HEAP_BYTES = 48_000_000
-
-Tables = tuple[tantivy.Index, tantivy.Index]
-
-
-class StuckError(Exception):
-    """Another process holds the lock and gets nowhere."""
+RETRY_SECONDS = 1
+MAX_RETRY_SECONDS = 3600
 
 
 class Indexer:
-    """Used by one thread. `publish` gets each new snapshot, and `superseded` says to stop early."""
+    """Each step compares the packs that exist with the documents that are wanted, and starts on one batch.
+
+    It remembers little, so an edit, a finished pack and a damaged one all just ask for another step.
+    """
 
     def __init__(
-        self,
-        cache: Path | None,
-        workers: Workers,
-        publish: Callable[[Snapshot], None],
-        superseded: Callable[[], bool],
+        self, storage: Storage, queue: Queue, workers: Workers, owner: Owner, changed: Callable[[], None]
     ) -> None:
-        self._done = 0
-        self._cache = cache
-        self._workers = workers
-        self._publish = publish
-        self._superseded = superseded
-        self._key = ""
-        self._entry: CacheEntry | None = None
-        self._memory: Tables | None = None
-        self._wanted: dict[int, str] = {}
-        self._skipped: dict[int, str] = {}
+        self.snapshot: Snapshot | None = None
+        self.failure = ""
+        self.built = False
+        """Whether every document has been indexed since it began, so that a search need not wait."""
+        self.settled = False
+        """Whether it has nothing more to do."""
+        self.thorough = False
+        """Whether to leave no stale row at all."""
+        self._storage, self._queue, self._workers = storage, queue, workers
+        self._changed = changed
+        self._step_job = Job(owner, self._step)
+        self._began = time.time()
+        self._order: Order | None = None
+        self._batches: dict[Job, Batch] = {}
+        self._skipped: dict[str, tuple[str, str]] = {}
+        """The stamp and the cause, by path."""
+        self._retry: set[str] = set()
+        self._retry_pause = RETRY_SECONDS
+        self._retry_job = Job(owner, self._retry_skipped)
+        self._write_failures = 0
+        self._turn = _Turn()
 
-    @property
-    def progress(self) -> tuple[int, int]:
-        """How many documents are dealt with, committed or not, and how many there are."""
-        return self._done, len(self._wanted)
+    def update(self, order: Order) -> None:
+        if not self._order or self._order.key != order.key:
+            self.snapshot, self.built, self._began, self._skipped = None, False, time.time(), {}
+        if not self._order or self._order.stamps is not order.stamps:
+            self._retry_pause = RETRY_SECONDS
+        self._order, self.settled = order, False
+        self._queue.request(self._step_job)
 
-    def update(self, job: Job) -> None:
-        if job.key != self._key:
-            self._key, self._memory = job.key, None
-            self._entry = CacheEntry(self._cache, job.key) if self._cache else None
-        self._wanted = {digest(f"{job.key}{path}\0{stamp}"): path for path, stamp in job.stamps.items()}
-        self._skipped = {}
-        for attempt in range(1, ATTEMPTS + 1):
-            if not self._entry:
-                break
-            try:
-                return self._update_shared(job, self._entry, afresh=attempt == ATTEMPTS)
-            except BaseException as error:  # Tantivy's panics are not `Exception`s.
-                if attempt == ATTEMPTS or isinstance(error, StuckError):
-                    log.warning(
-                        "cannot use the cache in %s (%s), so %r is indexed in memory; "
-                        "free some space or set cache_dir",
-                        *(self._cache, error, job.name),
-                    )
-                    self._entry = None
-        self._memory = self._memory or _open(None)
-        return self._write(job, self._memory)
+    def start_over(self) -> None:
+        """Its packs were damaged or lost."""
+        self.snapshot, self.built, self.settled = None, False, False
+        if self._order:
+            self._queue.request(self._step_job)
 
-    def _update_shared(self, job: Job, entry: CacheEntry, afresh: bool) -> None:
-        lock = entry.lock()
-        progress, waited = -1, 0.0
-        while True:
-            entry.claim()
-            # Not there yet, damaged, or changing under our hands: only the lock's holder can tell.
-            with suppress(BaseException):
-                snapshot = self._snapshot(job, _open(entry))
-                tidy = snapshot.documents.searcher.num_docs == len(snapshot.paths)
-                if (snapshot.complete and tidy) or waited >= 1:
-                    self._publish(snapshot)
-                    if snapshot.complete or self._superseded():
-                        return
-                if snapshot.done != progress:
-                    progress, waited = snapshot.done, min(waited, 1)
-            with suppress(Timeout):
-                lock.acquire(timeout=0.5)
-                break
-            waited += 0.5
-            if waited > STUCK_SECONDS:
-                raise StuckError("another process has locked it and makes no progress")
+    def close(self) -> None:
+        self._turn.release()
+
+    def _step(self) -> None:
+        order, store = self._order, self._storage.store
+        assert order
         try:
-            if afresh:
-                entry.clear()
-            try:
-                tables = _open(entry)
-            except BaseException:
-                entry.clear()
-                tables = _open(entry, new=True)
-            self._write(job, tables)
+            self._advance(order, store)
+            self.failure = ""
+        except DamagedError as error:
+            store.remove(error.packs)
+            self._queue.request(self._step_job)
+        except BaseException as error:  # Tantivy's panics are not `Exception`s.
+            self._fail(store, error)
+        if self._step_job.owner.closed:
+            self.close()
+        self._changed()
+
+    def _advance(self, order: Order, store: Store) -> None:
+        # In this order, a batch that ends meanwhile is seen twice, and not missed.
+        building = {path for batch in self._batches.copy().values() for path in batch.stamps}
+        skipped = {
+            path: why
+            for path, (stamp, why) in self._skipped.copy().items()
+            if order.stamps.get(path) == stamp
+        }
+        stamp_now = cache(stamp_of)
+
+        def is_fresh(needs: Mapping[str, str]) -> bool:
+            return all(stamp_now(path) == stamp for path, stamp in needs.items())
+
+        cover = Cover.choose(store.packs(order.key), order.stamps, is_fresh, skipped)
+        self._publish(order, store, cover, skipped)
+        unused = [pack for pack, places in cover.places.items() if not places and _predates(pack, order)]
+        if unused:
+            store.remove(dict.fromkeys(unused, order.key))
+
+        wanted = [
+            *cover.outdated,
+            *(path for path in cover.absent if path not in skipped or path in self._retry),
+        ]
+        missing = [path for path in wanted if path not in building]
+        untidy = (
+            []
+            if wanted or building
+            else [each for each in cover.untidy(self.thorough) if _predates(each, order)]
+        )
+        if not (missing or untidy):
+            if not building:
+                self._rest(order)
+        elif not self._turn.is_held(store, order.key):
+            got = self._turn.take(store, order.key, progress=set(cover.places))
+            # Even with the lock, look again: its last holder may just have done the work.
+            self._queue.request(self._step_job, 0 if got else LOOK_AGAIN_SECONDS)
+        elif len(self._batches) <= CORES:
+            self._start(
+                order,
+                store,
+                load_batch(order, missing) if missing else repack_batch(order, store, cover, untidy),
+            )
+
+    def _publish(self, order: Order, store: Store, cover: Cover, skipped: dict[str, str]) -> None:
+        if order.key != (self._order and self._order.key) or store is not self._storage.store:
+            return
+        reasons = sorted(skipped[path] for path in cover.absent if path in skipped)
+        packs = tuple(pack for pack, places in cover.places.items() if places)
+        snapshot = Snapshot(order, packs, cover.stale_ids(), reasons, len(cover.absent) - len(reasons))
+        if not (self.snapshot and self.snapshot.has_rows_of(snapshot)):
+            self.snapshot = snapshot
+        # A file that is saved again and again may never be current, and must not hold searches up.
+        if snapshot.complete and all(pack.created >= self._began for pack, _ in cover.outdated.values()):
+            self.built = True
+
+    def _rest(self, order: Order) -> None:
+        self._turn.release()
+        self.settled = order is self._order
+        if self.snapshot and self.snapshot.skipped:
+            # A file may have failed for a passing reason, so it is tried again, ever more rarely.
+            self._queue.request(self._retry_job, self._retry_pause)
+
+    def _retry_skipped(self) -> None:
+        self._retry = set(self._skipped.copy())
+        self._retry_pause = min(4 * self._retry_pause, MAX_RETRY_SECONDS)
+        self._queue.request(self._step_job)
+
+    def _start(self, order: Order, store: Store, loaded: Loaded) -> None:
+        batch, heavy = loaded
+        self._retry -= batch.stamps.keys()
+        job = Job(self._step_job.owner, lambda: self._build(job, order, store), heavy)
+        self._batches[job] = batch
+        self._queue.request(job)
+        if heavy:
+            self._queue.request(self._step_job)
+
+    def _build(self, job: Job, order: Order, store: Store) -> None:
+        batch = self._batches[job]
+        delay = 0.0
+        try:
+            built = self._in_worker(batch, store) if job.heavy else store.build(batch)
+            if not order.holds():
+                store.remove({built.pack: order.key})
+                delay = LOOK_AGAIN_SECONDS
+            else:
+                if built.pack.paths:
+                    store.add(order.key, built)
+                self._skipped |= {path: (batch.stamps[path], why) for path, why in built.skipped.items()}
+                for path in built.pack.paths:
+                    self._skipped.pop(path, None)
+            self._write_failures = 0
+        except BaseException as error:
+            self._fail(store, error)
+            delay = RETRY_SECONDS if self.failure else 0
         finally:
-            lock.release()
+            del self._batches[job]
+            self._queue.request(self._step_job, delay)
 
-    def _snapshot(self, job: Job, tables: Tables) -> Snapshot:
-        documents, sections = map(Table, tables)
-        paths = {key: self._wanted[key] for key in documents.ids() & sections.ids() if key in self._wanted}
-        skipped = sorted(why for key, why in self._skipped.items() if key not in paths)
-        self._done = len(paths) + len(skipped)
-        return Snapshot(job, documents, sections, paths, skipped)
+    def _in_worker(self, batch: Batch, store: Store) -> Built:
+        while True:
+            try:
+                return self._workers.run(build, batch, store.folder)
+            except BlamedError as error:
+                # The files before it are converted and cached by now, so starting again costs little.
+                file = batch.contents[error.step]
+                assert isinstance(file, File)
+                batch.contents[error.step] = batch.converter.give_up(file, str(error))
 
-    def _write(self, job: Job, tables: Tables) -> None:
-        held = [Table(table).ids() for table in tables]
-        current = held[0] & held[1] & self._wanted.keys()
-        missing = {k: path for k, path in self._wanted.items() if k not in current and k not in self._skipped}
-        self._done = len(self._wanted) - len(missing)
-        documents, sections = writers = [table.writer(HEAP_BYTES, num_threads=1) for table in tables]
-        for writer, ids in zip(writers, held, strict=True):
-            for stale in ids - current:
-                writer.delete_documents_by_term("id", stale)
-
-        def commit() -> None:
-            sections.commit()
-            documents.commit()
-            self._publish(self._snapshot(job, tables))
-
-        # The first commit comes soon, as stale rows answer searches until then.
-        due = time.monotonic() + 1
-        with closing(self._workers.rows_of(missing, job)) as built:
-            for key, rows in built:
-                self._done += 1
-                if isinstance(rows, str):
-                    self._skipped[key] = rows
-                    continue
-                documents.add_document(tantivy.Document.from_dict(rows.document, documents_schema()))
-                for row in rows.sections:
-                    sections.add_document(tantivy.Document.from_dict(row, sections_schema()))
-                if time.monotonic() > due:
-                    if self._superseded():
-                        break
-                    commit()
-                    due = time.monotonic() + COMMIT_SECONDS
-        commit()
-        for writer in writers:
-            writer.wait_merging_threads()
+    def _fail(self, store: Store, error: BaseException) -> None:
+        """The first time may be chance, such as the cache being deleted just then."""
+        self._write_failures += 1
+        self._turn.release()
+        if self._write_failures > 2:
+            try:
+                self._storage.give_up(store, error)
+                self._write_failures = 0
+            except BaseException:
+                self.failure = explain(error, "indexing it")
+        self._queue.request(
+            self._step_job, min(4**self._write_failures, MAX_RETRY_SECONDS) if self.failure else 0
+        )
 
 
-def _open(entry: CacheEntry | None, new: bool = False) -> Tables:
-    if entry and not new:
-        entry.verify()
-    documents, sections = (
-        open_table(schema, str(entry.folder / name) if entry else None)
-        for name, schema in zip(TABLES, (documents_schema(), sections_schema()), strict=True)
+def _predates(pack: Pack, order: Order) -> bool:
+    """Whether the scan is the better judge of a pack. Another process may have seen a later edit."""
+    return pack.created < order.scanned or all(
+        order.stamps.get(path) == stamp for path, stamp in zip(pack.paths, pack.stamps, strict=True)
     )
-    return documents, sections
+
+
+class _Turn:
+    """A source's lock. It only saves doing work twice, so one that is held with no progress is passed over."""
+
+    def __init__(self) -> None:
+        self._held: tuple[Store, str] | None = None
+        self._lock: BaseFileLock | None = None
+        self._progress: object = None
+        self._since = 0.0
+
+    def is_held(self, store: Store, key: str) -> bool:
+        return self._held == (store, key)
+
+    def take(self, store: Store, key: str, progress: object) -> bool:
+        if self._held:
+            self.release()
+        if progress != self._progress:
+            self._progress, self._since = progress, time.monotonic()
+        lock = store.lock(key)
+        try:
+            if lock:
+                lock.acquire(timeout=0)
+            self._lock = lock
+        except Timeout:
+            if time.monotonic() - self._since < STUCK_SECONDS:
+                return False
+        self._held = store, key
+        return True
+
+    def release(self) -> None:
+        lock, self._lock, self._held, self._progress = self._lock, None, None, None
+        if lock:
+            lock.release()

@@ -1,80 +1,212 @@
 """All the sources of a running server. Every tool, the core's or a plugin's, works through this."""
 
 import sys
+import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Literal, Self
 
+from docmux.cancelling import check_cancelled
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
 from docmux.formats.formats import Formats
-from docmux.index.workers import Workers
+from docmux.index.snapshot import Snapshot
+from docmux.index.stores import Storage
+from docmux.index.view import Part, View
+from docmux.jobs.queue import Job, Owner
+from docmux.library.api import Library, Mount
 from docmux.library.excerpt import Excerpt
-from docmux.library.meaning import Meaning
-from docmux.library.mount import Mount
-from docmux.library.tracker import Tracker
+from docmux.library.mount import LiveMount, Means
+from docmux.library.scopes import Scope, resolve, split_names
+from docmux.library.searching import Searching
+from docmux.library.tracker import GLANCE_SECONDS, Crew, Tracker
 from docmux.library.watcher import Watcher
 from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
-from docmux.search.engine import Results, search
-from docmux.search.query import check_query
+from docmux.search.query import Request
+from docmux.search.results import Results
+from docmux.semantic.meaning import Meaning
 from docmux.sources.uris import Uri
 
+SWEEP_AFTER_SECONDS = 30
 
-class Library:
+
+@dataclass(frozen=True)
+class Change:
+    kind: Literal["sources", "documents", "text"]
+    """Sources came or went; or the documents of `mount` did; or only their text changed."""
+    mount: LiveMount | None = None
+
+
+class LiveLibrary(Library):
     def __init__(
         self,
         sources: Sequence[Declared],
         config: Config,
         cache: Path | None,
+        formats: Formats,
         gateway: bool = True,
-        formats: Formats | None = None,
+        paged: bool = True,
     ) -> None:
         self.config = config
         self.gateway = gateway
-        """False in a stand-in, which behaves as the one server that it replaces."""
-        self.mounts = [Mount(declared, formats) for declared in sources]
-        workers = Workers()
-        self.trackers = {mount: Tracker(mount, cache, workers) for mount in self.mounts}
-        self.meaning = Meaning(config, list(self.trackers.values())) if config.search.semantic else None
+        self.paged = paged
+        self.listeners: list[Callable[[Change], None]] = []
+        self.on_tick: Callable[[], None] = lambda: None
+        """Called about twice a second while it follows changes. It must be quick."""
+        self.storage = Storage(cache, self._lost_store)
+        self._means = Means(formats, cache)
+        self._crew = Crew(
+            self.storage, self._means.workers, self._scanned, self._indexed, polls=config.watch == "poll"
+        )
+        self._moved = threading.Condition()
+        self._owner = Owner()
+        self.view = lru_cache(maxsize=16)(self._view)
+        self.trackers = [self._track(declared) for declared in sources]
+        self.meaning = Meaning(config, self._snapshots, self._view) if config.search.semantic else None
 
-    def index(self) -> None:
-        """Bring the indexes up to date, in the background."""
-        for tracker in self.trackers.values():
-            tracker.start()
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def start(self) -> None:
-        """Index, and from then on follow changes."""
-        self.index()
-        polled = [each for each in self.mounts if (each.settings.watch or self.config.watch) == "poll"]
-        Watcher(self.mounts, polled).start()
+        """Index in the background, and from then on follow changes."""
+        self._crew.watcher = Watcher(lambda: self.on_tick())
+        self._means.workers.low_priority = True
+        for tracker in self.trackers:
+            tracker.start()
+        if self.storage.disk:
+            self.later(self.storage.disk.sweep, SWEEP_AFTER_SECONDS)
         if self.meaning:
-            self.meaning.start(cores=1)
+            self.meaning.start(1, lambda: self.ready)
+
+    def index(self, scopes: Sequence[Scope], thorough: bool) -> None:
+        """Start to index just these, once. If `thorough`, it ends with what a fresh index would hold."""
+        self._crew.thorough = thorough
+        for scope in scopes:
+            scope.tracker.start()
+
+    def close(self) -> None:
+        """Leave no thread, watch, process or lock behind. A job under way ends by itself."""
+        self._crew.queue.close(self._owner)
+        for tracker in self.trackers:
+            tracker.close(replaced=False)
+        for part in (self.meaning, self._crew.watcher, self._means.workers, self.storage.disk):
+            if part:
+                part.close()
+        self.view.cache_clear()
+
+    def replace(self, sources: Sequence[Declared]) -> bool:
+        """Serve these from now on, and say whether that is a change. Those that are as before go on undisturbed."""
+        before = {(each.mount.declared.type.name, each.mount.name): each for each in self.trackers}
+        after = []
+        for declared in sources:
+            known = before.get((declared.type.name, declared.settings.name))
+            after.append(
+                known
+                if known and known.mount.declared.settings == declared.settings
+                else self._track(declared)
+            )
+        changed, self.trackers = after != self.trackers, after
+        for tracker in before.values():
+            if tracker not in after:
+                tracker.close(replaced=False)
+        for tracker in after:
+            tracker.start()
+        self._indexed()
+        return changed
+
+    def later(self, work: Callable[[], None], delay: float = 0) -> None:
+        """Have the queue do `work`."""
+        self._crew.queue.request(Job(self._owner, work), delay)
+
+    def announce(self, change: Change) -> None:
+        for listener in list(self.listeners):
+            listener(change)
+
+    def started(self) -> list[Tracker]:
+        """The trackers of the sources and members that are being kept indexed."""
+        return [each for tracker in self.trackers for each in tracker.family() if each.started_at]
 
     @property
     def ready(self) -> bool:
-        return all(tracker.built.is_set() for tracker in self.trackers.values())
+        return all(tracker.built for tracker in self.started())
+
+    @property
+    def settled(self) -> bool:
+        """Whether all indexing has ended."""
+        trackers = self.started()
+        return all(tracker.settled for tracker in trackers) and trackers == self.started()
+
+    def version_at(self, uri: Uri) -> str:
+        mount = next((each for each in self.mounts if each.name == uri.source), None)
+        return mount.member_at(uri.address).version if mount else ""
 
     def progress(self) -> tuple[int, int]:
         """How many documents are indexed, of how many."""
-        counts = [tracker.progress() for tracker in self.trackers.values()]
+        counts = [tracker.progress() for tracker in self.started()]
         return sum(done for done, _ in counts), sum(total for _, total in counts)
 
+    def wait(self, trackers: Sequence[Tracker], is_done: Callable[[Tracker], bool], deadline: float) -> None:
+        """Wait until each is done, or until `deadline` on the monotonic clock. Their jobs go first meanwhile."""
+        pending = [tracker for tracker in trackers if not is_done(tracker)]
+        if not pending:
+            return
+        with self._moved, _wanted([tracker.owner for tracker in pending]):
+            while (left := deadline - time.monotonic()) > 0:
+                pending = [tracker for tracker in pending if not is_done(tracker)]
+                if not pending:
+                    return
+                check_cancelled()
+                self._moved.wait(min(left, 0.25))
+
+    def glance(self) -> None:
+        """Give a new server's quick sources the moment that they need to be listed."""
+        pending = [each for each in self.trackers if each.started_at and not _is_scanned(each)]
+        latest = max((each.started_at or 0 for each in pending), default=0)
+        self.wait(pending, _is_scanned, latest + GLANCE_SECONDS)
+
+    def scopes(self, names: str = "") -> list[Scope]:
+        known = {tracker.mount.name.lower() for tracker in self.trackers}
+        if any(name.partition("/")[0].rstrip(":").lower() not in known for name in split_names(names)):
+            # It may be the bare name of a member, which only a scan can tell.
+            collections = [each for each in self.trackers if each.mount.may_have_members]
+            for tracker in collections:
+                tracker.start()
+            self.wait(collections, _is_scanned, time.monotonic() + self.config.search.wait_seconds)
+        return resolve(names, self.trackers)
+
+    def find(
+        self, request: Request, scopes: Sequence[Scope], by_meaning: bool, wait_seconds: float | None = None
+    ) -> Results:
+        hybrid = self.meaning.retrieve if self.meaning and by_meaning else None
+        searching = Searching(
+            self.wait, self.view, self.storage, wait_seconds or self.config.search.wait_seconds
+        )
+        return searching.run(request, scopes, hybrid)
+
+    @property
+    def mounts(self) -> list[LiveMount]:
+        return [tracker.mount for tracker in self.trackers]
+
     def budget(self, large: bool = False) -> int:
-        """The bytes that a reply may take, for `page`. `large` is for a call that has asked for more."""
-        if not self.gateway:
+        if not self.paged:
             return sys.maxsize
         return MAX_REPLY_BYTES if large else REPLY_BYTES
 
-    def of_type(self, type: str | None) -> list[Mount]:
+    def of_type(self, type: str | None) -> list[LiveMount]:
         return [mount for mount in self.mounts if type in (None, mount.type.name)]
 
-    def select(self, names: str = "", type: str | None = None) -> list[Mount]:
-        """The sources in a list with commas; with an empty one, all. `type` limits them to a plugin's own."""
+    def select(self, names: str = "", type: str | None = None) -> list[LiveMount]:
         known = {mount.name.lower(): mount for mount in self.of_type(type)}
-        wanted = [name.strip().removesuffix("://") for name in names.split(",") if name.strip()]
+        wanted = split_names(names)
         for name in wanted:
             if name.lower() not in known:
                 kind = f"{type} source" if type else "source"
@@ -83,8 +215,7 @@ class Library:
 
     def choose(
         self, name: str, type: str | None, fits: Callable[[Mount], object] = lambda _: True, wanted: str = ""
-    ) -> Mount:
-        """The source that a call names, or the only one that `fits`. `wanted` is for errors."""
+    ) -> LiveMount:
         mounts = self.select(name, type)
         if len(mounts) == 1:
             return mounts[0]
@@ -96,44 +227,69 @@ class Library:
             raise DocmuxError(f"{wanted[:200]!r} is in none of {names}; search for it to get its exact name")
         raise DocmuxError(f"several sources fit; pass `source` as one of: {names}")
 
-    def locate(self, text: str, type: str | None = None) -> tuple[Mount, Uri]:
+    def locate(self, text: str, type: str | None = None) -> tuple[LiveMount, Uri]:
         uri = Uri.parse(text)
         if not uri:
             example = f"{self.mounts[0].name if self.mounts else 'source'}://folder/document#heading"
             raise DocmuxError(f"{text[:200]!r} is not a URI; pass one from a search, such as {example}")
-        return self.select(uri.source, type)[0], uri
+        mount = self.select(uri.source, type)[0]
+        return mount.holder(uri.address) if uri.address else mount, uri
 
     def read(self, text: str, subsections: bool = True) -> Excerpt:
-        """The document or section that a URI names."""
         mount, uri = self.locate(text)
         return mount.read(mount.path_of(uri.address), uri.fragment, subsections)
 
     def search(
-        self,
-        query: str,
-        mounts: Sequence[Mount],
-        limit: int,
-        per_document: int = 1,
-        by_meaning: bool = False,
+        self, query: str, mounts: Sequence[Mount], limit: int, per_document: int = 1, by_meaning: bool = False
     ) -> Results:
-        """The best sections. After a bounded wait for a first index, it answers from what is ready."""
-        query = check_query(query)
-        deadline = time.monotonic() + self.config.search.wait_seconds
-        snapshots, notes = [], []
-        for mount in mounts:
-            tracker = self.trackers[mount]
-            tracker.built.wait(max(deadline - time.monotonic(), 0))
-            if snapshot := tracker.snapshot:
-                snapshots.append(snapshot)
-            if mount.warning:
-                notes.append(f"Source {mount.name!r} may be out of date: {mount.warning}")
-            if tracker.error:
-                notes.append(f"Source {mount.name!r} is unavailable: {tracker.error}")
-            elif not (snapshot and snapshot.complete):
-                done, total = snapshot.done if snapshot else 0, tracker.progress()[1]
-                share = f" ({done:,} of {total:,} documents searched)" if total else ""
-                notes.append(f"Source {mount.name!r} is still being indexed{share}; search again shortly.")
-        if mounts and all(self.trackers[mount].error for mount in mounts):
-            raise DocmuxError("\n".join(notes))
-        rerank = self.meaning.rerank if self.meaning and by_meaning else None
-        return replace(search(query, snapshots, limit, per_document, rerank), notes=notes)
+        trackers = {
+            each.mount: each for tracker in self.trackers for each in (tracker, *tracker.members.values())
+        }
+        scopes = [
+            Scope(tracker)
+            for mount in mounts
+            if isinstance(mount, LiveMount) and (tracker := trackers.get(mount))
+        ]
+        return self.find(Request(query, limit=limit, per_document=per_document), scopes, by_meaning)
+
+    def _track(self, declared: Declared) -> Tracker:
+        return Tracker(LiveMount(declared, self._means), self._crew)
+
+    def _view(self, parts: tuple[Part, ...]) -> View:
+        return View(self.storage.store, parts)
+
+    def _snapshots(self) -> list[Snapshot]:
+        return [snapshot for tracker in self.started() if (snapshot := tracker.snapshot)]
+
+    def _scanned(self, mount: LiveMount, moved: bool) -> None:
+        self.announce(Change("documents" if moved else "text", mount))
+
+    def _indexed(self, renewed: bool = True) -> None:
+        if renewed:
+            # A view keeps files mapped that may have been removed.
+            self.view.cache_clear()
+        with self._moved:
+            self._moved.notify_all()
+
+    def _lost_store(self) -> None:
+        for tracker in self.started():
+            tracker.indexer.start_over()
+
+
+def _is_scanned(tracker: Tracker) -> bool:
+    return tracker.has_scanned or bool(tracker.error)
+
+
+@contextmanager
+def _wanted(owners: Sequence[Owner]) -> Iterator[None]:
+    now = time.monotonic()
+    for owner in owners:
+        owner.waiting += 1
+        # Among many, none is singled out.
+        if len(owners) <= 3:
+            owner.wanted_at = now
+    try:
+        yield
+    finally:
+        for owner in owners:
+            owner.waiting -= 1

@@ -1,17 +1,29 @@
-"""A source as the running server has it: open or failed, listed, and readable."""
+"""Opening, scanning and reading one source, or one member of a source."""
 
+import hashlib
 import os
+import secrets
+import shutil
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import TypeVar
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
+from importlib.metadata import version
+from pathlib import Path
 
+from docmux.cache import entry_folder, private_folder, read_checked, write_checked
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain
-from docmux.formats.format import Conversion
+from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
+from docmux.index.analysis import language_code
+from docmux.index.schema import FORMAT
+from docmux.index.snapshot import Order
+from docmux.index.view import is_under
+from docmux.jobs.workers import BlamedError, Workers
+from docmux.library.api import Inventory, Mount, S
 from docmux.library.excerpt import Excerpt, cut_excerpt
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
@@ -19,57 +31,66 @@ from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
 from docmux.sources.root import Root, footprint_of, forget
-from docmux.sources.source import Entry, Source
+from docmux.sources.source import Member, Source
 from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
 
-S = TypeVar("S", bound=Source)
+# Paging through a long document would otherwise parse it for each page.
+_parse = lru_cache(maxsize=4)(Outline)
 
 
 @dataclass(frozen=True)
-class Inventory:
-    listing: Listing
-    addresses: Addresses
-    place: str
-    """The real path that was scanned."""
+class Means:
+    """What all the mounts of a process share."""
+
+    formats: Formats = field(default_factory=Formats)
+    cache: Path | None = None
+    workers: Workers = field(default_factory=Workers)
+
+    @cached_property
+    def revision(self) -> object:
+        """All that changes what is made of any source."""
+        formats = [(each.name, each.revision, bool(each.lack())) for each in self.formats]
+        return FORMAT, [version(name) for name in ("docmux", "pyromark", "tantivy")], formats
 
 
-class Mount:
-    """Safe to use from any thread. Documents are read from the source at each call, never from the index.
+class LiveMount(Mount):
+    """Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread."""
 
-    Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
-    """
-
-    def __init__(self, declared: Declared, formats: Formats | None = None) -> None:
-        self._formats = formats or Formats()
-        self._memo: dict[object, object] = {}
+    def __init__(self, declared: Declared, means: Means, member: Member | None = None) -> None:
+        self.declared = declared
         self.name = declared.settings.name
         self.type = declared.type
         self.settings = declared.settings
+        self.member = member
+        self.prefix = f"{member.name}/" if member else ""
+        """How the paths of its documents start."""
+        self.members: dict[str, LiveMount] = {}
         self.error = ""
-        """Why it cannot serve, if it cannot."""
         self.warning = ""
         """Why it serves an older listing, if it does."""
-        self.listeners: list[Callable[[bool], None]] = []
-        """Called after a change, with whether documents came or went."""
-        self._again = declared.again
-        self._source: Source | None = None
+        self.order: Order | None = None
+        """What the last scan asks of the index. None before the first, and while it is failed."""
+        self.on_scan: Callable[[], None] = lambda: None
+        self._means = means
+        self._source = member.source if member else None
         self._inventory: Inventory | None = None
         self._lock = threading.RLock()
         self._summaries: dict[str, tuple[str, Summary]] = {}
-        # Paging through a long document would otherwise parse it for each page.
-        self._parse = lru_cache(maxsize=2)(Outline)
-        self._open()
+        if not member:
+            self._open()
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}/{self.member.name}" if self.member else self.name
 
     @property
     def source(self) -> Source:
-        """The plugin's object. Raises `DocmuxError` while the source is failed."""
         if self.error or not self._source:
-            raise DocmuxError(f"source {self.name!r} is unavailable: {self.error}")
+            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
         return self._source
 
     def source_as(self, kind: type[S]) -> S:
-        """`source`, scanned at least once, as the plugin's own class."""
         self.inventory()
         source = self.source
         assert isinstance(source, kind)
@@ -82,120 +103,105 @@ class Mount:
     @property
     def description(self) -> str:
         own, caution = (self._source.description, self._source.caution) if self._source else ("", "")
-        return " ".join(f"{clip(self.settings.description or own, 400)} {caution}".split())
+        configured = "" if self.member else self.settings.description
+        return " ".join(f"{clip(configured or own, 400)} {caution}".split())
 
     @property
     def version(self) -> str:
-        return self._source.version if self._source else ""
+        own = self._source.version if self._source else ""
+        return (own or self.settings.version) if self.member else (self.settings.version or own)
+
+    @property
+    def immutable(self) -> bool:
+        return bool(self._source and self._source.identity)
+
+    @property
+    def may_have_members(self) -> bool:
+        return self._source is not None and type(self._source).members is not Source.members
+
+    @property
+    def scanned(self) -> Inventory | None:
+        """Like `inventory`, but it never waits."""
+        return self._inventory
 
     def inventory(self) -> Inventory:
-        """Its documents, as of the last scan; the first call waits for one."""
         inventory = self._inventory
-        if not inventory:
+        if not inventory or self._has_moved(inventory):
             with self._lock:
-                if not (self._inventory or self.error):
+                if self._inventory is inventory and (inventory or not self.error):
                     self.rescan()
                 inventory = self._inventory
         if not inventory:
-            raise DocmuxError(f"source {self.name!r} is unavailable: {self.error}")
+            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
         return inventory
 
-    def rescan(self, folders: Collection[str] | None = None) -> None:
-        """Look again at these real folders, or at all. A failed source gets another try."""
+    def rescan(self, paths: Collection[str] | None = None) -> None:
+        """Look at everything again, or only if events at `paths` matter. A failed source gets another try."""
         with self._lock:
-            before = self._inventory
-            first = not (before or self.error)
-            if source := self._source or self._open():
-                self._scan(source, folders)
-            after = self._inventory
-            if before is not after or not after:
-                moved = (before and before.addresses) is not (after and after.addresses)
-                for listener in self.listeners:
-                    listener(moved and not first)
+            source = self._source or self._open()
+            if source and source.root:
+                if paths is None:
+                    forget(source.root)
+                elif not (footprint_of(source.root).absorb(paths) or self.error):
+                    return
+            if source:
+                self._scan(source)
+        self.on_scan()
 
-    def _open(self) -> Source | None:
-        try:
-            if self._again:
-                declared = self._again()
-                self.type, self.settings = declared.type, declared.settings
-            self._source = self.type.open(self.settings)
-        except BaseException as error:
-            self.error = explain(error, f"opening it as {self.type.name}")
-        return self._source
+    def holder(self, address: str) -> "LiveMount":
+        """The member that `address` points into, or else itself. It waits for the first scan."""
+        self.inventory()
+        return self.member_at(address)
 
-    def _scan(self, source: Source, folders: Collection[str] | None) -> None:
-        before = self._inventory
-        if source.root:
-            self._memo = {}
-            forget(source.root) if folders is None else footprint_of(source.root).absorb(folders)
-            if not os.path.isdir(source.root.path):
-                self.error, self._inventory = "its folder is gone; it is served again when that returns", None
-                return
-        try:
-            listing = source.scan()
-            same = before and before.listing.stamps.keys() == listing.stamps.keys()
-            addresses = before.addresses if before and same else Addresses(listing.stamps)
-        except BaseException as error:
-            reason = explain(error, f"scanning it as {self.type.name}")
-            self.error, self.warning = ("", reason) if before else (reason, "")
-            return
-        after = Inventory(listing, addresses, source.root.real if source.root else str(self.settings.path))
-        self.error = self.warning = ""
-        if after != before:
-            self._inventory = after
-        if not same:
-            self._summaries.clear()
+    def member_at(self, address: str) -> "LiveMount":
+        names = [name for name in self.members if is_under(address, name)]
+        return self.members[max(names, key=len)] if names else self
 
     def uri(self, path: str, fragment: str = "") -> Uri:
-        return Uri(self.name, self.inventory().addresses.of_path.get(path, path), fragment)
-
-    def find(self, address: str) -> str | None:
-        """The path of the document at `address`, the part of a URI after `://`."""
-        return self.inventory().addresses.find(address)
+        return Uri(self.name, self.holder(path).inventory().addresses.of_path.get(path, path), fragment)
 
     def path_of(self, address: str) -> str:
-        """Like `find`, but an unknown address gets an error with the nearest real ones."""
-        if (path := self.find(address)) is None:
-            known = [str(Uri(self.name, each)) for each in self.inventory().addresses.paths]
+        holder = self.holder(address)
+        addresses = holder.inventory().addresses
+        if (path := addresses.find(address)) is None:
+            known = [str(Uri(self.name, each)) for each in [*addresses.paths, *holder.members]]
             raise DocmuxError(unknown_name("URI", str(Uri(self.name, address)), known, 3))
         return path
 
     def load(self, path: str) -> Document:
+        if (holder := self.holder(path)) is not self:
+            return holder.load(path)
+        file, order = self._load(path), self.order
+        if isinstance(file, Document):
+            return file
+        if not order:
+            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
         try:
-            file = self.source.load(path)
-            if not isinstance(file, File):
-                return file
-            format = self._formats.of(file.path)
-            assert format
-            libraries = [Root(each) for each in file.libraries]
-            conversion = Conversion(file.root, file.path, libraries, self._memo, list(self._formats))
-            return format.convert(conversion) or Document("")
-        except BaseException as error:
-            raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
+            converted = order.converter.ready(file) or self._means.workers.run(
+                order.converter.convert, file, path
+            )
+        except BlamedError as error:
+            converted = order.converter.give_up(file, str(error))
+        if converted.failure:
+            raise DocmuxError(converted.failure)
+        return converted.document or Document("")
 
     def outline(self, path: str) -> Outline:
         document = self.load(path)
         with _in_file(path):
-            return self._parse(document.text)
+            return _parse(document.text)
 
     def read(self, path: str, fragment: str = "", subsections: bool = True) -> Excerpt:
         document = self.load(path)
         with _in_file(path):
-            outline = self._parse(document.text)
-        relink = (
-            (lambda text: rewrite_links(text, path, self._link))
-            if self.source.cross_ref or document.cross_ref
-            else None
-        )
+            outline = _parse(document.text)
+        relink = None
+        if document.cross_ref or self.holder(path).source.cross_ref:
+            relink = partial(rewrite_links, path=path, retarget=self.holder(path)._link)
         return cut_excerpt(self.uri(path, fragment), document, outline, subsections, relink)
 
-    def _link(self, target: str, fragment: str) -> str | None:
-        path = self.inventory().addresses.linked(target)
-        return path and str(self.uri(path, fragment))
-
     def summary(self, path: str) -> Summary:
-        """A document's title and description; for one that cannot be read, its path and the reason."""
-        stamp = self.inventory().listing.stamps.get(path, "")
+        stamp = self.holder(path).inventory().listing.stamps.get(path, "")
         known = self._summaries.get(path)
         if not known or known[0] != stamp:
             try:
@@ -206,9 +212,126 @@ class Mount:
             known = self._summaries[path] = stamp, summary
         return known[1]
 
-    def contents(self) -> Sequence[Entry]:
-        stamps = self.inventory().listing.stamps
-        return self.source.contents() or [Entry(path=path) for path in stamps]
+    def discard_cache(self) -> None:
+        if self.order and self.order.converter.folder:
+            shutil.rmtree(self.order.converter.folder, ignore_errors=True)
+
+    def _open(self) -> Source | None:
+        try:
+            if self.declared.again:
+                declared = self.declared.again()
+                self.type, self.settings = declared.type, declared.settings
+            self._source = self.type.open(self.settings)
+        except BaseException as error:
+            self.error = explain(error, f"opening it as {self.type.name}")
+        return self._source
+
+    def _has_moved(self, inventory: Inventory) -> bool:
+        """Whether its root is a link that has been pointed elsewhere."""
+        return bool(self.root and not (self.immutable or self.warning) and self.root.real != inventory.place)
+
+    def _scan(self, source: Source) -> None:
+        before, started = self._inventory, time.time()
+        if source.root and not os.path.isdir(source.root.path):
+            self.error = "its folder is gone; it is served again when that returns"
+            self._inventory, self.order, self.members = None, None, {}
+            return
+        place = source.root.real if source.root else str(self.settings.path)
+        key = self._key(source, place)
+        folder = self._means.cache and entry_folder(self._means.cache, key)
+        try:
+            listing = self._list(source, folder)
+            members = {member.name: self._mount_of(member) for member in source.members()}
+            if before and before.listing.stamps.keys() == listing.stamps.keys():
+                addresses = before.addresses
+            else:
+                addresses = Addresses(listing.stamps)
+                self._summaries.clear()
+        except BaseException as error:
+            reason = explain(error, f"scanning it as {self.type.name}")
+            self.error, self.warning = ("", reason) if before else (reason, "")
+            return
+        after = Inventory(listing, addresses, place)
+        inventory = before if before and before == after else after
+        self.order = Order(
+            source=self.name,
+            member=self.member.name if self.member else "",
+            key=key,
+            language=self._language(source),
+            weights=source.weights,
+            stamps=inventory.listing.stamps,
+            addresses=addresses,
+            scanned=started,
+            converter=Converter(self._means.formats, folder, secrets.token_hex(8), self.immutable),
+            load=self._load,
+            holds=lambda: not source.root or source.root.real == place,
+        )
+        self.members, self._inventory, self.error, self.warning = members, inventory, "", ""
+
+    def _list(self, source: Source, folder: Path | None) -> Listing:
+        """The source's listing. An immutable one is scanned once, by whichever process meets it first."""
+        if source.identity and folder and (kept := read_checked(folder / "listing")):
+            return Listing(dict.fromkeys(kept["paths"], ""), kept["problems"])
+        listing = source.scan()
+        if self.prefix or source.identity:
+            # The stamps of the same content differ from place to place.
+            stamps = {
+                self.prefix + path: "" if source.identity else stamp for path, stamp in listing.stamps.items()
+            }
+            listing = replace(listing, stamps=stamps)
+        if source.identity and folder:
+            with suppress(OSError):
+                private_folder(folder.parent)
+                write_checked(
+                    folder / "listing", {"paths": list(listing.stamps), "problems": listing.problems}
+                )
+        return listing
+
+    def _mount_of(self, member: Member) -> "LiveMount":
+        known = self.members.get(member.name)
+        if known and known.member and _likeness(known.member) == _likeness(member):
+            return known
+        return LiveMount(Declared(self.type, self.settings), self._means, member)
+
+    def _language(self, source: Source) -> str:
+        return language_code(self.settings.language or source.language)
+
+    def _key(self, source: Source, place: str) -> str:
+        """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache."""
+        settings = "" if self.member else self.settings.model_dump_json(exclude=set(self.settings.unindexed))
+        content = ("identity", source.identity) if source.identity else ("place", place)
+        facts = (self._means.revision, self.type.name, self.type.revision, content, self.prefix, settings)
+        text = repr((*facts, self._language(source), source.weights))
+        return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+    def _load(self, path: str) -> Document | File:
+        try:
+            loaded = self.source.load(path.removeprefix(self.prefix))
+            if isinstance(loaded, File):
+                return loaded
+            return loaded.plain()
+        except BaseException as error:
+            raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
+
+    def _link(self, target: str, fragment: str) -> str | None:
+        addresses = self.inventory().addresses
+        path = addresses.linked(target)
+        return path and str(Uri(self.name, addresses.of_path[path], fragment))
+
+
+def _likeness(member: Member) -> object:
+    """Members that are alike in this need not be opened anew."""
+    source = member.source
+    place = source.root and source.root.real
+    return (
+        type(source),
+        source.identity,
+        source.version,
+        source.description,
+        place,
+        member.aliases,
+        member.eager,
+    )
 
 
 @contextmanager

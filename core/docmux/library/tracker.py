@@ -1,115 +1,232 @@
-"""The thread that keeps one source's index in step with its listing."""
+"""The background life of one mount: scanning it when something happens, and having it indexed."""
 
-import hashlib
+import os
 import threading
-from contextlib import nullcontext, suppress
-from functools import lru_cache
-from importlib.metadata import version
-from pathlib import Path
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 
-from docmux.errors import DocmuxError, explain
-from docmux.index.analysis import language_code
+from docmux.errors import DocmuxError
 from docmux.index.indexer import Indexer
-from docmux.index.schema import FORMAT
-from docmux.index.snapshot import Job, Snapshot
-from docmux.index.workers import Workers
-from docmux.library.mount import Mount
-from docmux.sources.document import Document
+from docmux.index.snapshot import Snapshot
+from docmux.index.stores import Storage
+from docmux.jobs.queue import Job, Owner, Queue
+from docmux.jobs.workers import Workers
+from docmux.library.mount import LiveMount
+from docmux.library.watcher import TICK_SECONDS, Watcher
+from docmux.sources.root import footprint_of, identity_of
 
-RETRY_SECONDS = 1
+# A scan that nothing certain calls for may take this share of the time.
+IDLE_SCAN_SHARE = 0.01
+GLANCE_SECONDS = 2
+"""How long after its start a listing waits for a source's first scan."""
 
 
-@lru_cache
-def _versions() -> list[str]:
-    return [version(name) for name in ("docmux", "pyromark", "tantivy")]
+@dataclass
+class Crew:
+    """What all the trackers of a library share."""
+
+    storage: Storage
+    workers: Workers
+    on_scan: Callable[[LiveMount, bool], None]
+    """Told of a scan that found a change, and whether documents or members came or went."""
+    on_progress: Callable[[bool], None]
+    """Told whenever a scan or an index has moved on, and whether there is a new snapshot."""
+    queue: Queue = field(default_factory=Queue)
+    watcher: Watcher | None = None
+    """None until a server starts to follow changes."""
+    polls: bool = False
+    thorough: bool = False
 
 
 class Tracker:
-    def __init__(self, mount: Mount, cache: Path | None, workers: Workers) -> None:
-        self.mount = mount
-        self.built = threading.Event()
-        """Set once a search has nothing to wait for: the index is whole, or the source has failed."""
-        self.idle = threading.Event()
-        """Set while nothing is being written."""
-        self._workers = workers
-        self._snapshot: Snapshot | None = None
-        self._failure = ""
-        self._changed = threading.Event()
-        self._indexer = Indexer(cache, workers, self._publish, self._changed.is_set)
-        mount.listeners.append(lambda _: self._changed.set())
+    """It does nothing until `start`, and after `close` holds no job, lock or watch."""
 
-    @property
-    def snapshot(self) -> Snapshot | None:
-        return None if self.error else self._snapshot
+    def __init__(self, mount: LiveMount, crew: Crew) -> None:
+        self.mount = mount
+        self.members: dict[str, Tracker] = {}
+        self.owner = Owner(background=bool(mount.member))
+        self.started_at: float | None = None
+        self.indexer = Indexer(crew.storage, crew.queue, crew.workers, self.owner, self._indexed)
+        self._crew = crew
+        self._scan_job = Job(self.owner, self._scan)
+        self._rescan_job = Job(self.owner, self.notice)
+        self._lock = threading.Lock()
+        self._events: set[str] | None = set()
+        """The paths that have changed since the last scan; None if anything may have."""
+        self._scan_seconds = 0.0
+        self._polls = (mount.settings.watch or ("poll" if crew.polls else "events")) == "poll"
+        self._identity = mount.root and identity_of(mount.root.path)
+        self._seen = mount.scanned
+        self._needs: tuple[Snapshot | None, set[str]] = None, set()
+        self._scans = 0
+        mount.on_scan = self._scanned
 
     @property
     def error(self) -> str:
-        return self.mount.error or self._failure
+        return self.mount.error or self.indexer.failure
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return None if self.error else self.indexer.snapshot
+
+    @property
+    def built(self) -> bool:
+        """Whether a search has nothing to wait for: the index is whole, or the source has failed."""
+        return self.indexer.built or bool(self.error) or self.owner.closed
+
+    @property
+    def has_scanned(self) -> bool:
+        return self._scans > 0
+
+    @property
+    def settled(self) -> bool:
+        return (self.indexer.settled and self.has_scanned) or bool(self.error)
+
+    def family(self) -> Iterator["Tracker"]:
+        """Itself, and those of its members that have been started."""
+        yield self
+        yield from (member for member in self.members.values() if member.started_at)
 
     def progress(self) -> tuple[int, int]:
         """How many documents are indexed, of how many."""
-        return self._indexer.progress
+        order, snapshot = self.mount.order, self.snapshot
+        total = len(order.stamps) if order else 0
+        return min(snapshot.done, total) if snapshot else 0, total
 
     def problems(self) -> list[str]:
         """Every file that is skipped, or served with a fault."""
         found = [f"serving what it had: {self.mount.warning}"] if self.mount.warning else []
-        with suppress(DocmuxError):
-            found += self.mount.inventory().listing.problems
+        if inventory := self.mount.scanned:
+            found += inventory.listing.problems
         if snapshot := self.snapshot:
-            found += snapshot.skipped + snapshot.problems()
+            notes = sorted(snapshot.notes.items())
+            found += snapshot.skipped + [
+                f"{path}: {problem}" for path, each in notes for problem in each.problems
+            ]
         return found
 
     def start(self) -> None:
-        threading.Thread(target=self._run, name=f"index {self.mount.name}", daemon=True).start()
+        if not self.started_at:
+            self.started_at = time.monotonic()
+            self.indexer.thorough = self._crew.thorough
+            self._crew.queue.request(self._scan_job)
 
-    def _run(self) -> None:
-        pause = RETRY_SECONDS
-        while True:
-            self._update()
-            if not self._changed.is_set():
-                self.idle.set()
-            # What failed may have failed for a passing reason, so it is tried again, ever more rarely.
-            failed = self._failure or (self._snapshot and self._snapshot.skipped)
-            changed = self._changed.wait(pause if failed else None)
-            pause = RETRY_SECONDS if changed else min(4 * pause, 3_600)
-            self.idle.clear()
+    def close(self, replaced: bool) -> None:
+        """`replaced` says that it has gone from the disk, not just from the config."""
+        self._crew.queue.close(self.owner)
+        self.indexer.close()
+        if self._crew.watcher:
+            self._crew.watcher.drop(self)
+        # Its files may have been replaced while they were read, and the cache would keep them under its name.
+        if replaced and self.mount.immutable and self.started_at and not self.indexer.built:
+            self.mount.discard_cache()
+        for member in self.members.values():
+            member.close(replaced)
 
-    def _update(self) -> None:
-        self._changed.clear()
-        try:
-            if not (self._snapshot or self.mount.error):
-                self.built.clear()
-            # Many threads at once would starve the handshake.
-            with nullcontext() if self._snapshot or self.mount.error else self._workers.turn():
-                self.mount.inventory()  # The first scan announces itself as a change.
-                self._changed.clear()
-                self._indexer.update(self._job())
-        except BaseException as error:  # Tantivy's panics are not `Exception`s.
-            self._failure = "" if isinstance(error, DocmuxError) else explain(error, "indexing it")
-            self._snapshot = None
-            self.built.set()
+    def notice(self, paths: Collection[str] | None = None) -> None:
+        """Something has happened at `paths`, or with none, anywhere."""
+        with self._lock:
+            self._events = None if paths is None or self._events is None else self._events.union(paths)
+        self._crew.queue.request(self._scan_job)
 
-    def _publish(self, snapshot: Snapshot) -> None:
-        self._snapshot, self._failure = snapshot, ""
-        if snapshot.complete:
-            self.built.set()
+    def poll(self) -> None:
+        """File events are not to be had for it."""
+        self._polls = True
+        self.notice()
 
-    def _job(self) -> Job:
-        mount, inventory = self.mount, self.mount.inventory()
-        source, settings = mount.source, mount.settings
-        language = language_code(settings.language or source.language)
-        # What a source is called does not change its rows, so configs that differ in that share a cache.
-        kept = settings.model_dump_json(exclude={"name", "path", "type", "description", "language", "watch"})
-        facts = (FORMAT, *_versions(), mount.type.name, mount.type.revision)
-        identity = repr((*facts, inventory.place, language, source.weights, kept))
-        key = hashlib.blake2b(identity.encode(), digest_size=16).hexdigest()
+    def tick(self) -> None:
+        """No event tells of a root that is swapped for another, as by pointing a link."""
+        root = self.mount.root
+        if root and (identity := identity_of(root.path)) != self._identity:
+            self._identity = identity
+            if self._crew.watcher:
+                self._crew.watcher.renew(self)
+            self.notice()
 
-        def load(path: str) -> Document:
-            document = mount.load(path)
-            # Another folder's text must not be cached under this one's stamps.
-            if source.root and source.root.real != inventory.place:
-                raise DocmuxError(f"{path}: its folder was swapped while it was read")
-            return document
+    def _scan(self) -> None:
+        with self._lock:
+            events, self._events = self._events, set()
+        started, scans = time.monotonic(), self._scans
+        if not scans:
+            with suppress(DocmuxError):
+                self.mount.inventory()
+            self._scanned(again=False)
+        elif events != set():
+            self._note_needs()
+            self.mount.rescan(events)
+        if self._scans != scans:
+            self._scan_seconds = time.monotonic() - started
+        if watcher := self._crew.watcher:
+            self._keep_watch(watcher, unheeded=events if events and self._scans == scans else ())
 
-        stamps = inventory.listing.stamps
-        return Job(mount.name, key, language, source.weights, stamps, inventory.addresses, load)
+    def _keep_watch(self, watcher: Watcher, unheeded: Collection[str]) -> None:
+        root, folders = self.mount.root, set()
+        pause = max(self._scan_seconds / IDLE_SCAN_SHARE, TICK_SECONDS)
+        if self.mount.error:
+            self._crew.queue.request(self._rescan_job, pause)
+        elif self.mount.immutable:
+            return
+        elif self._polls:
+            self._crew.queue.request(self._rescan_job, TICK_SECONDS)
+        if root and not self._polls:
+            self._note_needs()
+            footprint = footprint_of(root)
+            folders = footprint.folders()
+            if footprint.doubts(unheeded):
+                self._crew.queue.request(self._rescan_job, pause)
+        watcher.follow(self, folders)
+        if self.owner.closed:
+            watcher.drop(self)
+
+    def _note_needs(self) -> None:
+        """Have the files that its documents were made from watched too."""
+        if root := self.mount.root:
+            top = root.real
+            for place in self._needs[1]:
+                is_inside = place.startswith(os.path.join(top, ""))
+                footprint_of(root).note(place, top if is_inside else os.path.dirname(place))
+
+    def _scanned(self, again: bool = True) -> None:
+        """The mount has been scanned, here or by a call that could not wait."""
+        with self._lock:
+            mount, before, old = self.mount, self._seen, self.members
+            if self.owner.closed or (not again and self._scans):
+                return
+            self._seen = after = mount.scanned
+            self.members = {
+                name: old[name] if name in old and old[name].mount is member else Tracker(member, self._crew)
+                for name, member in mount.members.items()
+            }
+            is_first = not self._scans
+            if self.started_at:
+                self._start_members(old)
+                self._scans += 1
+                if mount.order:
+                    self.indexer.update(mount.order)
+        for name, member in old.items():
+            if self.members.get(name) is not member:
+                member.close(replaced=True)
+        # Listings do not wait long for a first scan, so clients may have been given one without this source.
+        is_late = bool(self.started_at and time.monotonic() - self.started_at > GLANCE_SECONDS)
+        if (is_late or not is_first) and (before is not after or old != self.members):
+            moved = old != self.members or (before and before.addresses) is not (after and after.addresses)
+            self._crew.on_scan(mount, moved)
+        self._crew.on_progress(old != self.members)
+
+    def _start_members(self, before: dict[str, "Tracker"]) -> None:
+        for name, member in self.members.items():
+            was_wanted = name in before and before[name].started_at
+            if was_wanted or (member.mount.member and member.mount.member.eager):
+                member.start()
+
+    def _indexed(self) -> None:
+        snapshot, (known, needs) = self.snapshot, self._needs
+        if snapshot is not known:
+            notes = snapshot.notes.values() if snapshot else []
+            self._needs = snapshot, {place for each in notes for place in each.needs}
+            # They may have changed before they were watched.
+            if self._crew.watcher and (unwatched := self._needs[1] - needs):
+                self.notice(unwatched)
+        self._crew.on_progress(snapshot is not known)

@@ -1,118 +1,193 @@
-"""One thread that notices changes in every source, so that no search has to look."""
+"""Noticing changes in every source, so that no search has to look. It only tells; it never scans."""
 
 import os
+import sys
 import threading
-import time
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection
+from typing import Protocol
 
-from docmux.errors import DocmuxError, log
-from docmux.library.mount import Mount
-from docmux.sources.root import footprint_of
+from docmux.errors import log
 
 TICK_SECONDS = 0.5
 ATTEMPTS = 3
 # The kernel drops events when its queue is full, and the library does not pass that on.
 BURST = 1_000
+MAX_RECENT = 200
+
+RECURSIVE = sys.platform in ("darwin", "win32")
+"""Whether one watch covers a tree. Linux needs one for each folder, so there only those that matter get one."""
+
+
+class Follower(Protocol):
+    def notice(self, paths: Collection[str] | None = None) -> None: ...
+    def poll(self) -> None: ...
+    def tick(self) -> None: ...
 
 
 class Watcher:
-    """Watches just the folders that scans have looked in: a recursive watch would enter `node_modules`."""
+    """A watch cannot be added to, so new folders go into a second, small one, which is quick to make again."""
 
-    def __init__(self, mounts: Sequence[Mount], polled: Collection[Mount]) -> None:
-        self._mounts = mounts
-        self._polled = set(polled)
-        self._identities: dict[Mount, object] = {}
-        self._retry_at: dict[Mount, float] = {}
+    def __init__(self, on_tick: Callable[[], None]) -> None:
+        self._on_tick = on_tick
+        self._followers: dict[Follower, set[str]] = {}
+        self._unchecked: dict[Follower, set[str]] = {}
+        """Folders that were scanned before a watch covered them, so that a change may have been missed."""
+        self._main = _Watch(set(), self._tell)
+        self._recent = _Watch(set(), self._tell)
+        self._lock = threading.Lock()
+        self._outdated = False
         self._failures = 0
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
+        self._thread.start()
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, name="watcher", daemon=True).start()
+    def follow(self, follower: Follower, folders: set[str]) -> None:
+        with self._lock:
+            before = self._followers.get(follower, set())
+            self._followers[follower] = folders
+            if folders != before:
+                self._unchecked.setdefault(follower, set()).update(folders - before)
+                self._outdated = True
+
+    def drop(self, follower: Follower) -> None:
+        with self._lock:
+            self._unchecked.pop(follower, None)
+            self._outdated |= bool(self._followers.pop(follower, None))
+
+    def renew(self, follower: Follower) -> None:
+        """Its folders may be other ones under the same names."""
+        self._uncover(self._followers.get(follower, set()))
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
 
     def _run(self) -> None:
-        for mount in self._mounts:
-            self._identities[mount] = _identity(mount)
-            with suppress(DocmuxError):
-                mount.inventory()
-        while True:
-            folders = self._folders()
-            try:
-                self._watch(folders)
-            except Exception as error:
-                # A watch also fails for passing reasons: a folder that just went, a name that is not UTF-8.
-                self._failures += folders == self._folders()
-                if self._failures == ATTEMPTS:
-                    log.warning("file events are unavailable (%s), so sources are polled instead", error)
-                    self._polled.update(self._mounts)
+        while not self._closed.wait(TICK_SECONDS):
+            self._on_tick()
+            for follower in list(self._followers):
+                follower.tick()
+            if self._outdated:
+                self._rewatch()
+        self._main.stop()
+        self._recent.stop()
 
-    def _folders(self) -> set[str]:
-        roots = [mount.root for mount in self._mounts if mount.root and mount not in self._polled]
-        return {
-            folder for root in roots for folder in footprint_of(root).folders() if os.access(folder, os.R_OK)
-        }
-
-    def _watch(self, folders: set[str]) -> None:
-        """Follow `folders` until they are no longer the right ones."""
-        for number, paths in enumerate(_changes(folders)):
+    def _rewatch(self) -> None:
+        with self._lock:
+            self._outdated = False
+            unchecked, self._unchecked = self._unchecked, {}
+            wanted = set[str]().union(*self._followers.values())
+        wanted = _topmost(wanted) if RECURSIVE else wanted
+        extra = wanted - self._main.folders
+        try:
+            if not self._main.folders or len(extra) > MAX_RECENT or not self._main.folders <= wanted:
+                self._main = self._main.replaced(wanted)
+                extra = set()
+            if extra != self._recent.folders:
+                self._recent = self._recent.replaced(extra)
             self._failures = 0
-            touched = {os.path.dirname(path) for path in paths - folders}
-            # Anything may have happened before this watch began. And where file names ignore case,
-            # events may spell a folder otherwise than its scan did.
-            unsure = number == 0 or len(paths) > BURST or not touched <= folders
-            # A watch dies with its folder, even if another takes the same name.
-            replaced = not folders.isdisjoint(paths)
-            rescanned = False
-            for mount in self._mounts:
-                identity = _identity(mount)
-                moved = identity != self._identities[mount]
-                self._identities[mount] = identity
-                if moved or self._is_due(mount) or (mount.root and unsure):
-                    self._rescan_whole(mount)
-                elif mount.root and not footprint_of(mount.root).folders().isdisjoint(touched | paths):
-                    mount.rescan(paths)
-                else:
-                    continue
-                replaced |= moved
-                rescanned |= mount not in self._polled
-            if replaced or (rescanned and folders != self._folders()):
-                return
+        except Exception as error:
+            return self._fail(error, unchecked)
+        for follower, folders in unchecked.items():
+            if folders:
+                follower.notice(_topmost(folders))
+        return None
 
-    def _rescan_whole(self, mount: Mount) -> None:
-        started = time.monotonic()
-        mount.rescan()
-        # A failure that is slow to confirm is confirmed less often.
-        self._retry_at[mount] = started + 200 * (time.monotonic() - started)
+    def _fail(self, error: Exception, unchecked: dict[Follower, set[str]]) -> None:
+        """A watch also fails for passing reasons, such as a folder that has just gone."""
+        self._failures += 1
+        with self._lock:
+            self._outdated = True
+            for follower, folders in unchecked.items():
+                self._unchecked.setdefault(follower, set()).update(folders)
+        if self._failures >= ATTEMPTS:
+            self._failures = 0
+            log.warning("file events are unavailable (%s), so some sources are polled instead", error)
+            for follower in unchecked:
+                self.follow(follower, set())
+                follower.poll()
 
-    def _is_due(self, mount: Mount) -> bool:
-        if mount in self._polled and mount.root:
-            return True
-        return bool(mount.error) and time.monotonic() >= self._retry_at.get(mount, 0)
+    def _tell(self, paths: set[str], replaced: set[str]) -> None:
+        """A watch dies with its folder, even if another takes the name: so one that was `replaced` needs a new one."""
+        followers = self._followers.copy()
+        for follower, folders in followers.items():
+            if len(paths) > BURST:
+                follower.notice()
+            elif own := {path for path in paths if path in folders or os.path.dirname(path) in folders}:
+                follower.notice(own)
+        if replaced:
+            starts = tuple(os.path.join(each, "") for each in replaced)
+            below = {each for folders in followers.values() for each in folders if each.startswith(starts)}
+            self._uncover(replaced | below)
+
+    def _uncover(self, folders: set[str]) -> None:
+        with self._lock:
+            self._main.folders = self._main.folders - folders
+            self._recent.folders = self._recent.folders - folders
+            for follower, own in self._followers.items():
+                self._unchecked.setdefault(follower, set()).update(own & folders)
+            self._outdated = True
 
 
-def _identity(mount: Mount) -> object:
-    """Changes when the source's folder goes, comes, or is swapped for another, as by pointing a link."""
-    with suppress(OSError):
-        if mount.root:
-            status = os.stat(mount.root.path)
-            return status.st_dev, status.st_ino
-    return None
+class _Watch:
+    """A thread that reports the events in some folders."""
+
+    def __init__(self, folders: set[str], tell: Callable[[set[str], set[str]], None]) -> None:
+        self.folders = folders
+        self._tell = tell
+        self._live = threading.Event()
+        self._stopped = False
+        self._error: Exception | None = None
+        if places := [each for each in folders if os.access(each, os.R_OK)]:
+            threading.Thread(target=self._run, args=[places], name="watch", daemon=True).start()
+            self._live.wait()
+        if self._error:
+            raise self._error
+
+    def replaced(self, folders: set[str]) -> "_Watch":
+        """Its successor, which is live before this one ends, so that no event falls between them."""
+        successor = _Watch(folders, self._tell)
+        # It may still hold events that it has not reported.
+        ending = threading.Timer(TICK_SECONDS, self.stop)
+        ending.daemon = True
+        ending.start()
+        return successor
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def is_set(self) -> bool:
+        """The library asks this, as of an event, whether to stop. So it also shows that the watch is live."""
+        self._live.set()
+        return self._stopped
+
+    def _run(self, places: list[str]) -> None:
+        import watchfiles
+
+        try:
+            for changes in watchfiles.watch(
+                *places,
+                watch_filter=None,
+                recursive=RECURSIVE,
+                debounce=250,
+                stop_event=self,
+                # True would hide every failure to watch a folder, the system's limit included.
+                ignore_permission_denied=False,
+            ):
+                came_or_went = {path for kind, path in changes if kind != watchfiles.Change.modified}
+                self._tell({path for _, path in changes}, came_or_went & self.folders)
+        except Exception as error:
+            if self._live.is_set():
+                # The library gives up at a name that is not UTF-8, with events unreported.
+                self._tell(set(), self.folders)
+            else:
+                self._error = error
+                self._live.set()
 
 
-def _changes(folders: set[str]) -> Iterator[set[str]]:
-    """The paths that have changed, at least once a tick."""
-    while not folders:
-        time.sleep(TICK_SECONDS)
-        yield set()
-    import watchfiles
-
-    for changes in watchfiles.watch(
-        *folders,
-        watch_filter=None,
-        recursive=False,
-        debounce=250,
-        rust_timeout=int(TICK_SECONDS * 1000),
-        yield_on_timeout=True,
-        # True would hide every failure to watch a folder, the system's limit included.
-        ignore_permission_denied=False,
-    ):
-        yield {path for _, path in changes}
+def _topmost(folders: set[str]) -> set[str]:
+    return {
+        folder
+        for folder in folders
+        if folder == os.path.dirname(folder) or os.path.dirname(folder) not in folders
+    }

@@ -1,12 +1,12 @@
 """The arguments that many tools share, and how any tool's are listed."""
 
-from collections.abc import Collection
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from docmux.inputs.models import Model, as_list
-from docmux.library.library import Library
+from docmux.library.api import Library
 
 
 def _joined(value: Any) -> Any:
@@ -23,11 +23,12 @@ OneSource = Annotated[str, Field(description="The source's name, if several fit.
 
 def unused_arguments(library: Library, type: str) -> set[str]:
     """For `Tool.unlisted`: `source` where there is only one of the type, and `offset` where nothing is paged."""
-    unused = {"source": len(library.of_type(type)) < 2, "offset": not library.gateway}
+    unused = {"source": len(library.of_type(type)) < 2, "offset": not library.paged}
     return {name for name, is_unused in unused.items() if is_unused}
 
 
-def flat_schema(arguments: type[Model], unlisted: Collection[str]) -> dict[str, Any]:
+@lru_cache
+def flat_schema(arguments: type[Model], unlisted: frozenset[str]) -> dict[str, Any]:
     """One plain type for each property, which is all that some clients accept."""
     full = arguments.model_json_schema()
     properties = {}

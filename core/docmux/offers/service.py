@@ -8,7 +8,8 @@ from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.inputs.models import Model
-from docmux.library.library import Library
+from docmux.library.api import Library
+from docmux.library.library import LiveLibrary
 from docmux.offers.arguments import flat_schema
 
 
@@ -30,7 +31,7 @@ class Tool:
         self.schema()
 
     def schema(self) -> dict[str, Any]:
-        return flat_schema(self.arguments, self.unlisted)
+        return flat_schema(self.arguments, frozenset(self.unlisted))
 
 
 @dataclass(frozen=True)
@@ -68,3 +69,9 @@ class Service:
     prompts: Callable[[], Sequence[Prompt]] = tuple
     resources: Callable[[], Sequence[Resource]] = tuple
     """Those beside the documents of `library`, which are always offered."""
+
+
+def live_library(service: Service) -> LiveLibrary:
+    """For the core: its library, with all that plugins are not shown."""
+    assert isinstance(service.library, LiveLibrary)
+    return service.library

@@ -10,21 +10,33 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions, Server
-from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourcesListChanged
+from mcp.server.subscriptions import (
+    InMemorySubscriptionBus,
+    ListenHandler,
+    PromptsListChanged,
+    ResourcesListChanged,
+    ServerEvent,
+    ToolsListChanged,
+)
 
-from docmux.errors import DocmuxError, explain
+from docmux.errors import DocmuxError
 from docmux.inputs.models import validate
+from docmux.library.library import Change
 from docmux.names import unknown_name
-from docmux.offers.service import Service, Tool
+from docmux.offers.service import Service, Tool, live_library
 from docmux.paging import REPLY_BYTES, clip
+from docmux.protocol.calls import Calls
 from docmux.protocol.resources import list_resources, read_resource
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
 
-# Searches that wait for an index each hold a thread, and must not keep reads out.
-THREADS = 200
 PROGRESS_SECONDS = 0.5
+EVENTS: dict[str, list[ServerEvent]] = {
+    "sources": [ToolsListChanged(), PromptsListChanged(), ResourcesListChanged()],
+    "documents": [ResourcesListChanged()],
+    "text": [],
+}
 
 
 class Dispatcher:
@@ -32,30 +44,37 @@ class Dispatcher:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._tools = {tool.name: tool for tool in service.tools}
-        self._schemas = {tool.name: tool.schema() for tool in service.tools}
-        self._threads = anyio.CapacityLimiter(THREADS)
+        self.library = live_library(service)
+        self._calls = Calls()
         self._bus = InMemorySubscriptionBus()
         self.listening = ListenHandler(self._bus)
         loop = asyncio.get_running_loop()
 
-        def changed(documents_moved: bool) -> None:
-            if documents_moved and not loop.is_closed():
-                asyncio.run_coroutine_threadsafe(self._bus.publish(ResourcesListChanged()), loop)
+        def changed(change: Change) -> None:
+            for event in EVENTS[change.kind] if not loop.is_closed() else ():
+                asyncio.run_coroutine_threadsafe(self._bus.publish(event), loop)
 
-        for mount in service.library.mounts:
-            mount.listeners.append(changed)
+        self.library.listeners.append(changed)
 
     @property
     def busy(self) -> bool:
-        return self._threads.borrowed_tokens > 0
+        return self._calls.busy
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        """The gateway's change with its sources."""
+        return {tool.name: tool for tool in self._service.tools}
+
+    def _schema(self, name: str) -> dict[str, Any] | None:
+        tool = self._tools.get(name)
+        return tool.schema() if tool else None
 
     def server(self) -> Server[Any]:
         return Server(
             self._service.name,
             version=self._service.version,
             instructions=self._service.instructions or None,
-            get_tool_input_schema=self._schemas.get,
+            get_tool_input_schema=self._schema,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,
@@ -69,7 +88,7 @@ class Dispatcher:
     async def converse(self, read: Any, write: Any) -> None:
         """Serve one client over a connection that lasts, where it can be told of changes unasked."""
         server = self.server()
-        changes, unsent = anyio.create_memory_object_stream[object](1)
+        changes, unsent = anyio.create_memory_object_stream[object](len(EVENTS["sources"]) * 10)
 
         def note(event: object) -> None:
             with suppress(anyio.WouldBlock):
@@ -77,14 +96,26 @@ class Dispatcher:
 
         async def forward(context: Context) -> None:
             with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
-                async for _ in unsent:
-                    await context.session.send_resource_list_changed()
+                async for event in unsent:
+                    match event:
+                        case ToolsListChanged():
+                            await context.session.send_tool_list_changed()
+                        case PromptsListChanged():
+                            await context.session.send_prompt_list_changed()
+                        case ResourcesListChanged():
+                            await context.session.send_resource_list_changed()
 
         async def initialized(context: Context, _: Any) -> None:
             tasks.start_soon(forward, context)
 
         server.add_notification_handler("notifications/initialized", types.NotificationParams, initialized)
-        options = server.create_initialization_options(NotificationOptions(resources_changed=True))
+        options = server.create_initialization_options(
+            NotificationOptions(
+                resources_changed=True,
+                tools_changed=self.library.gateway,
+                prompts_changed=self.library.gateway,
+            )
+        )
         unsubscribe = self._bus.subscribe(note)
         try:
             async with anyio.create_task_group() as tasks:
@@ -100,7 +131,7 @@ class Dispatcher:
                 types.Tool(
                     name=name,
                     description=tool.description,
-                    input_schema=self._schemas[name],
+                    input_schema=tool.schema(),
                     annotations=hints,
                 )
                 for name, tool in self._tools.items()
@@ -109,11 +140,11 @@ class Dispatcher:
 
     async def _call_tool(self, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
         tool = self._tools.get(call.name)
-        ticker = None if self._service.library.ready else asyncio.create_task(self._report_progress(context))
+        ticker = None if self.library.ready else asyncio.create_task(self._report_progress(context))
         try:
             if not tool:
                 raise DocmuxError(unknown_name("tool", call.name, self._tools))
-            text, failed = await self._in_thread(f"the tool {call.name}", lambda: _run(tool, call)), False
+            text, failed = await self._calls.run(f"the tool {call.name}", lambda: _run(tool, call)), False
         except DocmuxError as error:
             text, failed = clip((tool.error_prefix if tool else "") + str(error), REPLY_BYTES), True
         finally:
@@ -125,7 +156,7 @@ class Dispatcher:
         reported = 0.0
         while True:
             await anyio.sleep(PROGRESS_SECONDS)
-            done, total = self._service.library.progress()
+            done, total = self.library.progress()
             # The protocol wants a figure that grows with each message.
             reported = max(done, reported + 0.001)
             await context.session.report_progress(reported, max(total, reported), "Indexing documents")
@@ -183,20 +214,9 @@ class Dispatcher:
 
     async def _answer(self, work: Callable[[], T]) -> T:
         try:
-            return await self._in_thread("the request", work)
+            return await self._calls.run("the request", work)
         except DocmuxError as error:
             raise MCPError(types.INVALID_PARAMS, clip(str(error), REPLY_BYTES)) from None
-
-    async def _in_thread(self, doing: str, work: Callable[[], T]) -> T:
-        def guarded() -> T:
-            try:
-                return work()
-            except (
-                BaseException
-            ) as error:  # A native library's panic, or a plugin's `exit`, ends only the call.
-                raise DocmuxError(explain(error, doing)) from None
-
-        return await anyio.to_thread.run_sync(guarded, limiter=self._threads, abandon_on_cancel=True)
 
 
 def _run(tool: Tool, call: types.CallToolRequestParams) -> str:

@@ -70,7 +70,7 @@ async def serve_http(
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         handler: ASGIApp = guarded
         if scope["path"] in ("/health", "/ready"):
-            ok = scope["path"] == "/health" or service.library.ready
+            ok = scope["path"] == "/health" or dispatcher.library.ready
             handler = PlainTextResponse("ok") if ok else PlainTextResponse("indexing", 503)
         await handler(scope, receive, send)
 

@@ -1,13 +1,12 @@
 """Resources: the service's own first, then every document."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, islice
 
 from docmux.errors import DocmuxError
-from docmux.library.library import Library
-from docmux.library.mount import Mount
-from docmux.offers.service import Resource, Service
+from docmux.library.api import Mount
+from docmux.library.library import LiveLibrary
+from docmux.offers.service import Resource, Service, live_library
 
 GATEWAY_PAGE = 100
 # Some clients of the replaced servers never ask for a second page.
@@ -21,7 +20,7 @@ def list_resources(service: Service, cursor: str | None) -> tuple[list[Resource]
     size = GATEWAY_PAGE if service.library.gateway else STAND_IN_PAGE
     start = int(cursor or 0)
     found: list[Resource | tuple[Mount, str]] = list(
-        islice(chain(service.resources(), _documents(service.library)), start, start + size + 1)
+        islice(chain(service.resources(), _documents(live_library(service))), start, start + size + 1)
     )
     page = [each if isinstance(each, Resource) else _resource(*each) for each in found[:size]]
     return page, str(start + size) if len(found) > size else None
@@ -35,10 +34,11 @@ def read_resource(service: Service, uri: str) -> tuple[str, str]:
     return service.library.read(uri).text, "text/markdown"
 
 
-def _documents(library: Library) -> Iterator[tuple[Mount, str]]:
+def _documents(library: LiveLibrary) -> Iterator[tuple[Mount, str]]:
+    library.glance()
     for mount in library.mounts:
-        with suppress(DocmuxError):
-            yield from ((mount, path) for path in mount.inventory().listing.stamps)
+        if inventory := mount.scanned:
+            yield from ((mount, path) for path in inventory.listing.stamps)
 
 
 def _resource(mount: Mount, path: str) -> Resource:

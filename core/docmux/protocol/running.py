@@ -9,7 +9,7 @@ from functools import partial
 from typing import NoReturn
 
 from docmux.config.settings import AuthSettings, HttpSettings
-from docmux.offers.service import Service
+from docmux.offers.service import Service, live_library
 from docmux.streams import diverted_stdout
 
 MAX_REQUEST_BYTES = 2**20
@@ -41,7 +41,8 @@ def serve(
             # Nothing is lost by dying at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         resume_collecting()
-        service.library.start()
+        library = live_library(service)
+        library.start()
         try:
             anyio.run(run)
         except* BrokenPipeError:

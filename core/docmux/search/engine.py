@@ -1,79 +1,136 @@
-"""A search from end to end: correct, parse, rank, pick."""
+"""A search from end to end: read the query, rank sections, pick hits, and judge them."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
-from docmux.index.rows import Passage
-from docmux.index.snapshot import Snapshot
-from docmux.search.matcher import Matcher, Snippet
-from docmux.search.query import Query, parse_query
-from docmux.search.ranking import Candidate, Rank, matching, rank
+from docmux.index.view import View
+from docmux.search.matcher import Matcher
+from docmux.search.misses import POOR, WEAK, Judge, absences, shortfall
+from docmux.search.picking import in_order, pick
+from docmux.search.query import Request, Subject, check_query, words_of
+from docmux.search.ranking import Candidate, Ranker
+from docmux.search.reading import Reading, read
+from docmux.search.results import Hit, Results
 from docmux.search.scoring import Scorer
-from docmux.search.spelling import corrected, corrections_for
+from docmux.search.vocabulary import Vocabulary
 from docmux.sources.uris import Uri
 
-Rerank = Callable[[str, dict[str, str], Query, Sequence[Snapshot], Rank], list[Candidate]]
+SPARE_DOCUMENTS = 20
+WIDER = 10
+"""How many times as many documents to look at, once copies have crowded the first ones."""
+NAMED_BOOST = {True: 1.3, False: 1.1}
+"""For a source or package that the query names: surely, or perhaps."""
+MEMBER_DAMPING = 0.75
+"""For the packages that it does not name, beside the project's own documents."""
+
+Rank = Callable[[Collection[int]], list[Candidate]]
+"""Scores by keywords: the shortlisted documents, and those that it is given too."""
+Hybrid = Callable[[Sequence[Reading], View, Rank], list[Candidate]]
+"""Retrieves by meaning as well."""
 
 
-@dataclass(frozen=True)
-class Hit:
-    uri: Uri
-    path: str
-    score: float
-    passage: Passage
-    matcher: Matcher
-
-    def snippet(self, size: int) -> Snippet:
-        return self.matcher.snippet(self.passage.text, size, " ".join(self.passage.trail))
+def search(request: Request, view: View, hybrid: Hybrid | None = None) -> Results:
+    return _Search(request, view, hybrid).results()
 
 
-@dataclass(frozen=True)
-class Results:
-    hits: list[Hit]
-    corrections: dict[str, str]
-    total: Callable[[], int]
-    """Counts all the documents that match."""
-    notes: list[str] = field(default_factory=list)
-    """What was not searched, and why."""
+class _Search:
+    def __init__(self, request: Request, view: View, hybrid: Hybrid | None) -> None:
+        self._request, self._view, self._hybrid = request, view, hybrid
+        wordings = dict.fromkeys(map(check_query, [request.query, *filter(str.strip, request.also)]))
+        named = {word for each in request.subjects for word in (each.word, *words_of(each.word))}
+        vocabulary = Vocabulary(view)
+        self._readings = [read(text, vocabulary, named) for text in wordings]
+        self._scorer = Scorer(view)
+        self._ranker = Ranker(view, self._scorer, [each.query for each in self._readings])
+        self._matchers = {code: self._matcher(code) for code in vocabulary.languages}
+        self._judges = [
+            Judge(each, self._scorer, {word.lower() for word in named}) for each in self._readings
+        ]
 
-    @property
-    def remarks(self) -> list[str]:
-        """All that a reader should be told beside the hits."""
-        changes = ", ".join(f"{wrong!r} to {right!r}" for wrong, right in self.corrections.items())
-        return [*([f"Corrected {changes}."] if changes else []), *self.notes]
+    def results(self) -> Results:
+        request, first = self._request, self._readings[0]
+        size = request.limit + SPARE_DOCUMENTS
+        ranked = self._rank(size)
+        picked, copies = pick(ranked, self._view, request.limit, request.per_document)
+        if copies > SPARE_DOCUMENTS // 2:
+            ranked = self._rank(WIDER * size)
+            picked, _ = pick(ranked, self._view, request.limit, request.per_document)
+        hits = list(map(self._hit, picked))
+        misses = list(absences(self._readings)) if self._view.snapshots else []
+        sure = [each for each in request.subjects if each.sure]
+        if sure and not (picked and self._is_of(picked[0], request.subjects)):
+            hits, steered = self._steer(sure, ranked, hits)
+            misses += steered
+        said = {
+            word.lower() for each in (*first.absent_names, *first.absent_words) for word in words_of(each)
+        }
+        if not (first.query.everything or self._hybrid):
+            misses += shortfall(self._judges, hits, said)
+        weak = not hits or bool(misses) or self._judges[0].share(hits[0]) < WEAK
+        return Results(
+            hits, first.corrections, lambda: len(self._ranker.matching()), misses=misses, weak=weak
+        )
 
+    def _rank(self, size: int) -> list[Candidate]:
+        view, subjects = self._view, self._request.subjects
+        shortlist = self._ranker.shortlist(size)
+        if packs := [
+            pack.number for each in subjects for snapshot in each.snapshots for pack in snapshot.packs
+        ]:
+            shortlist |= self._ranker.shortlist(size // 2, packs)
+        own = [each for each in view.snapshots if each.packs and not each.order.member]
+        factors = {}
+        if own and any(each.order.member for each in view.snapshots):
+            shortlist |= self._ranker.shortlist(
+                size // 2, [pack.number for each in own for pack in each.packs]
+            )
+            factors = {each: MEMBER_DAMPING for each in view.snapshots if each.order.member}
+        factors |= {snapshot: NAMED_BOOST[each.sure] for each in subjects for snapshot in each.snapshots}
 
-def search(
-    text: str, snapshots: Sequence[Snapshot], limit: int, per_document: int, rerank: Rerank | None = None
-) -> Results:
-    corrections = corrections_for(text, snapshots)
-    query = parse_query(corrected(text, corrections))
-    scorer = Scorer(query, snapshots)
-    plans = {snapshot: scorer.plan(snapshot) for snapshot in snapshots}
-    by_words = partial(rank, plans, limit)
-    candidates = rerank(text, corrections, query, snapshots, by_words) if rerank else by_words([])
-    # Equal scores are ordered by name, so that the order does not depend on when rows were written.
-    candidates.sort(key=lambda c: (-round(c.score, 4), c.snapshot.paths[c.document], c.address.doc))
+        def by_words(also: Collection[int]) -> list[Candidate]:
+            return self._ranker.score(shortlist.union(also))
 
-    words = {word: weight * scorer.rarity(word) for word, weight in query.words.items()}
-    names = dict.fromkeys(query.names, max(words.values(), default=1))
-    matchers = {code: Matcher(words, names, code) for code in {each.job.language for each in snapshots}}
-    hits = list(islice(_pick(candidates, per_document, matchers), limit))
-    return Results(hits, corrections, lambda: sum(len(matching(plan, each)) for each, plan in plans.items()))
+        candidates = self._hybrid(self._readings, view, by_words) if self._hybrid else by_words(())
+        for each in candidates if factors else ():
+            each.score *= factors.get(view.snapshot_of(each.document), 1)
+        return in_order(candidates, view)
 
+    def _steer(
+        self, subjects: list[Subject], ranked: list[Candidate], hits: list[Hit]
+    ) -> tuple[list[Hit], list[str]]:
+        """The query names a source and the first hit is another's: put its best first, or say that it has none."""
+        judge = self._judges[0]
+        best = next((self._hit(each) for each in ranked if self._is_of(each, subjects)), None)
+        if not best or max(each.share(best) for each in self._judges) < POOR:
+            lines = [f"{each.label!r} has nothing on this." for each in subjects if each.whole]
+            return hits, [*lines, "The hits are from other sources."] if lines and hits else lines
+        # A page on using that very thing, such as the project's own, may well be the better answer.
+        mentioned = hits[0].matcher.found_in(hits[0].passage.gist)
+        if judge.share(hits[0]) >= judge.share(best) and any(
+            each.word.lower() in mentioned for each in subjects
+        ):
+            return hits, []
+        others = [hit for hit in hits if hit.uri != best.uri]
+        return [replace(best, score=hits[0].score), *others][: self._request.limit], []
 
-def _pick(candidates: list[Candidate], per_document: int, matchers: dict[str, Matcher]) -> Iterator[Hit]:
-    shown: defaultdict[tuple[Snapshot, int], set[str]] = defaultdict(set)
-    for candidate in candidates:
-        snapshot, job = candidate.snapshot, candidate.snapshot.job
-        fragments = shown[snapshot, candidate.document]
-        if len(fragments) < per_document:
-            passage = snapshot.passage(candidate.address)
-            if passage.fragment not in fragments:
-                fragments.add(passage.fragment)
-                path = snapshot.paths[candidate.document]
-                uri = Uri(job.name, job.addresses.of_path[path], passage.fragment)
-                yield Hit(uri, path, candidate.score, passage, matchers[job.language])
+    def _is_of(self, candidate: Candidate, subjects: Sequence[Subject]) -> bool:
+        return any(self._view.snapshot_of(candidate.document) in each.snapshots for each in subjects)
+
+    def _matcher(self, language: str) -> Matcher:
+        words: dict[str, float] = {}
+        for query in (reading.query for reading in self._readings):
+            variants = {
+                word: weight for phrase, (weight, _) in query.variants.items() for word in phrase.words
+            }
+            for word, weight in (variants | query.words).items():
+                words[word] = max(weight * self._scorer.rarity(word), words.get(word, 0))
+        names = [name for reading in self._readings for name in reading.query.names]
+        return Matcher(words, dict.fromkeys(names, max(words.values(), default=1)), language)
+
+    def _hit(self, candidate: Candidate) -> Hit:
+        order, path = self._view.snapshot_of(candidate.document).order, self._view.path_of(candidate.document)
+        passage, traits = self._view.passage(candidate.address)
+        uri = Uri(order.source, order.addresses.of_path[path], passage.fragment)
+        return Hit(
+            uri, path, candidate.score, passage, self._matchers[order.language], traits.whole, traits.has_code
+        )

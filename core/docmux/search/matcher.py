@@ -6,15 +6,16 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
-from docmux.index.analysis import CAMEL_BREAK, CJK, stem
+from docmux.index.analysis import CAMEL_BREAK, CJK, MAX_TERM_BYTES, stem
 
 MAX_MATCHES = 2_000
 _SPELLED_OUT = re.compile(r"([a-z])(plusplus|sharp)")
+_ROW_END = re.compile(r"^(.* \| .*)\n(?=.)", re.M)
 _SYMBOLS = {"plusplus": "++", "sharp": "#"}
-_LETTERS = re.compile(rf"(?:(?!{CJK.pattern})[^\W_])*")
+_LETTERS = re.compile(rf"[^\W_{CJK.pattern[1:-2]}]*")
 
 
 class Match(NamedTuple):
@@ -44,10 +45,14 @@ class Matcher:
         self._worth: dict[str, float] = {}
         self._literals = {_fold(name): worth for name, worth in names.items()}
         self._starts: set[str] = set()
+        self._words: dict[str, list[str]] = {}
+        """The words that each term stands for."""
         for word, worth in words.items():
             if spelled := _SPELLED_OUT.fullmatch(word):
-                self._literals[spelled[1] + _SYMBOLS[spelled[2]]] = worth
+                term = spelled[1] + _SYMBOLS[spelled[2]]
+                self._literals[term] = worth
             elif CJK.match(word):
+                term = word
                 self._literals[word] = worth
             else:
                 term = stem(word, language)
@@ -55,9 +60,21 @@ class Matcher:
                 # A stem's last letter may not be the word's: `retri`, `retry`.
                 start = os.path.commonprefix([_fold(word), term[:-1] if len(term) > 3 else term])  # noqa: RUF071
                 self._starts.add(start or _fold(word))
+            self._words.setdefault(term, []).append(word)
         self._worth |= self._literals
+        self._known: dict[str, list[Match]] = {}
 
     def matches(self, text: str) -> list[Match]:
+        if text not in self._known:
+            self._known[text] = self._find(text)
+        return self._known[text]
+
+    def found_in(self, *texts: str) -> set[str]:
+        """Which of the words they have."""
+        terms = {match.term for text in texts for match in self.matches(text)}
+        return {word for term in terms for word in self._words.get(term, ())}
+
+    def _find(self, text: str) -> list[Match]:
         folded = _fold(text)
         found = {
             Match(start, start + len(literal), literal)
@@ -65,14 +82,17 @@ class Matcher:
             for start in _places(folded, literal)
         }
         for start in {start for prefix in self._starts for start in _places(folded, prefix)}:
-            if start and _LETTERS.fullmatch(text, start - 1, start) and not CAMEL_BREAK.match(text, start):
+            before = text[start - 1 : start]
+            if before.isalnum() and not (CAMEL_BREAK.match(text, start) or CJK.match(before)):
                 continue
-            end = start + len(_LETTERS.findall(text[start : start + 130])[0])
-            inner = CAMEL_BREAK.search(text, start + 1, end)
-            for stop in (end, inner.start()) if inner else (end,):
-                if (term := stem(text[start:stop], self._language)) in self._worth:
-                    found.add(Match(start, stop, term))
-                    break
+            letters = _LETTERS.match(text, start, start + MAX_TERM_BYTES)
+            word = letters[0] if letters else ""
+            term = stem(word, self._language)
+            if term not in self._worth and not word.islower() and (inner := CAMEL_BREAK.search(word, 1)):
+                word = word[: inner.start()]
+                term = stem(word, self._language)
+            if term in self._worth:
+                found.add(Match(start, start + len(word), term))
         return sorted(found)
 
     def best(self, matches: list[Match], size: int, known: frozenset[str] = frozenset()) -> int:
@@ -91,6 +111,17 @@ class Matcher:
         return best
 
     def snippet(self, text: str, size: int, heading: str = "") -> Snippet:
+        """Like `excerpt`, with its matches marked."""
+        line = self.excerpt(text, size, heading)
+        marks: list[tuple[int, int]] = []
+        for first, last, _ in self.matches(line):
+            if marks and first <= marks[-1][1]:
+                first, reached = marks.pop()
+                last = max(last, reached)
+            marks.append((first, last))
+        return Snippet(line, marks)
+
+    def excerpt(self, text: str, size: int, heading: str = "") -> str:
         """About `size` bytes of `text`, from the start of the sentence or row that matches best."""
         size = size * len(text) // max(len(text.encode()), 1)
         start = 0
@@ -101,19 +132,16 @@ class Matcher:
         end = start + size
         if end < len(text):
             end = max(text.rfind(" ", end - 20, end), text.rfind("\n", end - 20, end), end - 20)
-        rows = re.sub(r"^(.* \| .*)\n(?=.)", r"\1 ; ", text[start:end], flags=re.M)
-        line = ("..." if start else "") + " ".join(rows.split()) + ("..." if end < len(text) else "")
-        marks: list[tuple[int, int]] = []
-        for first, last, _ in self.matches(line):
-            if marks and first <= marks[-1][1]:
-                first, reached = marks.pop()
-                last = max(last, reached)
-            marks.append((first, last))
-        return Snippet(line, marks)
+        shown = _ROW_END.sub(r"\1 ; ", text[start:end]) if " | " in text[start:end] else text[start:end]
+        return ("..." if start else "") + " ".join(shown.split()) + ("..." if end < len(text) else "")
 
 
 def _places(text: str, part: str) -> Iterator[int]:
-    return (found.start() for found in islice(re.finditer(re.escape(part), text), MAX_MATCHES))
+    at = -1
+    for _ in range(MAX_MATCHES):
+        if (at := text.find(part, at + 1)) < 0:
+            return
+        yield at
 
 
 def _sentence_start(text: str, at: int, reach: int) -> int:

@@ -1,12 +1,14 @@
-"""What a query asks for. Nothing in it is syntax except a pair of double quotes."""
+"""What a query asks for. Nothing in it is syntax except a pair of double quotes, and `*` after a word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from docmux.errors import DocmuxError
 from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, prepare, split_words
+from docmux.index.definitions import bare_name
+from docmux.index.snapshot import Snapshot
 
 MAX_QUERY_LENGTH = 1_000
 SHORT_QUERY = 3
@@ -16,15 +18,39 @@ PAIR_WEIGHT = 0.25
 NAME_WEIGHT = 2
 HYPHENATED_WEIGHT = 0.8
 
-_FILLER = frozenset(
+FILLER = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have
     how i if in into is it its me my of on or our s should so some t than that the their them then there these
     they this those to us was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
 )
+HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
+QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
 # Japanese writes its grammar in hiragana, and what a text is about in other scripts.
 _GRAMMAR = re.compile(f"[{HIRAGANA}]")
-_HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
-_QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A source or package that the query names."""
+
+    word: str
+    label: str
+    snapshots: Collection[Snapshot]
+    sure: bool
+    """False where it may be just a word."""
+    whole: bool
+    """Whether all of it is indexed, so that finding nothing in it means something."""
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    also: Sequence[str] = ()
+    """Other wordings of the same need."""
+    limit: int = 10
+    per_document: int | None = None
+    """None is for a reader: two a document unless the list would be short, and one of any copies."""
+    subjects: Sequence[Subject] = ()
 
 
 @dataclass(frozen=True)
@@ -41,7 +67,14 @@ class Query:
     words: dict[str, float] = field(default_factory=dict)
     names: dict[str, float] = field(default_factory=dict)
     phrases: dict[Phrase, float] = field(default_factory=dict)
+    """They add to the score of a section that has their words, but find none by themselves."""
+    variants: dict[Phrase, tuple[float, tuple[str, ...]]] = field(default_factory=dict)
+    """Other spellings, each with its weight and the words that it stands for."""
     required: tuple[Phrase, ...] = ()
+    wanted: tuple[str, ...] = ()
+    """The names, as typed, whose definitions would answer it."""
+    lookup: bool = False
+    """Whether it is one name and nothing else."""
     everything: bool = False
     exact: bool = False
     """Whether it asks for a name or for given words, so that likeness in meaning would not help."""
@@ -60,34 +93,46 @@ def words_of(text: str) -> list[str]:
     return split_words(prepare(text))
 
 
-def without_quotes(text: str) -> str:
-    """What is not quoted in `text`."""
-    return _QUOTED.sub(" ", text)
+def is_name(chunk: str) -> bool:
+    """Whether it is written as code is: with inner punctuation, a flag's dashes, or mixed case."""
+    if HYPHENATED.fullmatch(chunk) or not any(map(str.isalpha, chunk)):
+        return False
+    return any(any(map(str.isalnum, name)) for name in names_in(chunk)) or camel_parts(chunk) != chunk
 
 
 def parse_query(text: str) -> Query:
     if text == "*":
         return Query(everything=True, exact=True)
-    required = tuple(Phrase(tuple(words)) for each in _QUOTED.findall(text) if (words := words_of(each)))
+    required = tuple(Phrase(tuple(words)) for each in QUOTED.findall(text) if (words := words_of(each)))
     chunks = re.sub('["“”]', " ", text).split()
     if len(chunks) > SHORT_QUERY and chunks[-1] == "?":
         chunks.pop()
     prepared = prepare(" ".join(chunks)).split()
     sequence = list(_weighed(prepared, {word for phrase in required for word in phrase.words}))
     named = any(names_in(chunk) or camel_parts(chunk) != chunk for chunk in chunks)
-    query = Query(required=required, exact=bool(required) or (named and len(chunks) <= SHORT_QUERY))
+    bare = [name for chunk in chunks if (name := bare_name(chunk))]
+    query = Query(
+        required=required,
+        wanted=tuple(name for name in bare if len(chunks) == 1 or is_name(name) or _is_capitalised(name)),
+        lookup=len(chunks) == 1,
+        exact=bool(required) or (named and len(chunks) <= SHORT_QUERY),
+    )
     for _, word, weight in sequence:
         query.words[word.lower()] = max(weight, query.words.get(word.lower(), 0))
     for _, word, _ in sequence:
         if len(parts := camel_parts(word).lower().split()) > 1:
-            query.phrases[Phrase(tuple(parts))] = PART_WEIGHT
+            query.variants[Phrase(tuple(parts))] = PART_WEIGHT, (word.lower(),)
     for (before, first, one), (after, second, other) in pairwise(sequence):
         phrase = Phrase((first.lower(), second.lower()), slop=after - before - 1)
         query.phrases.setdefault(phrase, PAIR_WEIGHT * min(one, other) ** 0.5)
     for chunk in prepared:
         for name in filter(None, names_in(chunk)):
-            query.names[name] = HYPHENATED_WEIGHT if _HYPHENATED.fullmatch(name) else NAME_WEIGHT
+            query.names[name] = HYPHENATED_WEIGHT if HYPHENATED.fullmatch(name) else NAME_WEIGHT
     return query
+
+
+def _is_capitalised(word: str) -> bool:
+    return word[:1].isupper() and word.lower() not in FILLER
 
 
 def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, float]]:
@@ -107,8 +152,8 @@ def _weight(word: str, chunk: str, quoted: set[str]) -> float:
         return FILLER_WEIGHT
     if names := names_in(chunk):
         # An identifier itself says more than its parts do; `third-party` is just two words.
-        return 1 if all(map(_HYPHENATED.fullmatch, names)) else PART_WEIGHT
+        return 1 if all(map(HYPHENATED.fullmatch, names)) else PART_WEIGHT
     if word in quoted:
         return 1
     # Capitals make a keyword or an acronym of a common word.
-    return 0 if word.lower() in _FILLER and not (word.isupper() and len(word) > 1) else 1
+    return 0 if word.lower() in FILLER and not (word.isupper() and len(word) > 1) else 1

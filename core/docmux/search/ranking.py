@@ -3,92 +3,117 @@
 Single words shortlist the documents; phrases, which cost more, then score only those.
 """
 
-import heapq
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.snapshot import Snapshot, Table
-from docmux.search.scoring import Plan, all_of, any_of
+from docmux.index.view import Table, View, all_of, any_of
+from docmux.search.query import Query
+from docmux.search.scoring import Plan, Scorer
 
-SPARE_DOCUMENTS = 20
 SECTIONS_A_PASS = 300
+DEFINITIONS = 20
+DEFINITION_BONUS = 0.15
+"""As a share of the best score."""
+SECTION_SHARE = 1.0
+SHARPNESS = 1.0
+ALSO_WEIGHT = 1.0
 
 
 @dataclass(slots=True)
 class Candidate:
     score: float
-    snapshot: Snapshot
     document: int
     address: DocAddress
     text_id: int
     prior: float
 
-
-Rank = Callable[[Sequence[Candidate]], list[Candidate]]
-"""`rank`, given all but its last argument."""
-
-
-def rank(plans: Mapping[Snapshot, Plan], limit: int, also: Sequence[Candidate]) -> list[Candidate]:
-    """The matching sections of the best documents, of which there are `limit` if so many match.
-
-    The documents of `also` are scored whatever their place.
-    """
-    size = limit + SPARE_DOCUMENTS
-    by_section = [
-        hit for each, plan in plans.items() for hit in _best(each, each.sections, plan.matching, size)
-    ]
-    by_document = [
-        hit
-        for each, plan in plans.items()
-        for hit in _best(each, each.documents, _documents(plan, each), size)
-    ]
-    shortlists: defaultdict[Snapshot, set[int]] = defaultdict(set)
-    for hits in (by_section, by_document):
-        for _, snapshot, document in heapq.nlargest(size, hits, key=lambda hit: hit[0]):
-            shortlists[snapshot].add(document)
-    for candidate in also:
-        shortlists[candidate.snapshot].add(candidate.document)
-    return [found for each, ids in shortlists.items() for found in _score(plans[each], each, ids)]
+    @property
+    def row(self) -> tuple[int, int]:
+        return self.address.segment_ord, self.address.doc
 
 
-def matching(plan: Plan, snapshot: Snapshot) -> list[int]:
-    """Every document that has a matching section."""
-    table = snapshot.sections
-    return [each for each in set(table.column("id", table.top(plan.matching))) if each in snapshot.paths]
+class Ranker:
+    """Ranks by all the wordings of a need together."""
+
+    def __init__(self, view: View, scorer: Scorer, queries: Sequence[Query]) -> None:
+        self._view = view
+        self._queries = queries
+        self._plans = [scorer.plan(query) for query in queries]
+
+    def shortlist(self, size: int, packs: Collection[int] | None = None) -> set[int]:
+        """The documents worth scoring in full, of all or of some `packs`."""
+        documents, sections = self._view.documents, self._view.sections
+
+        def best(table: Table, query: tantivy.Query, count: int) -> list[int]:
+            query = query if packs is None else all_of(query, table.one_of("pack", packs))
+            return table.column("id", table.top(query, count))
+
+        found: set[int] = set()
+        share = size // len(self._plans) + 1
+        for plan in self._plans:
+            found.update(best(sections, plan.matching, size if plan is self._plans[0] else share))
+            if plan.definitions:
+                found.update(best(sections, all_of(plan.definitions, *plan.required), DEFINITIONS))
+        # The document table keeps no positions, so it cannot tell which documents hold a phrase.
+        whole = any_of(plan.documents for plan in self._plans)
+        if all(plan.required for plan in self._plans):
+            whole = all_of(whole, documents.one_of("id", self.matching()))
+        return found.union(best(documents, whole, size))
+
+    def matching(self) -> set[int]:
+        """Every document that has a matching section."""
+        table = self._view.sections
+        return set(table.column("id", table.top(any_of(plan.matching for plan in self._plans))))
+
+    def score(self, documents: Collection[int]) -> list[Candidate]:
+        """The matching sections of `documents`."""
+        rankings = [
+            self._score(plan, query, documents)
+            for plan, query in zip(self._plans, self._queries, strict=True)
+        ]
+        return rankings[0] if len(rankings) == 1 else _fuse(rankings)
+
+    def _score(self, plan: Plan, query: Query, ids: Collection[int]) -> list[Candidate]:
+        documents = self._view.documents
+        hits = documents.top(all_of(plan.documents, documents.one_of("id", ids)), len(ids))
+        whole = dict(zip(documents.column("id", hits), (score for score, _ in hits), strict=True))
+        scoring = all_of(any_of([plan.sections, plan.phrases]), *plan.required)
+        found = {each.row: each for each in self._sections(scoring, set(ids))}
+        for each in found.values():
+            each.score = (SECTION_SHARE * each.score + whole.get(each.document, 0)) * each.prior
+        if plan.definitions:
+            best = max((each.score for each in found.values()), default=1)
+            # One that is asked for by name alone comes before any mention.
+            bonus = best * (10 if query.lookup and query.exact else DEFINITION_BONUS)
+            defining = all_of(
+                plan.definitions, *(tantivy.Query.const_score_query(each, 0) for each in plan.required)
+            )
+            for each in self._sections(defining, set(ids)):
+                sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
+                found.setdefault(each.row, each).score += bonus * sureness * each.prior
+        return list(found.values())
+
+    def _sections(self, query: tantivy.Query, ids: set[int]) -> Iterator[Candidate]:
+        table = self._view.sections
+        # A document with thousands of matching sections fills a pass, so the others get another.
+        while ids:
+            hits = table.top(all_of(table.one_of("id", ids), query), SECTIONS_A_PASS)
+            found, text_ids, priors = (table.column(name, hits) for name in ("id", "text_id", "prior"))
+            for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
+                yield Candidate(score, each, address, text_id, prior)
+            ids = ids - set(found) if len(hits) == SECTIONS_A_PASS else set()
 
 
-def _documents(plan: Plan, snapshot: Snapshot) -> tantivy.Query:
-    # The document table keeps no positions, so it cannot tell which documents hold a phrase.
-    if plan.required:
-        return all_of(plan.documents, snapshot.documents.one_of("id", matching(plan, snapshot)))
-    return plan.documents
-
-
-def _best(
-    snapshot: Snapshot, table: Table, query: tantivy.Query, size: int
-) -> list[tuple[float, Snapshot, int]]:
-    hits = table.top(query, size)
-    ids = table.column("id", hits)
-    return [
-        (score, snapshot, each) for (score, _), each in zip(hits, ids, strict=True) if each in snapshot.paths
-    ]
-
-
-def _score(plan: Plan, snapshot: Snapshot, ids: set[int]) -> Iterator[Candidate]:
-    documents, sections = snapshot.documents, snapshot.sections
-    within = all_of(plan.documents, documents.one_of("id", list(ids)))
-    whole = {each: score for score, _, each in _best(snapshot, documents, within, len(ids))}
-    # A document with thousands of matching sections fills a pass, so the others get another.
-    while ids:
-        query = all_of(
-            sections.one_of("id", list(ids)), any_of([plan.sections, *plan.phrases]), *plan.required
-        )
-        hits = sections.top(query, SECTIONS_A_PASS)
-        found, text_ids, priors = (sections.column(name, hits) for name in ("id", "text_id", "prior"))
-        for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
-            yield Candidate((score + whole.get(each, 0)) * prior, snapshot, each, address, text_id, prior)
-        ids = ids - set(found) if len(hits) == SECTIONS_A_PASS else set()
+def _fuse(rankings: Iterable[list[Candidate]]) -> list[Candidate]:
+    """Each wording has one vote, so a wrong guess with rare words cannot outscore the others."""
+    fused: dict[tuple[int, int], Candidate] = {}
+    for number, ranking in enumerate(rankings):
+        best = max((each.score for each in ranking), default=0) or 1
+        for each in ranking:
+            vote = (each.score / best) ** SHARPNESS * (ALSO_WEIGHT if number else 1)
+            each.score = 0
+            fused.setdefault(each.row, each).score += vote
+    return list(fused.values())

@@ -1,48 +1,37 @@
-"""Tantivy queries whose scores compare across sources.
-
-Each source has its own index, and so its own document frequencies and average lengths. Every clause is
-boosted to the score that a single index would give: exactly for rarity, and for a typical match for length.
-"""
+"""A query as Tantivy's queries. They are built from terms, since its own parser fails on technical text."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean
-from typing import Literal
+from functools import cache
 
 import tantivy
-from tantivy import Occur
 
-from docmux.index.analysis import stem
-from docmux.index.snapshot import Snapshot, Table
+from docmux.index.analysis import stem, stems
+from docmux.index.definitions import END, WHOLE, terms_for
+from docmux.index.view import Table, View, all_of, any_of
 from docmux.search.query import Phrase, Query
+from docmux.sources.source import Weights
 
 SECTION_HEADING = 0.3
 DOCUMENT_TITLE = 0.3
 DOCUMENT_PATH = 0.4
 DOCUMENT_KEYWORDS = 0.6
-TYPICAL_FREQUENCY = 3
-# Tantivy's, which cannot be set.
-K1, B = 1.2, 0.75
+# For the definition of a name that the query has: in its case and in any, as a whole name and as the end of one.
+DEFINITION = {WHOLE: (1.0, 0.75), END: (0.7, 0.35)}
 
-
-def any_of(clauses: Sequence[tantivy.Query]) -> tantivy.Query:
-    return tantivy.Query.boolean_query([(Occur.Should, clause) for clause in clauses])
-
-
-def all_of(*clauses: tantivy.Query) -> tantivy.Query:
-    return tantivy.Query.boolean_query([(Occur.Must, clause) for clause in clauses])
+Fields = dict[str, float]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A query, made ready for one source."""
-
     documents: tantivy.Query
     sections: tantivy.Query
-    phrases: list[tantivy.Query]
+    phrases: tantivy.Query
     """Too slow to run on every section."""
     required: list[tantivy.Query]
+    definitions: tantivy.Query | None
+    """Scores a section from 0 to about 1 by how surely it defines a name in the query."""
 
     @property
     def matching(self) -> tantivy.Query:
@@ -50,106 +39,135 @@ class Plan:
 
 
 class Scorer:
-    def __init__(self, query: Query, snapshots: Sequence[Snapshot]) -> None:
-        self._query = query
-        self._documents = _Clauses(snapshots, "documents")
-        self._sections = _Clauses(snapshots, "sections")
+    """For one search: it remembers how many rows have each term."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._count = cache(lambda table, field, term: table.searcher.doc_freq(field, term))
+        self._kinds: dict[tuple[str, Weights], list[int]] = {}
+        """The packs of the sources that are searched alike."""
+        for snapshot in view.snapshots:
+            packs = self._kinds.setdefault((snapshot.order.language, snapshot.order.weights), [])
+            packs += [pack.number for pack in snapshot.packs]
 
     def rarity(self, word: str) -> float:
-        return self._sections.idf("text", word)
+        table = self._view.sections
+        return min((self._idf(table, "text", stem(word, language)) for language, _ in self._kinds), default=1)
 
-    def plan(self, snapshot: Snapshot) -> Plan:
-        query, weights = self._query, snapshot.job.weights
+    def plan(self, query: Query) -> Plan:
+        documents, sections = self._view.documents, self._view.sections
         if query.everything:
-            return Plan(tantivy.Query.all_query(), tantivy.Query.all_query(), [], [])
-        # With the content left out, `text` still holds the titles and paths.
-        content = weights.content or 1
-        shared = {"text": min(content, 1), "favoured": abs(content - 1)}
-        of_documents = shared | {
-            "title": DOCUMENT_TITLE * weights.title,
-            "path": DOCUMENT_PATH * weights.path,
-            "keywords": DOCUMENT_KEYWORDS * weights.keywords,
-        }
-        of_sections = shared | {"heading": SECTION_HEADING * weights.heading}
+            every = tantivy.Query.all_query()
+            return Plan(every, every, tantivy.Query.empty_query(), [], None)
 
-        def terms(clauses: _Clauses, fields: dict[str, float]) -> tantivy.Query:
-            wanted = [(f, word, w * boost) for word, w in query.words.items() for f, boost in fields.items()]
-            wanted += [("names", name, weight * content) for name, weight in query.names.items()]
-            return any_of(
-                [c for f, word, w in wanted for c in clauses.build(snapshot, f, Phrase((word,)), w)]
+        def in_documents(language: str, weights: Weights) -> Iterator[tantivy.Query]:
+            fields = _text_fields(weights) | {
+                "title": DOCUMENT_TITLE * weights.title,
+                "path": DOCUMENT_PATH * weights.path,
+                "keywords": DOCUMENT_KEYWORDS * weights.keywords,
+            }
+            return self._terms(documents, query, fields, language, weights)
+
+        def in_sections(language: str, weights: Weights) -> Iterator[tantivy.Query]:
+            yield from self._terms(sections, query, _section_fields(weights), language, weights)
+            split = {
+                phrase: weight for phrase, (weight, _) in query.variants.items() if len(phrase.words) > 1
+            }
+            yield from self._phrases(split, language, weights)
+
+        def require(phrase: Phrase) -> tantivy.Query:
+            return self._each_kind(
+                sections, lambda language, _: self._clause(sections, "text", phrase, language, 1)
             )
 
-        phrases = [
-            clause
-            for phrase, weight in query.phrases.items()
-            for field in ("text", "heading")
-            for clause in self._sections.build(snapshot, field, phrase, weight * of_sections[field])
-        ]
-        required = [any_of(self._sections.build(snapshot, "text", each, 1)) for each in query.required]
         return Plan(
-            terms(self._documents, of_documents), terms(self._sections, of_sections), phrases, required
+            self._each_kind(documents, in_documents),
+            self._each_kind(sections, in_sections),
+            self._each_kind(sections, lambda *kind: self._phrases(query.phrases, *kind)),
+            list(map(require, query.required)),
+            self._definitions(query.wanted),
         )
 
+    def _each_kind(
+        self, table: Table, clauses: Callable[[str, Weights], Iterator[tantivy.Query]]
+    ) -> tantivy.Query:
+        if len(self._kinds) == 1:
+            return any_of(clauses(*next(iter(self._kinds))))
+        return any_of(
+            all_of(any_of(clauses(*kind)), table.one_of("pack", packs)) for kind, packs in self._kinds.items()
+        )
 
-class _Clauses:
-    """Builds the clauses for one of the two tables."""
+    def _terms(
+        self, table: Table, query: Query, fields: Fields, language: str, weights: Weights
+    ) -> Iterator[tantivy.Query]:
+        words = {
+            phrase.words[0]: weight
+            for phrase, (weight, _) in query.variants.items()
+            if len(phrase.words) == 1
+        }
+        terms: dict[str, float] = {}
+        for word, weight in (words | query.words).items():
+            for term in stems(word, language):
+                terms[term] = max(weight, terms.get(term, 0))
+        for term, weight in terms.items():
+            if self._count(table, "text", term):
+                for field, boost in fields.items():
+                    yield from self._weighed(table, field, [term], 0, weight * boost)
+        for name, weight in query.names.items():
+            if self._count(table, "names", name):
+                yield tantivy.Query.boost_query(table.term("names", name), weight * (weights.content or 1))
 
-    def __init__(self, snapshots: Sequence[Snapshot], table: Literal["documents", "sections"]) -> None:
-        self._tables: dict[Snapshot, Table] = {each: getattr(each, table) for each in snapshots}
-        self._size = sum(table.size for table in self._tables.values())
-        self._known: dict[tuple[str, str], tuple[float, dict[Snapshot, int]]] = {}
-        self._length_boosts: dict[tuple[str, str], dict[Snapshot, float]] = {}
+    def _phrases(
+        self, phrases: dict[Phrase, float], language: str, weights: Weights
+    ) -> Iterator[tantivy.Query]:
+        fields = _section_fields(weights)
+        for phrase, weight in phrases.items():
+            for field in ("text", "heading"):
+                yield from self._clause(self._view.sections, field, phrase, language, weight * fields[field])
 
-    def idf(self, field: str, word: str) -> float:
-        return self._frequencies(field, word)[0]
+    def _clause(
+        self, table: Table, field: str, phrase: Phrase, language: str, weight: float
+    ) -> Iterator[tantivy.Query]:
+        return self._weighed(
+            table, field, [stem(word, language) for word in phrase.words], phrase.slop, weight
+        )
 
-    def build(self, snapshot: Snapshot, field: str, phrase: Phrase, weight: float) -> list[tantivy.Query]:
-        """The clause, or none where it cannot match."""
-        table = self._tables[snapshot]
-        counts = [self._frequencies(field, word)[1][snapshot] for word in phrase.words] if weight else [0]
-        if not all(counts):
-            return []
-        clause = table.phrase(field, [_term(snapshot, field, word) for word in phrase.words], phrase.slop)
-        # A word that is all over the text may still single out a title, so both rarities count.
-        bases = (field, field if field == "names" else "text")
-        overall = sum(self.idf(basis, word) for basis in bases for word in phrase.words) / 2
-        local = sum(_idf(count, table.size) for count in counts)
-        by_length = self._length_boost(field, phrase.words[0]).get(snapshot, 1)
-        return [tantivy.Query.boost_query(clause, weight * by_length * overall / local)]
+    def _weighed(
+        self, table: Table, field: str, terms: list[str], slop: int, weight: float
+    ) -> Iterator[tantivy.Query]:
+        """The clause, or nothing where it cannot match."""
+        if weight and all(self._count(table, field, term) for term in terms):
+            # A word that is all over the text may still single out a title, so both rarities count.
+            own, overall = (sum(self._idf(table, basis, term) for term in terms) for basis in (field, "text"))
+            yield tantivy.Query.boost_query(
+                table.phrase(field, terms, slop), weight * (own + overall) / (2 * own)
+            )
 
-    def _length_boost(self, field: str, word: str) -> dict[Snapshot, float]:
-        """For each source with `word`, the boost that judges its rows by the average length of them all."""
-        if (field, word) not in self._length_boosts:
-            holders = [each for each, count in self._frequencies(field, word)[1].items() if count]
-            lengths = {
-                each: length
-                for each in holders
-                if holders[1:]
-                and (length := self._tables[each].average_length(field, _term(each, field, word)))
-            }
-            sizes = [self._tables[each].size for each in lengths]
-            average = fmean(lengths.values(), sizes) if lengths else 0
-            self._length_boosts[field, word] = {
-                each: 1 + K1 * B * (average / length - 1) / (TYPICAL_FREQUENCY + K1)
-                for each, length in lengths.items()
-            }
-        return self._length_boosts[field, word]
+    def _definitions(self, names: Sequence[str]) -> tantivy.Query | None:
+        table = self._view.sections
+        clauses = []
+        for name in names:
+            ways = [
+                # A name that many sections define, such as `get`, singles none of them out.
+                tantivy.Query.const_score_query(table.term("defines", term), worth / count**0.25)
+                for mark, worths in DEFINITION.items()
+                for term, worth in zip(terms_for(mark, name), worths, strict=True)
+                if (count := self._count(table, "defines", term))
+            ]
+            clauses += [tantivy.Query.disjunction_max_query(ways)] if ways else []
+        return any_of(clauses) if clauses else None
 
-    def _frequencies(self, field: str, word: str) -> tuple[float, dict[Snapshot, int]]:
-        """A word's IDF over all the sources, and how many rows of each have it."""
-        if (field, word) not in self._known:
-            counts = {
-                snapshot: table.searcher.doc_freq(field, _term(snapshot, field, word))
-                for snapshot, table in self._tables.items()
-            }
-            self._known[field, word] = _idf(sum(counts.values()), self._size), counts
-        return self._known[field, word]
+    def _idf(self, table: Table, field: str, term: str) -> float:
+        """Tantivy's formula."""
+        count: int = self._count(table, field, term)
+        return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))
 
 
-def _term(snapshot: Snapshot, field: str, word: str) -> str:
-    return word if field == "names" else stem(word, snapshot.job.language)
+def _text_fields(weights: Weights) -> Fields:
+    # With the content left out, `text` still holds the titles and paths.
+    content = weights.content or 1
+    return {"text": min(content, 1), "favoured": abs(content - 1)}
 
 
-def _idf(count: int, size: int) -> float:
-    """Tantivy's formula."""
-    return math.log1p((size - count + 0.5) / (count + 0.5))
+def _section_fields(weights: Weights) -> Fields:
+    return _text_fields(weights) | {"heading": SECTION_HEADING * weights.heading}

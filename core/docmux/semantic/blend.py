@@ -5,12 +5,13 @@ A document is as like the query as its nearest section, its sections taken toget
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from docmux.index.snapshot import Snapshot
-from docmux.search.ranking import Candidate, Rank
+from docmux.index.view import View
+from docmux.search.engine import Rank
+from docmux.search.ranking import Candidate
 from docmux.semantic.embedder import path_text
 from docmux.semantic.encoder import Vector
 from docmux.semantic.space import Space
@@ -24,24 +25,29 @@ FLOOR = 0.25
 PATH_WEIGHT = 0.6
 MEANING_SHARE = 0.6
 
-DocumentKey = tuple[Snapshot, int]
+
+def combined(wordings: Sequence[Vector]) -> Vector:
+    """One vector for several wordings of a need."""
+    total = np.sum(wordings, axis=0)
+    return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
 
 
-def blend(query: Vector, spaces: Mapping[Snapshot, Space], store: VectorStore, rank: Rank) -> list[Candidate]:
-    near = (hit for space in spaces.values() for hit in space.nearest(query, SHORTLIST))
+def blend(
+    query: Vector, spaces: Sequence[Space], view: View, store: VectorStore, rank: Rank
+) -> list[Candidate]:
+    near = (hit for space in spaces for hit in space.nearest(query, SHORTLIST))
     vectors = _vectors(store, (text_id for _, text_id in heapq.nsmallest(SHORTLIST, near)))
     alike = {text_id: float(vector @ query) for text_id, vector in vectors.items()}
     nearest = [each for each in heapq.nlargest(NEIGHBOURS, alike, alike.__getitem__) if alike[each] > FLOOR]
-    neighbours = [found for snapshot in spaces for found in _sections(snapshot, "text_id", nearest)]
+    neighbours = list(_sections(view, "text_id", nearest))
 
-    found: defaultdict[DocumentKey, dict[int, Candidate]] = defaultdict(dict)
-    for each in [*neighbours, *rank(neighbours)]:
-        found[each.snapshot, each.document][each.text_id] = each
-    texts = {key: set(sections) for key, sections in found.items() if key[0] in spaces}
-    for snapshot in spaces:
-        for each in _sections(snapshot, "id", [document for of, document in texts if of is snapshot]):
-            texts[snapshot, each.document].add(each.text_id)
-    paths = {key: path_text(key[0].paths[key[1]])[0] for key in texts}
+    found: defaultdict[int, dict[int, Candidate]] = defaultdict(dict)
+    for each in [*neighbours, *rank({each.document for each in neighbours})]:
+        found[each.document][each.text_id] = each
+    texts = {document: set(sections) for document, sections in found.items()}
+    for each in _sections(view, "id", list(texts)):
+        texts[each.document].add(each.text_id)
+    paths = {document: path_text(view.path_of(document))[0] for document in texts}
     vectors |= _vectors(store, set(paths.values()).union(*texts.values()) - vectors.keys())
 
     meanings = {}
@@ -88,10 +94,9 @@ def _vectors(store: VectorStore, ids: Iterable[int]) -> dict[int, Vector]:
     return dict(zip(found, floats / np.linalg.norm(floats, axis=1, keepdims=True), strict=True))
 
 
-def _sections(snapshot: Snapshot, field: str, values: list[int]) -> Iterator[Candidate]:
-    table = snapshot.sections
+def _sections(view: View, field: str, values: list[int]) -> Iterator[Candidate]:
+    table = view.sections
     hits = table.top(table.one_of(field, values), SECTIONS_READ if field == "id" else 5 * NEIGHBOURS)
     columns = (table.column(name, hits) for name in ("id", "text_id", "prior"))
     for (_, address), document, text_id, prior in zip(hits, *columns, strict=True):
-        if document in snapshot.paths:
-            yield Candidate(0, snapshot, document, address, text_id, prior)
+        yield Candidate(0, document, address, text_id, prior)

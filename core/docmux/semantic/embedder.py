@@ -6,9 +6,11 @@ from contextlib import suppress
 
 import numpy as np
 from filelock import Timeout
+from tantivy import Query
 
 from docmux.index.rows import digest
 from docmux.index.snapshot import Snapshot
+from docmux.index.view import Part, View
 from docmux.semantic.encoder import Encoder, Vector
 from docmux.semantic.space import Space
 from docmux.semantic.store import VectorStore
@@ -28,26 +30,33 @@ def path_text(path: str) -> tuple[int, str]:
 class Embedder:
     """One thread calls its methods; any may read `space` and `progress`."""
 
-    def __init__(self, model: Encoder, store: VectorStore) -> None:
+    def __init__(self, model: Encoder, store: VectorStore, view: Callable[[tuple[Part, ...]], View]) -> None:
         self.space = Space()
         self.pending: list[int] = []
-        self.followed: tuple[Snapshot, int] | None = None
+        self._followed: tuple[Snapshot, int] | None = None
         self._paths: dict[int, str] = {}
         self._model = model
         self._store = store
+        self._view = view
 
     @property
     def progress(self) -> tuple[int, int]:
         done = len(self.space.ids)
         return done, done + len(self.pending)
 
+    def has_all_of(self, snapshot: Snapshot) -> bool:
+        return bool(self._followed and self._followed[0].packs == snapshot.packs and not self.pending)
+
     def follow(self, snapshot: Snapshot) -> None:
         """Take up what the store has for `snapshot`, and note the rest as pending."""
-        if self.followed == (snapshot, self._store.losses):
+        if self._followed == (snapshot, self._store.losses):
             return
-        kept = self.space if self.followed and self.followed[1] == self._store.losses else Space()
-        paths = dict(map(path_text, snapshot.paths.values()))
-        wanted = np.unique(np.array([*snapshot.text_ids(), *paths], dtype=np.int64))
+        kept = self.space if self._followed and self._followed[1] == self._store.losses else Space()
+        paths = dict(map(path_text, (path for _, path in snapshot.documents())))
+        sections = self._view((Part(snapshot),)).sections
+        text_ids = sections.column("text_id", sections.top(Query.all_query()))
+        wanted = np.unique(np.array([*text_ids, *paths], dtype=np.int64))
+        self._store.keep(snapshot.order.key, wanted)
         space = kept.only(wanted)
         unknown = np.setdiff1d(wanted, space.ids).tolist()
         for start in range(0, len(unknown), READ_BATCH):
@@ -56,17 +65,23 @@ class Embedder:
         earlier = set(self.pending)
         self.pending = sorted(np.setdiff1d(wanted, space.ids).tolist(), key=lambda each: each not in earlier)
         self._paths = {each: paths[each] for each in self.pending if each < 0}
-        self.space, self.followed = space, (snapshot, self._store.losses)
+        self.space, self._followed = space, (snapshot, self._store.losses)
 
     def step(self, mapper: Mapper) -> bool:
         """Deal with one batch, and say whether that got anywhere."""
-        assert self.followed
-        snapshot, batch = self.followed[0], self.pending[-BATCH:]
-        with suppress(Timeout), self._store.turn(snapshot.job.key):
+        assert self._followed
+        snapshot, batch = self._followed[0], self.pending[-BATCH:]
+        with suppress(Timeout), self._store.turn(snapshot.order.key):
+            view = self._view((Part(snapshot),))
             missing = set(batch) - set(self._store.get(batch)[0])
-            texts = {each: self._paths[each] if each < 0 else snapshot.gist(each) for each in missing}
+            texts = {each: self._paths[each] if each < 0 else _gist(view, each) for each in missing}
             self._store.put(dict(zip(texts, mapper(self._model.embed, list(texts.values())), strict=True)))
         ids, vectors = self._store.get(batch)
         self.pending[-BATCH:] = [each for each in batch if each not in ids]
         self.space = self.space.plus(ids, vectors)
         return bool(ids)
+
+
+def _gist(view: View, text_id: int) -> str:
+    [(_, address)] = view.sections.top(view.sections.term("text_id", text_id), 1)
+    return view.passage(address)[0].gist

@@ -11,8 +11,13 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
+from docmux.errors import DocmuxError
+
 MAX_TOKENS = 256
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+
+UNRELATED = ("Steep the tea leaves for three minutes.", "The compiler reports a syntax error on line 9.")
+MAX_UNRELATED = 0.3
 
 Vector = NDArray[np.float32]
 
@@ -35,7 +40,13 @@ class Encoder:
             str(weights), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self.dimensions = len(self.embed("test"))
+        one, other = map(self.embed, UNRELATED)
+        self.dimensions = len(one)
+        if one @ other > MAX_UNRELATED:
+            raise DocmuxError(
+                "the model in search.model finds all texts alike, as the E5 and BGE families do; "
+                "choose one that scores unrelated texts near 0, such as the default"
+            )
 
     def embed(self, text: str) -> Vector:
         """One text at a time: padding a batch wastes more than batching saves, and would change the vectors."""

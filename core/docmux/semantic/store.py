@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -12,11 +13,11 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from docmux.cache import UNUSED_SECONDS, private_folder, prune
 from docmux.errors import log
-from docmux.index.cache import private_folder, prune
 from docmux.semantic.encoder import Encoder, Vector
 
-FILE = "vectors-1.sqlite"
+FILE = "vectors-2.sqlite"
 """The number is the format's."""
 
 T = TypeVar("T")
@@ -44,6 +45,22 @@ class VectorStore:
             for key, each in vectors.items()
         ]
         self._run(lambda db: db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows))
+
+    def keep(self, source_key: str, ids: NDArray[np.int64]) -> None:
+        """Note all that a source now uses, and drop the vectors that no source does."""
+
+        def update(db: sqlite3.Connection) -> None:
+            given_up = db.execute(
+                "DELETE FROM uses WHERE source = ? OR seen < ? RETURNING ids",
+                (source_key, time.time() - UNUSED_SECONDS),
+            ).fetchall()
+            db.execute("INSERT INTO uses VALUES (?, ?, ?)", (source_key, time.time(), ids.tobytes()))
+            unused = np.setdiff1d(_ids(given_up), ids)
+            if len(unused):
+                unused = np.setdiff1d(unused, _ids(db.execute("SELECT ids FROM uses").fetchall()))
+                db.executemany("DELETE FROM vectors WHERE id = ?", ([each] for each in unused.tolist()))
+
+        self._run(update)
 
     def turn(self, source_key: str) -> AbstractContextManager[object]:
         """Held while embedding for a source. Raises `filelock.Timeout` if another process has it."""
@@ -82,7 +99,13 @@ class VectorStore:
             private_folder(self._folder.parent)
             os.utime(private_folder(self._folder))
             prune(self._folder.parent)
+            (self._folder / "vectors-1.sqlite").unlink(missing_ok=True)
         path = self._folder / FILE if self._folder else ":memory:"
         connection = sqlite3.connect(path, timeout=30, check_same_thread=False)
         connection.execute("CREATE TABLE IF NOT EXISTS vectors (id INTEGER PRIMARY KEY, vector BLOB)")
+        connection.execute("CREATE TABLE IF NOT EXISTS uses (source TEXT PRIMARY KEY, seen REAL, ids BLOB)")
         return connection
+
+
+def _ids(rows: list[tuple[bytes]]) -> NDArray[np.int64]:
+    return np.frombuffer(b"".join(ids for (ids,) in rows), dtype=np.int64)

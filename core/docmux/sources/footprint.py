@@ -38,6 +38,8 @@ class Footprint:
 
     def note(self, place: str, top: str) -> None:
         """Remember that `place` was stamped. The folders on the way to it from `top` matter too."""
+        if place in self._stamped and os.path.dirname(place) in self._stamped_folders:
+            return
         self._stamped.add(place)
         while place != top and (parent := os.path.dirname(place)) != place:
             place = parent
@@ -63,7 +65,8 @@ class Footprint:
                 self._walked = {}
                 return True
             changed |= path in self._stamped
-            self._stamped_folders.discard(path)
+            if path in self._stamped_folders and not os.path.isdir(path):
+                self._stamped_folders.discard(path)
             for globs, folder in list(walks.items()):
                 folder.outdated = True
                 had = self._drop(path, globs) or _lists(folder, name)

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator
 
@@ -33,7 +33,13 @@ class SourceSettings(Model):
     """None if the type was recognised from the path."""
     description: str = ""
     language: str = ""
+    version: str = ""
     watch: Literal["events", "poll"] | None = None
+
+    unindexed: ClassVar[frozenset[str]] = frozenset(
+        {"name", "path", "type", "description", "language", "version", "watch"}
+    )
+    """The keys that change neither which documents there are nor their text. Changing one keeps the cache."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,12 @@ class Source(ABC):
     description: str = ""
     version: str = ""
     """Shown with each hit and read."""
+    identity: str = ""
+    """If its content never changes, a name for that content, such as a package and its version.
+
+    It is then not watched, and is scanned, converted and indexed once for every place where it lies.
+    So `load` must work though `scan` was never called.
+    """
     caution: str = ""
     """Shown after the description, even where the config gives another."""
     language: str = ""
@@ -86,6 +98,27 @@ class Source(ABC):
     def contents(self) -> Sequence[Entry] | None:
         """Its table of contents, or None for the documents in the order that `scan` gave."""
         return None
+
+    def members(self) -> Sequence["Member"]:
+        """The sources that it stands for, beside its own documents. Called after each `scan`."""
+        return ()
+
+
+@dataclass(frozen=True)
+class Member:
+    """A source within a source, with its own version and state.
+
+    Make it cheaply: it is scanned only when it is wanted. After the next scan, one with the same name, class,
+    root, identity, version and description is taken to be the same, and the earlier object stays in use.
+    """
+
+    name: str
+    """How the addresses of its documents start. It may hold `/`, and so lie under another member."""
+    source: Source
+    aliases: Sequence[str] = ()
+    """Other names that a call may use."""
+    eager: bool = True
+    """Whether it is indexed in the background. If not, it is when a call first names it."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from pathlib import Path
 from docmux.config.loading import load
 from docmux.errors import DocmuxError
 from docmux.hooks.host import Plugins
-from docmux.library.mount import Mount
+from docmux.library.api import Mount
+from docmux.library.mount import LiveMount, Means
 from docmux.names import unknown_name
 
 
@@ -15,9 +16,10 @@ def open_source(name_or_path: str, config: Path | None = None) -> Mount:
     plugins = Plugins()
     types = plugins.source_types()
     setup = load(types, config)
+    means = Means(plugins.formats, setup.config.cache_dir)
     configured = {each.settings.name: each for each in setup.sources if setup.file}
     if name_or_path in configured:
-        return Mount(configured[name_or_path], plugins.formats)
+        return LiveMount(configured[name_or_path], means)
     if os.path.exists(name_or_path):
-        return Mount(load(types, config, [Path(name_or_path)]).sources[0], plugins.formats)
+        return LiveMount(load(types, config, [Path(name_or_path)]).sources[0], means)
     raise DocmuxError(f"no such path, and {unknown_name('source', name_or_path, configured)}")

@@ -3,7 +3,9 @@
 from docmux.config.settings import Config, SearchSettings
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, log
-from docmux.library.library import Library
+from docmux.formats.formats import Formats
+from docmux.library.api import Library
+from docmux.library.library import LiveLibrary
 from docmux.sources.source import SourceSettings, SourceType
 
 
@@ -14,7 +16,9 @@ def stand_in(
     # Its replies have no place to say that an index is partial, so it waits as long as clients do.
     config = Config(search=SearchSettings(wait_seconds=45))
     sources = [Declared(type, settings)] if type and settings else []
-    library = Library(sources, config, config.cache_dir if cache else None, gateway=False)
+    library = LiveLibrary(
+        sources, config, config.cache_dir if cache else None, Formats(), gateway=False, paged=False
+    )
     for mount in library.mounts:
         try:
             for problem in mount.inventory().listing.problems:

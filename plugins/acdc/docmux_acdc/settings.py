@@ -21,6 +21,8 @@ class TreeSettings(SourceSettings):
     path_boost: Boost = 1.25
     content_boost: Boost = 1
 
+    unindexed = SourceSettings.unindexed | {"cross_ref", "max_results", "result_mode"}
+
     @property
     def weights(self) -> Weights:
         """A boost at its default stands for the core's own weight."""

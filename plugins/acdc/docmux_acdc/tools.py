@@ -47,20 +47,23 @@ def search(library: Library, call: Search) -> str:
     with_text = {name for name, each in settings.items() if each.result_mode == "content"}
     limit = max(each.max_results for each in settings.values())
     per_document = 2 if with_text else 1
-    results = library.search(call.query, list(mounts.values()), limit * per_document, per_document)
+    # One more of each document is asked for, as its best may be passed over below.
+    results = library.search(call.query, list(mounts.values()), limit * (per_document + 1), per_document + 1)
     entries: list[str] = []
-    seen = set()
+    shown: Counter[tuple[str, str]] = Counter()
     for hit in results.hits:
         source = hit.uri.source
-        if len(entries) < limit and (source in with_text or (source, hit.path) not in seen):
-            seen.add((source, hit.path))
+        if hit.uri.fragment and not hit.passage.text:
+            continue  # In the original, a heading with nothing under it is no hit.
+        if len(entries) < limit and shown[source, hit.path] < (2 if source in with_text else 1):
+            shown[source, hit.path] += 1
             with suppress(DocmuxError):  # Changed since it was indexed.
                 entries.append(_entry(mounts[source], hit, source in with_text))
     if entries:
         text = f"Search results for '{call.query}':\n\n" + "".join(entries) + "\n".join(results.remarks)
     else:
         text = "\n".join([f"No results found for '{call.query}'", *results.notes])
-    breaks = [text.find(entry) for entry in entries] if library.gateway else []
+    breaks = [text.find(entry) for entry in entries] if library.paged else []
     return page(text, call.offset, budget=library.budget(large=bool(with_text) or limit > 10), breaks=breaks)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from docmux import check_cancelled
 from docmux_mdsel.nodes import File
 
 MAX_HITS = 10
@@ -25,9 +26,8 @@ def search(query: str, files: Sequence[File]) -> str:
         if score:
             line = max(node.text.split("\n"), key=lambda line: _score(wanted, likeness, _plain(line)))
             start = max(line.lower().find(wanted) - PREVIEW // 3, 0) if len(line) > PREVIEW else 0
-            preview = (
-                "..." * bool(start) + line[start : start + PREVIEW] + "..." * (len(line) > start + PREVIEW)
-            )
+            before, after = "..." if start else "", "..." if len(line) > start + PREVIEW else ""
+            preview = before + line[start : start + PREVIEW] + after
             hits.append(f"{file.namespace}::{node.selector} ({score}% match)\n  {preview.strip()}\n")
     return (
         f'Search results for "{query}":\n\n' + "\n".join(hits) if hits else f"No matches found for: {query}"
@@ -35,6 +35,7 @@ def search(query: str, files: Sequence[File]) -> str:
 
 
 def _plain(text: str) -> str:
+    check_cancelled()
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -54,6 +55,7 @@ def _likeness(query: str, vocabulary: set[str]) -> list[dict[str, float]]:
 
 def _score(query: str, likeness: list[dict[str, float]], text: str) -> int:
     """100 if equal, from 80 if it holds the query, and less by its words; a shorter text scores higher."""
+    check_cancelled()
     share = min(len(query) / max(len(text), 1), 1)
     if query in text:
         return 100 if query == text else int(80 + 19 * share)

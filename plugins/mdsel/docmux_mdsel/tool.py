@@ -14,6 +14,7 @@ from docmux import (
     OneSource,
     TextList,
     Tool,
+    check_cancelled,
     free_name,
     page,
     unused_arguments,
@@ -45,6 +46,7 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
         files: dict[str, File] = {}
         failures, size = "", 0
         for given in call.files:
+            check_cancelled()
             try:
                 path, outline = open_file(given, call.source)
             except DocmuxError as error:
@@ -52,13 +54,16 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
                 continue
             if (size := size + len(outline.text)) > MAX_FILE_BYTES:
                 raise DocmuxError("the files are over 50 MiB together; pass fewer")
+            check_cancelled()
             name = free_name(namespace_of(PurePath(path).stem), files)
             files[name] = File.of(name, given, outline)
         if not files:
             raise DocmuxError(failures)
         several = len(call.files) > 1
         if not call.selector.strip():
-            text = "".join(f"{name} {file.given}\n" * several + file.index() for name, file in files.items())
+            text = "".join(
+                (f"{name} {file.given}\n" if several else "") + file.index() for name, file in files.items()
+            )
         elif is_selector(call.selector, files):
             text, failed = select(call.selector, list(files.values()), several)
             failures += failed

@@ -1,0 +1,57 @@
+"""Files in the cache, which any process may write, and which may be damaged or deleted at any time."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+UNUSED_SECONDS = 30 * 24 * 3600
+
+_ENTRY = re.compile(r"[0-9a-f]{32}")
+
+
+def private_folder(path: Path) -> Path:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o700)
+    return path
+
+
+def entry_folder(cache: Path, key: str) -> Path:
+    """Where all that is made from one source is kept: its listing, conversions and packs."""
+    return cache / "indexes" / key
+
+
+def prune(parent: Path) -> None:
+    """Remove the entries of `parent` that no process has used for a long time."""
+    with suppress(OSError):
+        for entry in parent.iterdir():
+            if _ENTRY.fullmatch(entry.name) and time.time() - entry.stat().st_mtime > UNUSED_SECONDS:
+                shutil.rmtree(entry)
+
+
+def write_checked(path: Path, value: object) -> None:
+    """Write JSON whole or not at all, compressed, which also gives it a checksum."""
+    private_folder(path.parent)
+    temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        temporary.write_bytes(zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1))
+        temporary.replace(path)
+    finally:
+        with suppress(OSError):
+            os.unlink(temporary)
+
+
+def read_checked(path: str | Path) -> Any:
+    """What `write_checked` wrote, or None if it is missing or damaged."""
+    try:
+        with open(path, "rb") as file:
+            return json.loads(zlib.decompress(file.read()))
+    except (OSError, zlib.error, ValueError):
+        return None

@@ -1,0 +1,120 @@
+"""Turning a source's files into documents, each once: results are cached until what they were made from changes."""
+
+import hashlib
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from docmux.cache import private_folder, read_checked, write_checked
+from docmux.errors import DocmuxError, explain
+from docmux.formats.format import Conversion, dependencies
+from docmux.formats.formats import Formats
+from docmux.formats.markdown import MARKDOWN, is_plain
+from docmux.jobs.worker import limited
+from docmux.sources.document import Document, File
+from docmux.sources.root import MAX_FILE_BYTES, Root
+from docmux.sources.stamps import stamp_of
+
+# A hang or crash may have been the machine's fault, so it is not held against a file for ever.
+GIVE_UP_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Converted:
+    document: Document | None = None
+    """None if the file has nothing to show, or failed."""
+    failure: str = ""
+    needs: dict[str, str] = field(default_factory=dict)
+    """The absolute path and stamp of every other file that it was made from."""
+
+
+@dataclass(frozen=True)
+class Converter:
+    """For one scan of one source. It is sent to workers."""
+
+    formats: Formats
+    folder: Path | None
+    """The source's entry in the cache."""
+    scan: str
+    """Differs for each scan of each source."""
+    immutable: bool
+
+    def ready(self, file: File) -> Converted | None:
+        """The result if it takes no conversion: the file is plain Markdown, or is in the cache."""
+        if self.formats.of(file.path) is MARKDOWN:
+            try:
+                text = file.root.read_text(file.path)
+            except DocmuxError as error:
+                return Converted(failure=str(error))
+            if is_plain(text):
+                return Converted(Document(text))
+        kept = read_checked(self._place(file)) if self.folder else None
+        if not kept or time.time() > kept["until"]:
+            return None
+        own = {_absolute(file): kept["stamp"]}
+        if not self.immutable and any(
+            stamp_of(path) != stamp for path, stamp in (own | kept["needs"]).items()
+        ):
+            return None
+        document = kept["document"] and Document(**kept["document"])
+        return Converted(document, kept["failure"], kept["needs"])
+
+    def convert(self, file: File, step: str) -> Converted:
+        """Convert it now, and keep the result. `step` names it, should it hang or crash the worker."""
+        stamp = stamp_of(_absolute(file))
+        libraries = [Root(each) for each in file.libraries if os.path.isdir(each)]
+        conversion = Conversion(file.root, file.path, libraries, _memo(self.scan), list(self.formats))
+        document, failure = None, ""
+        with limited(step):
+            try:
+                document = self._run(conversion)
+            except BaseException as error:
+                failure = f"{step}: {explain(error, 'converting it').removeprefix(f'{file.path}: ')}"
+        needs = {} if self.immutable else dependencies(conversion)
+        needs.pop(_absolute(file), None)
+        converted = Converted(document, failure, needs)
+        self._keep(file, converted, stamp, time.time() + GIVE_UP_SECONDS if failure else float("inf"))
+        return converted
+
+    def give_up(self, file: File, failure: str) -> Converted:
+        converted = Converted(failure=failure)
+        self._keep(file, converted, stamp_of(_absolute(file)), time.time() + GIVE_UP_SECONDS)
+        return converted
+
+    def _run(self, conversion: Conversion) -> Document | None:
+        format = self.formats.of(conversion.path)
+        if not format:
+            raise DocmuxError("no installed plugin reads that format")
+        if lack := format.lack():
+            raise DocmuxError(lack)
+        document = format.convert(conversion)
+        if document and len(document.text) > MAX_FILE_BYTES:
+            raise DocmuxError("is over the limit of 50 MiB as Markdown; split it")
+        return document and document.plain()
+
+    def _keep(self, file: File, converted: Converted, stamp: str, until: float) -> None:
+        document = converted.document and vars(converted.document)
+        with suppress(OSError):  # It is then converted again when it is next wanted.
+            if self.folder:
+                private_folder(self.folder.parent)
+                write_checked(
+                    self._place(file),
+                    vars(converted) | {"document": document, "stamp": stamp, "until": until},
+                )
+
+    def _place(self, file: File) -> Path:
+        assert self.folder
+        return self.folder / "converted" / hashlib.sha256(os.fsencode(file.path)).hexdigest()[:32]
+
+
+def _absolute(file: File) -> str:
+    return os.path.normpath(os.path.join(file.root.real, file.path))
+
+
+@lru_cache(maxsize=1)
+def _memo(scan: str) -> dict[Any, Any]:
+    return {}

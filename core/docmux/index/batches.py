@@ -1,0 +1,92 @@
+"""Gathering the documents for the next pack."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from docmux.errors import DocmuxError
+from docmux.formats.converter import Converted
+from docmux.index.building import Batch, Kept
+from docmux.index.packs import NO_NOTES, SMALL_BYTES, Cover, Pack
+from docmux.index.records import About, Record
+from docmux.index.snapshot import Order, Snapshot
+from docmux.index.stores import Store
+from docmux.index.view import Part, View
+from docmux.sources.document import Document, File
+from docmux.sources.globs import is_markdown
+
+PACK_BYTES = 10_000_000
+"""Of Markdown: a second or two of a worker's time. Larger packs are quicker to search and slower to make again."""
+CONVERSION_COST = 12
+"""About how many times as long as Markdown another format takes."""
+DOCUMENT_COST = 1_000
+LOADING_SECONDS = 2
+
+
+class Loaded(NamedTuple):
+    batch: Batch
+    heavy: bool
+    """Whether it needs a worker: it is large, or has files to convert."""
+
+
+def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
+    """As many of `paths` as make one pack."""
+    batch = _new_batch(order)
+    size = cost = 0
+    deadline = time.monotonic() + LOADING_SECONDS
+    for path in paths:
+        try:
+            content = order.load(path)
+        except DocmuxError as error:
+            batch.contents[path] = Converted(failure=str(error))
+        else:
+            batch.contents[path] = Converted(content) if isinstance(content, Document) else content
+            length = len(content.text) if isinstance(content, Document) else _size(content)
+            converts = isinstance(content, File) and not is_markdown(content.path)
+            size += length + DOCUMENT_COST
+            cost += (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
+        batch.stamps[path] = order.stamps[path]
+        if cost >= PACK_BYTES or time.monotonic() > deadline:
+            break
+    return Loaded(batch, heavy=size > SMALL_BYTES or not _make_ready(batch))
+
+
+def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]) -> Loaded:
+    """What is still wanted of as many of `packs` as make one. It comes from the index, not from the source."""
+    batch = _new_batch(order)
+    view = View(store, [Part(Snapshot(order, tuple(packs), frozenset(), [], 0))])
+    size = 0
+    for pack in packs:
+        records = dict(view.records(pack))
+        for place in cover.places[pack]:
+            path = pack.paths[place]
+            record = records.get(pack.id_of(place), Record(About([], [], ""), []))
+            batch.contents[path] = Kept(record, pack.notes.get(path, NO_NOTES))
+            batch.stamps[path] = pack.stamps[place]
+        size += pack.size
+        if size >= PACK_BYTES // 2:
+            break
+    return Loaded(batch, heavy=size > SMALL_BYTES)
+
+
+def _new_batch(order: Order) -> Batch:
+    return Batch(order.key, order.language, order.weights, order.converter)
+
+
+def _size(file: File) -> int:
+    try:
+        return os.stat(os.path.join(file.root.real, file.path)).st_size
+    except (OSError, ValueError):
+        return 0
+
+
+def _make_ready(batch: Batch) -> bool:
+    """Read the files of a small batch here, unless one must be converted."""
+    for path, content in batch.contents.items():
+        if isinstance(content, File):
+            ready = batch.converter.ready(content)
+            if not ready:
+                return False
+            batch.contents[path] = ready
+    return True

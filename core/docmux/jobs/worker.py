@@ -1,0 +1,74 @@
+"""A worker process. It takes pickled calls on standard input, and ends when that closes."""
+
+import faulthandler
+import gc
+import logging
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from queue import SimpleQueue
+from typing import BinaryIO
+
+LIMIT_SECONDS = 30
+
+_replies: BinaryIO | None = None
+"""None outside a worker."""
+
+
+@contextmanager
+def limited(step: str) -> Iterator[None]:
+    """Mark work that may hang or crash. The worker ends if it takes too long, and its parent blames `step`."""
+    if not _replies:
+        yield
+        return
+    _send("step", step)
+    # Unlike a signal or a thread, this timer also fires while native code holds the interpreter.
+    with open(os.devnull, "w") as nowhere:
+        faulthandler.dump_traceback_later(LIMIT_SECONDS, exit=True, file=nowhere)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+    _send("step", None)
+
+
+def main(low_priority: bool) -> None:
+    global _replies
+    # Whatever a plugin prints must not get among the replies.
+    _replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    logging.basicConfig(format="docmux: %(message)s")
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if low_priority and hasattr(os, "nice"):
+        os.nice(10)
+    gc.freeze()
+    gc.set_threshold(100_000)
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=[requests], daemon=True).start()
+    while request := requests.get():
+        try:
+            function, arguments = pickle.loads(request)
+            _send("done", function(*arguments))
+        except BaseException as error:  # Tantivy's panics are not `Exception`s.
+            _send("failed", f"{type(error).__name__}: {error}")
+
+
+def _receive(requests: SimpleQueue[bytes]) -> None:
+    """A thread of its own, so that a busy worker too ends as soon as its parent does."""
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    os._exit(0)
+
+
+def _send(kind: str, value: object) -> None:
+    assert _replies
+    try:
+        _replies.write(pickle.dumps((kind, value)))
+        _replies.flush()
+    except OSError:
+        os._exit(0)

@@ -1,0 +1,119 @@
+"""One search over the running sources: what to wait for, what to search, and what to say of the rest."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from docmux.errors import DocmuxError
+from docmux.index.stores import Storage
+from docmux.index.view import DamagedError, Part, View
+from docmux.library.scopes import Scope
+from docmux.library.steering import named_in
+from docmux.library.tracker import Tracker
+from docmux.search.engine import Hybrid, search
+from docmux.search.query import Request
+from docmux.search.results import Results
+
+ATTEMPTS = 5
+NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Searching:
+    wait: Callable[[Sequence[Tracker], Callable[[Tracker], bool], float], None]
+    view: Callable[[tuple[Part, ...]], View]
+    storage: Storage
+    wait_seconds: float
+
+    def run(self, request: Request, asked: Sequence[Scope], hybrid: Hybrid | None) -> Results:
+        deadline = time.monotonic() + self.wait_seconds
+        for scope in asked:
+            scope.tracker.start()
+        collections = [scope.tracker for scope in asked if scope.tracker.mount.may_have_members]
+        self.wait(collections, _is_built, deadline)
+        named = named_in(request.query, asked)
+        for mention in named:
+            for tracker in mention.trackers:
+                tracker.start()
+        scopes = list(dict.fromkeys(each for scope in asked for each in _with_members(scope)))
+        awaited = [scope.tracker for scope in asked] + [
+            each for mention in named for each in mention.trackers
+        ]
+        for attempt in range(1, ATTEMPTS + 1):
+            self.wait(awaited, _is_built, deadline)
+            # Members in the background are waited for only while they are new, and if the query names none.
+            if not any(tracker.mount.member for tracker in awaited):
+                others = [scope.tracker for scope in scopes if not scope.tracker.built]
+                newest = max((tracker.started_at or 0 for tracker in others), default=0)
+                self.wait(others, _is_built, min(deadline, newest + self.wait_seconds))
+            notes = _notes(scopes, awaited)
+            if asked and all(scope.tracker.error for scope in asked):
+                raise DocmuxError("\n".join(notes))
+            try:
+                subjects = [mention.subject() for mention in named]
+                results = self._search(replace(request, subjects=subjects), scopes, hybrid)
+                return replace(results, notes=notes)
+            except DamagedError as error:
+                self._mend(error, scopes)
+                if attempt == ATTEMPTS:
+                    break
+        raise DocmuxError("the index is being rebuilt; search again shortly")
+
+    def _search(self, request: Request, scopes: Sequence[Scope], hybrid: Hybrid | None) -> Results:
+        store = self.storage.store
+        parts = tuple(Part(each, scope.prefix) for scope in scopes if (each := scope.tracker.snapshot))
+        try:
+            view = self.view(parts)
+        except DamagedError:
+            raise
+        except BaseException as error:
+            self.storage.give_up(store, error)
+            raise DamagedError({}) from None
+        view.check()
+        try:
+            return search(request, view, hybrid)
+        except DocmuxError:
+            raise
+        except BaseException:  # Tantivy's panics are not `Exception`s.
+            view.check(thorough=True)
+            raise
+
+    def _mend(self, error: DamagedError, scopes: Sequence[Scope]) -> None:
+        self.storage.store.remove(error.packs)
+        for scope in scopes:
+            snapshot = scope.tracker.snapshot
+            if snapshot and any(pack in error.packs for pack in snapshot.packs):
+                scope.tracker.indexer.start_over()
+
+
+def _is_built(tracker: Tracker) -> bool:
+    return tracker.built
+
+
+def _with_members(scope: Scope) -> list[Scope]:
+    return [scope] if scope.prefix else [Scope(tracker) for tracker in scope.tracker.family()]
+
+
+def _notes(scopes: Sequence[Scope], awaited: Sequence[Tracker]) -> list[str]:
+    """What was not searched, and why. Members that the call did not name share one line."""
+    notes, unready = [], []
+    for tracker in dict.fromkeys(scope.tracker for scope in scopes):
+        mount, snapshot = tracker.mount, tracker.snapshot
+        if mount.member and tracker not in awaited:
+            if not tracker.built:
+                unready.append(mount.member.name)
+            continue
+        if mount.warning:
+            notes.append(f"Source {mount.label!r} may be out of date: {mount.warning}")
+        if tracker.error:
+            notes.append(f"Source {mount.label!r} is unavailable: {tracker.error}")
+        elif not (snapshot and snapshot.complete):
+            done, total = tracker.progress()
+            share = f" ({done:,} of {total:,} documents searched)" if total else ""
+            notes.append(f"Source {mount.label!r} is still being indexed{share}; search again shortly.")
+    if unready:
+        more = f" and {len(unready) - NAMES_SHOWN} more" if len(unready) > NAMES_SHOWN else ""
+        notes.append(
+            f"Still being indexed, so not wholly searched: {', '.join(unready[:NAMES_SHOWN])}{more}."
+        )
+    return notes

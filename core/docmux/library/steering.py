@@ -1,0 +1,59 @@
+"""Which sources and members a query names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from docmux.library.scopes import Scope, loose, names_of, with_nested
+from docmux.library.tracker import Tracker
+from docmux.search.dictionary import is_word
+from docmux.search.query import Subject
+
+_CHUNK = re.compile(r"[@\w][\w@./:-]*")
+_STEP_END = re.compile(r"[./:]|$")
+
+
+@dataclass(frozen=True)
+class Mention:
+    word: str
+    """As the query has it."""
+    trackers: list[Tracker]
+    sure: bool
+    """False where it may be just a word, as `requests` is in `retry failed requests`."""
+
+    def subject(self) -> Subject:
+        snapshots = frozenset(each for tracker in self.trackers if (each := tracker.snapshot))
+        is_whole = all(tracker.built and not tracker.error for tracker in self.trackers)
+        return Subject(self.word, self.trackers[0].mount.label, snapshots, self.sure, is_whole)
+
+
+def named_in(query: str, scopes: Sequence[Scope]) -> list[Mention]:
+    known: dict[str, list[Tracker]] = {}
+    for scope in scopes:
+        tracker = scope.tracker
+        if len(scopes) > 1 and not tracker.mount.member and not tracker.members:
+            known.setdefault(loose(tracker.mount.name), []).append(tracker)
+        for name, member in tracker.members.items() if not scope.prefix else ():
+            if name.rpartition("/")[0] not in tracker.members:
+                for each in dict.fromkeys(map(loose, names_of(member))):
+                    known.setdefault(each, []).append(member)
+    mentions: dict[str, Mention] = {}
+    chunks = [chunk.rstrip("./:-") for chunk in _CHUNK.findall(query)] if known else []
+    for place, chunk in enumerate(chunks):
+        starts = [chunk[: end.start()] for end in _STEP_END.finditer(chunk)]
+        word = next((start for start in reversed(starts) if loose(start) in known), None)
+        if word and (mention := _mention(word, known[loose(word)], scopes, word != chunk, not place)):
+            mentions.setdefault(loose(word), mention)
+    return list(mentions.values())
+
+
+def _mention(
+    word: str, named: list[Tracker], scopes: Sequence[Scope], is_dotted: bool, is_first: bool
+) -> Mention | None:
+    # Hundreds of packages that a project never chose have names such as `open`, `path` and `once`.
+    chosen = [each for each in named if not each.mount.member or each.mount.member.eager]
+    is_sure = is_dotted or (is_first and bool(chosen)) or not is_word(word)
+    named = chosen or (named if is_sure else [])
+    members = [member for scope in scopes for member in scope.tracker.members.values()]
+    trackers = [each for one in named for each in (with_nested(one, members) if one.mount.member else [one])]
+    return Mention(word, list(dict.fromkeys([*named, *trackers])), is_sure) if named else None

@@ -1,0 +1,63 @@
+"""Running calls in threads: a few at a time, so that one that is cancelled while it waits never starts."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+import anyio
+
+from docmux.cancelling import cancelled
+from docmux.errors import DocmuxError, explain
+
+AT_ONCE = 2
+PATIENCE_SECONDS = 0.1
+"""A call that has run this long may be waiting for an index, and must not keep the others out."""
+THREADS = 200
+
+T = TypeVar("T")
+
+
+class Calls:
+    """Create it in the event loop that will run it."""
+
+    def __init__(self) -> None:
+        self._places = asyncio.Semaphore(AT_ONCE)
+        self._threads = anyio.CapacityLimiter(THREADS)
+        self._count = 0
+
+    @property
+    def busy(self) -> bool:
+        return self._count > 0
+
+    async def run(self, doing: str, work: Callable[[], T]) -> T:
+        """`work`'s result, or a `DocmuxError` that a client may be shown."""
+        given_up, left = threading.Event(), threading.Event()
+
+        def guarded() -> T:
+            cancelled.set(given_up)
+            try:
+                return work()
+            # A native library's panic, or a plugin's `exit`, ends only the call.
+            except BaseException as error:
+                raise DocmuxError(explain(error, doing)) from None
+
+        def leave_place() -> None:
+            if not left.is_set():
+                left.set()
+                self._places.release()
+
+        self._count += 1
+        try:
+            await self._places.acquire()
+            patience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, leave_place)
+            try:
+                return await anyio.to_thread.run_sync(guarded, limiter=self._threads, abandon_on_cancel=True)
+            except anyio.get_cancelled_exc_class():
+                given_up.set()
+                raise
+            finally:
+                patience.cancel()
+                leave_place()
+        finally:
+            self._count -= 1

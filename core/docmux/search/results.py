@@ -1,0 +1,43 @@
+"""What a search finds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from docmux.index.records import Passage
+from docmux.search.matcher import Matcher, Snippet
+from docmux.sources.uris import Uri
+
+
+@dataclass(frozen=True)
+class Hit:
+    uri: Uri
+    path: str
+    score: float
+    passage: Passage
+    matcher: Matcher
+    whole: bool = False
+    """Whether the passage is all of its section's own text."""
+    has_code: bool = False
+
+    def snippet(self, size: int) -> Snippet:
+        return self.matcher.snippet(self.passage.text, size, " ".join(self.passage.trail))
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: list[Hit]
+    corrections: dict[str, str]
+    total: Callable[[], int]
+    """Counts all the documents that match."""
+    notes: list[str] = field(default_factory=list)
+    """What was not searched, and why."""
+    misses: list[str] = field(default_factory=list)
+    """What the query asks for that the hits do not have."""
+    weak: bool = False
+    """Whether the best hit has too little of the query to be trusted."""
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that a reader should be told beside the hits."""
+        changes = ", ".join(f"{wrong!r} to {right!r}" for wrong, right in self.corrections.items())
+        return [*self.misses, *([f"Corrected {changes}."] if changes else []), *self.notes]
