@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from docmux import code_block
+
 MAX_LEVEL = 6
 
 _MARKUP = re.compile(
@@ -29,12 +31,8 @@ def code_span(text: str) -> str:
     text = text.replace("\n", " ").strip()
     if "`" not in text:
         return f"`{text}`" if text else ""
-    ticks = _ticks(text, 1)
+    ticks = "`" * (1 + max(map(len, re.findall("`+", text))))
     return f"{ticks} {text} {ticks}"
-
-
-def _ticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _tags(ids: list[str]) -> str:
@@ -133,11 +131,9 @@ class Output:
         if self._in_cell:
             self.block(["<br>".join(map(code_span, lines))], line)
         elif text.strip():
-            fence = _ticks(text, 3)
+            fenced = code_block(text, language.replace("`", "")).split("\n")
             first = line or self.line
-            self.block(
-                [fence + language.replace("`", ""), *lines, fence], first, last or first + len(lines) - 1
-            )
+            self.block(fenced, first, last or first + len(lines) - 1)
 
     def block(self, lines: list[str], line: int | None, last: int | None = None) -> None:
         """Write finished Markdown, which came from the lines `line` to `last`."""
