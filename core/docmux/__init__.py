@@ -3,6 +3,11 @@
 from docmux.cancelling import check_cancelled
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError
+from docmux.fetching.addresses import public_addresses
+from docmux.fetching.draft import Draft
+from docmux.fetching.fetchers import Fetcher, Fetchers
+from docmux.fetching.http import Http, Reply
+from docmux.fetching.layout import docs_folder
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
@@ -30,6 +35,7 @@ from docmux.search.results import Hit, Results
 from docmux.sources.document import Document, File, Summary
 from docmux.sources.environments import site_packages
 from docmux.sources.globs import ALL_MARKDOWN, DEPENDENCY_FOLDERS, Globs, is_markdown
+from docmux.sources.remote import Copy, FetchTask, Remote
 from docmux.sources.root import MAX_FILE_BYTES, OutsideRootError, Root
 from docmux.sources.source import Entry, Member, Source, SourceSettings, SourceType, Weights
 from docmux.sources.stamps import Listing
@@ -46,17 +52,23 @@ __all__ = [
     "Block",
     "ConfigPath",
     "Conversion",
+    "Copy",
     "DocmuxError",
     "Document",
+    "Draft",
     "Entry",
     "Excerpt",
     "Expansion",
+    "FetchTask",
+    "Fetcher",
+    "Fetchers",
     "File",
     "Format",
     "Formats",
     "FrontMatter",
     "Globs",
     "Hit",
+    "Http",
     "HttpSettings",
     "Inventory",
     "Library",
@@ -74,6 +86,8 @@ __all__ = [
     "Passage",
     "Prompt",
     "PromptArgument",
+    "Remote",
+    "Reply",
     "Resource",
     "Results",
     "Root",
@@ -92,6 +106,7 @@ __all__ = [
     "check_cancelled",
     "clip",
     "code_block",
+    "docs_folder",
     "free_name",
     "hookimpl",
     "is_markdown",
@@ -102,6 +117,7 @@ __all__ = [
     "page",
     "page_items",
     "parse_blocks",
+    "public_addresses",
     "read_front_matter",
     "rewrite_links",
     "serve",

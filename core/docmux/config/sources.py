@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from docmux.errors import DocmuxError, explain
+from docmux.fetching.fetchers import Fetchers
 from docmux.inputs.models import validate
 from docmux.names import free_name, unknown_name
 from docmux.sources.source import SourceSettings, SourceType
@@ -17,6 +18,7 @@ from docmux.sources.source import SourceSettings, SourceType
 @dataclass(frozen=True)
 class SourceTypes:
     known: dict[str, SourceType]
+    fetchers: Fetchers
     failures: Sequence[str] = ()
     """Why plugins did not load. A type that is not known may be theirs."""
 

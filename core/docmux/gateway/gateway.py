@@ -43,6 +43,7 @@ class Gateway:
         self._loaded = self._noticed = self._stamps()
         self._reloading = False
         setup = self._load()
+        plugins.fetchers.cache = setup.config.cache_dir
         self.library = LiveLibrary(setup.sources, setup.config, setup.config.cache_dir, plugins.formats)
         self.library.on_tick = self._check_config
 

@@ -11,6 +11,7 @@ import pluggy
 
 from docmux.config.sources import SourceTypes
 from docmux.errors import ConfigError, DocmuxError, explain, log
+from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.hooks import specs
@@ -23,6 +24,7 @@ from docmux.streams import diverted_stdout
 
 KINDS: dict[str, type] = {
     "docmux_formats": Format,
+    "docmux_fetchers": Fetcher,
     "docmux_source_types": SourceType,
     "docmux_tools": Tool,
     "docmux_prompts": Prompt,
@@ -31,7 +33,7 @@ KINDS: dict[str, type] = {
 }
 """What each hook returns a sequence of."""
 
-Named = TypeVar("Named", Format, SourceType, Tool, click.Command)
+Named = TypeVar("Named", Format, Fetcher, SourceType, Tool, click.Command)
 
 
 class Plugins:
@@ -51,9 +53,15 @@ class Plugins:
     def formats(self) -> Formats:
         return Formats(list(self._by_name("docmux_formats", self._call("docmux_formats")).values()))
 
+    @cached_property
+    def fetchers(self) -> Fetchers:
+        offered = self._by_name("docmux_fetchers", self._call("docmux_fetchers"))
+        return Fetchers(list(offered.values()), self.formats, list(self.failures.values()))
+
     def source_types(self) -> SourceTypes:
-        known = self._by_name("docmux_source_types", self._call("docmux_source_types", formats=self.formats))
-        return SourceTypes(known, list(self.failures.values()))
+        offered = self._call("docmux_source_types", formats=self.formats, fetchers=self.fetchers)
+        known = self._by_name("docmux_source_types", offered)
+        return SourceTypes(known, self.fetchers, list(self.failures.values()))
 
     def tools(self, library: Library, own: Iterable[Tool]) -> list[Tool]:
         """The core's `own` tools, then the plugins'."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import click
 import pluggy
 
+from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.library.api import Library
@@ -22,7 +23,13 @@ def docmux_formats() -> Sequence[Format]:
 
 
 @hookspec
-def docmux_source_types(formats: Formats) -> Sequence[SourceType]:
+def docmux_fetchers() -> Sequence[Fetcher]:
+    """The ways in which the plugin brings a `url` into a folder. Called once."""
+    return ()
+
+
+@hookspec
+def docmux_source_types(formats: Formats, fetchers: Fetchers) -> Sequence[SourceType]:
     """The types of source that the plugin can open. Called once, before the config is read."""
     return ()
 

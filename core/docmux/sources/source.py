@@ -11,6 +11,7 @@ from pydantic import AfterValidator
 
 from docmux.inputs.models import ConfigPath, Model
 from docmux.sources.document import Document, File
+from docmux.sources.remote import FetchTask
 from docmux.sources.root import Root
 from docmux.sources.stamps import Listing
 
@@ -40,6 +41,11 @@ class SourceSettings(Model):
         {"name", "path", "type", "description", "language", "version", "watch"}
     )
     """The keys that change neither which documents there are nor their text. Changing one keeps the cache."""
+
+    @property
+    def fetches(self) -> bool:
+        """Whether these settings ask a server to run the source's `fetch_tasks`. The core decides if it may."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,14 @@ class Source(ABC):
 
     def members(self) -> Sequence["Member"]:
         """The sources that it stands for, beside its own documents. Called after each `scan`."""
+        return ()
+
+    def fetch_tasks(self, trusted: bool) -> Sequence[FetchTask]:
+        """What it would have fetched. Called after a `scan`, where the network is allowed; it makes no request.
+
+        The source is scanned again whenever any process has fetched something.
+        `trusted` says whether an address in its settings counts as typed by the user.
+        """
         return ()
 
 

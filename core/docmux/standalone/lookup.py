@@ -16,6 +16,7 @@ def open_source(name_or_path: str, config: Path | None = None) -> Mount:
     plugins = Plugins()
     types = plugins.source_types()
     setup = load(types, config)
+    plugins.fetchers.cache = setup.config.cache_dir
     means = Means(plugins.formats, setup.config.cache_dir)
     configured = {each.settings.name: each for each in setup.sources if setup.file}
     if name_or_path in configured:

@@ -1,0 +1,1 @@
+"""Bringing files from elsewhere, under the network rules, and keeping copies that serve offline."""

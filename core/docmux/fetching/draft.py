@@ -1,0 +1,102 @@
+"""The folder that a fetcher fills. Nothing lands outside it, and it holds only plain files."""
+
+import errno
+import os
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from docmux.errors import DocmuxError
+from docmux.fetching.layout import docs_folder, is_under
+from docmux.fetching.selection import files_at, files_of_docs, included_by
+from docmux.formats.formats import Formats
+from docmux.names import unknown_name
+from docmux.sources.remote import Copy, Remote
+
+MAX_BYTES = 2**30
+MAX_FILES = 100_000
+INCLUDE_DEPTH = 3
+
+_BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR, errno.ENOTDIR, errno.EEXIST)
+
+
+class Draft:
+    """Use it from one thread."""
+
+    def __init__(self, folder: Path, formats: Formats, previous: Copy | None, memory: dict[str, Any]) -> None:
+        self.root = folder / "files"
+        self.scratch = folder / "scratch"
+        """An empty folder for the fetcher's own use, removed afterwards."""
+        self.previous = previous
+        self.memory = memory
+        """What the fetcher left here when it made `previous`. It is kept as JSON."""
+        self.paths: set[str] = set()
+        self.problems: list[str] = []
+        self.formats = formats
+        self._bytes = 0
+        self.root.mkdir()
+        self.scratch.mkdir()
+
+    def write(self, path: str, chunks: Iterable[bytes]) -> None:
+        """Add a file. One whose name is unsafe or impossible is left out, and noted in `problems`."""
+        if not _is_plain(path):
+            return self.problems.append(f"{path[:200]!r}: left out, as its name leads outside the folder")
+        if len(self.paths) >= MAX_FILES:
+            raise DocmuxError(f"it is over the limit of {MAX_FILES:,} files; name a folder of it in `path`")
+        try:
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            with open(self.root / path, "wb") as file:
+                for chunk in chunks:
+                    self._bytes += len(chunk)
+                    if self._bytes > MAX_BYTES:
+                        raise DocmuxError(
+                            "it is over the limit of 1 GiB unpacked; name a folder of it in `path`"
+                        )
+                    file.write(chunk)
+        except OSError as error:
+            if error.errno not in _BAD_NAME:
+                raise
+            return self.problems.append(f"{path[:200]!r}: left out, as no file here can have that name")
+        return self.paths.add(path)
+
+    def take_docs(
+        self, remote: Remote, paths: Collection[str], bring: Callable[[Sequence[str]], None]
+    ) -> str:
+        """Of a tree's `paths`, have `bring` write the documentation and all that it includes. Gives its folder."""
+        folder = remote.path or docs_folder(paths, remote.near)
+        if remote.path:
+            wanted = files_at(remote.path, paths, self.formats)
+            if not wanted:
+                folders = {posixpath.dirname(path) for path in files_at("", paths, self.formats)}
+                raise DocmuxError(
+                    f"path: {unknown_name('folder of documents', remote.path, sorted(folders))}"
+                )
+        elif folder is None and remote.find_docs:
+            raise DocmuxError("it has no folder of documentation")
+        else:
+            wanted = files_of_docs(folder or "", paths, self.formats)
+            if not wanted:
+                raise DocmuxError(
+                    "it has no documents; if they are of another kind, name their folder in `path`"
+                )
+        remaining = set(paths)
+        for _ in range(INCLUDE_DEPTH + 1):
+            remaining.difference_update(wanted)
+            bring(wanted)
+            pages = (path for path in wanted if path in self.paths)
+            wanted = sorted({each for page in pages for each in included_by(self.root, page, remaining)})
+            if not wanted:
+                break
+        return folder or ""
+
+    def count_pages(self, folder: str) -> int:
+        formats = (self.formats.of(path) for path in self.paths if is_under(path, folder))
+        return sum(1 for each in formats if each and each.prose)
+
+
+def _is_plain(path: str) -> bool:
+    # Windows reads `C:x` as a drive, and drops the dots and spaces that end a name.
+    forbidden = "\0\\:" if os.name == "nt" else "\0\\"
+    parts = path.split("/")
+    return len(parts) <= 100 and all(part.strip(". ") for part in parts) and not set(path) & set(forbidden)

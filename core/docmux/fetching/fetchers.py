@@ -1,0 +1,88 @@
+"""What a plugin implements to add a way of fetching, and what it is handed to use the installed ones."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from docmux.errors import DocmuxError
+from docmux.fetching.draft import Draft
+from docmux.fetching.store import Slot, news_of
+from docmux.formats.formats import Formats
+from docmux.sources.remote import Copy, Remote, without_secrets
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    name: str
+    accepts: Callable[[Remote], bool]
+    """Whether a remote is of its kind, judged with no request."""
+    fetch: Callable[[Remote, Draft], Copy]
+    """Fills the draft and describes it, or returns `draft.previous` if nothing has changed."""
+    tags: Callable[[Remote], Sequence[str]] | None = None
+    fallback: bool = False
+    """Whether `accepts` is asked only after the other fetchers have declined."""
+
+
+class Fetchers:
+    """The installed fetchers and their copies. `fetch` and `tags` use the network: call them only in a `FetchTask`."""
+
+    cache: Path
+    """The config's `cache_dir`, set before any source is opened."""
+
+    def __init__(self, offered: Sequence[Fetcher], formats: Formats, failures: Sequence[str] = ()) -> None:
+        self._all = sorted(offered, key=lambda each: each.fallback)
+        self._formats = formats
+        self._failures = failures
+
+    def cached(self, remote: Remote) -> Copy | None:
+        """The last good copy, however old. It makes no request."""
+        return Slot(self.cache, remote).read()
+
+    def fetch(self, remote: Remote) -> Copy:
+        """A copy that is fresh enough, fetched now if need be. On a `DocmuxError` the last good one stays."""
+        slot, asked = Slot(self.cache, remote), time.time()
+
+        def is_fresh(copy: Copy) -> bool:
+            return copy.pinned or copy.fetched >= asked or 0 <= copy.age < remote.refresh
+
+        if (copy := slot.read_whole()) and is_fresh(copy):
+            return copy
+        fetcher = self._fetcher_of(remote)
+        try:
+            with slot.workshop() as folder:
+                # Another process may have brought it while this one waited for its turn.
+                if (copy := slot.read_whole()) and is_fresh(copy):
+                    return copy
+                draft = Draft(folder, self._formats, copy, slot.memory() if copy else {})
+                made = fetcher.fetch(remote, draft)
+                if made is copy:
+                    return slot.confirm(copy)
+                made = replace(made, pages=draft.count_pages(made.folder))
+                return slot.commit(folder, made, draft.paths, draft.memory)
+        except OSError as error:
+            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
+        except DocmuxError as error:
+            raise DocmuxError(without_secrets(str(error))) from None
+
+    def tags(self, remote: Remote) -> Sequence[str]:
+        """The names of a repository's tags."""
+        # Only a repository has refs, so asking for one tells it from a site.
+        fetcher = self._fetcher_of(replace(remote, ref=remote.ref or "HEAD"))
+        if not fetcher.tags:
+            raise DocmuxError(f"{remote.shown} is not a repository, so it has no tags")
+        try:
+            return fetcher.tags(remote)
+        except DocmuxError as error:
+            raise DocmuxError(without_secrets(str(error))) from None
+
+    def news(self) -> str:
+        """A text that changes whenever any process has fetched something."""
+        return news_of(self.cache)
+
+    def _fetcher_of(self, remote: Remote) -> Fetcher:
+        for fetcher in self._all:
+            if fetcher.accepts(remote):
+                return fetcher
+        reason = f"no installed plugin fetches an address such as {remote.shown}"
+        raise DocmuxError("; ".join([reason, *(self._failures or ["check how it starts"])]))

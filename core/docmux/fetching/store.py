@@ -1,0 +1,147 @@
+"""The fetched copies on disk.
+
+A fetch is made in `work`. Renaming that to `next` commits it, and whichever process next reads the slot
+finishes the move into `files`. Only the files that differ are moved, so the others keep their stamps and
+are not indexed again.
+"""
+
+import filecmp
+import hashlib
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from docmux.cache import private_folder, prune, read_checked, write_checked
+from docmux.errors import DocmuxError
+from docmux.sources.remote import Copy, Remote, without_credentials
+
+
+def news_of(cache: Path) -> str:
+    return str(read_checked(cache / "fetched" / "news"))
+
+
+class Slot:
+    """The place of one remote's copy."""
+
+    def __init__(self, cache: Path, remote: Remote) -> None:
+        address = remote.sha256 or without_credentials(remote.url)
+        facts = (address, remote.ref, remote.path, remote.find_docs, remote.near, remote.max_pages)
+        key = hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
+        self._folder = Path(os.path.realpath(cache), "fetched", key)
+        self._files = self._folder / "files"
+        self._next = self._folder / "next"
+
+    def read(self) -> Copy | None:
+        if not self._is_own():
+            return None
+        with suppress(OSError):  # A cache that cannot be written still serves.
+            self._finish()
+            os.utime(self._folder)
+        try:
+            copy = Copy(self._files, **read_checked(self._folder / "copy"))
+            place = (self._files / copy.folder).resolve(strict=True)
+        except (TypeError, OSError, RuntimeError):
+            return None
+        return copy if place.is_relative_to(self._files) else None
+
+    def read_whole(self) -> Copy | None:
+        """Like `read`, but None if a file of the copy has been deleted."""
+        copy, record = self.read(), read_checked(self._folder / "record")
+        is_whole = record and all(os.path.exists(f"{self._files}/{path}") for path in record["paths"])
+        return copy if is_whole else None
+
+    def memory(self) -> dict[str, Any]:
+        return dict(read_checked(self._folder / "record")["memory"])
+
+    @contextmanager
+    def workshop(self) -> Iterator[Path]:
+        """An empty folder to fetch into, for one process at a time."""
+        if not self._is_own():
+            raise DocmuxError("the folder `fetched` in `cache_dir` holds a link; remove that folder")
+        work = private_folder(self._folder.parent) / self._folder.name / "work"
+        private_folder(self._folder)
+        with FileLock(self._folder / "fetch.lock"):
+            shutil.rmtree(work, ignore_errors=True)
+            work.mkdir()
+            try:
+                yield work
+            finally:
+                shutil.rmtree(work, ignore_errors=True)
+
+    def commit(self, work: Path, copy: Copy, paths: Collection[str], memory: dict[str, Any]) -> Copy:
+        write_checked(work / "record", {"paths": sorted(paths), "memory": memory})
+        copy = self._describe(work, copy)
+        with FileLock(self._folder / "move.lock"):
+            shutil.rmtree(self._next, ignore_errors=True)
+            work.rename(self._next)
+            # Told first, so that a server finishes the move if this process is killed.
+            self._announce()
+            self._move()
+        prune(self._folder.parent)
+        return copy
+
+    def confirm(self, copy: Copy) -> Copy:
+        """Note that the copy is still what the remote has."""
+        copy = self._describe(self._folder, copy)
+        self._announce()
+        return copy
+
+    def _is_own(self) -> bool:
+        """A cloned repository can bring its own `cache_dir`, with links that lead to the user's files."""
+        return all(os.path.realpath(each) == str(each) for each in (self._files, self._next / "files"))
+
+    def _describe(self, folder: Path, copy: Copy) -> Copy:
+        copy = replace(copy, root=self._files, fetched=time.time())
+        write_checked(folder / "copy", {key: value for key, value in vars(copy).items() if key != "root"})
+        return copy
+
+    def _announce(self) -> None:
+        write_checked(self._folder.parent / "news", secrets.token_hex(8))
+
+    def _finish(self) -> None:
+        if self._next.exists():
+            with FileLock(self._folder / "move.lock"):
+                self._move()
+
+    def _move(self) -> None:
+        """Every step can be made again, so it does not matter where an earlier try was stopped."""
+        if record := read_checked(self._next / "record"):
+            if not self._files.exists():
+                (self._next / "files").rename(self._files)
+            else:
+                _remove_others(self._files, set(record["paths"]))
+                _move_changed(self._next / "files", self._files)
+            with suppress(FileNotFoundError):
+                (self._next / "copy").replace(self._folder / "copy")
+            (self._next / "record").replace(self._folder / "record")
+        shutil.rmtree(self._next, ignore_errors=True)
+
+
+def _remove_others(top: Path, kept: set[str]) -> None:
+    for folder, folders, files in os.walk(top, topdown=False):
+        for place in (Path(folder, name) for name in folders + files):
+            if place.is_symlink() or (place.is_file() and place.relative_to(top).as_posix() not in kept):
+                place.unlink()
+            elif place.is_dir() and not any(place.iterdir()):
+                place.rmdir()
+
+
+def _move_changed(new: Path, old: Path) -> None:
+    # Its memory goes by size and time, which two versions of a file can share.
+    filecmp.clear_cache()
+    for folder, _, files in os.walk(new):
+        target = old / Path(folder).relative_to(new)
+        target.mkdir(exist_ok=True)
+        for name in files:
+            if not (
+                (target / name).exists() and filecmp.cmp(Path(folder, name), target / name, shallow=False)
+            ):
+                Path(folder, name).replace(target / name)

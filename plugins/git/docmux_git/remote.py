@@ -1,0 +1,105 @@
+"""One remote repository: how it may be reached, and what its refs are."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from docmux import DocmuxError, Http, public_addresses, unknown_name
+from docmux_git.program import Git
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_DISCOVERY = "/info/refs?service=git-upload-pack"
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    commit: str
+    ref: str
+    """What to ask the remote for."""
+    pinned: bool
+
+
+class Repository:
+    def __init__(self, git: Git, url: str, trusted: bool) -> None:
+        if url.startswith("-") or not url.isprintable():
+            raise DocmuxError("url: is not the address of a repository")
+        self.url = url
+        self._git = git
+        rewritten = git.text("ls-remote", "--get-url", "--", url).strip()
+        # A rewrite comes from the user's own `url.<base>.insteadOf`, so they chose where it leads.
+        self._restricted = not trusted and (rewritten == url or not _is_plain_https(url))
+        is_local = rewritten.startswith(("file://", "/"))
+        # A repository on this machine sends every file unless it is told that it may filter.
+        self.options = ["--upload-pack=git -c uploadpack.allowFilter=true upload-pack"] if is_local else []
+        if self._restricted:
+            self._restrict()
+        self._head, self.refs = self._list()
+
+    def tags(self) -> list[str]:
+        return [ref.removeprefix("refs/tags/") for ref in self.refs if ref.startswith("refs/tags/")]
+
+    def find(self, name: str) -> Target | None:
+        """As in git, a tag comes before a branch of the same name."""
+        if name in ("", "HEAD") and "HEAD" in self.refs:
+            commit = self.refs["HEAD"]
+            return Target(self._head or commit[:12], commit, "HEAD", pinned=False)
+        for ref in (f"refs/tags/{name}", f"refs/heads/{name}", name):
+            if ref in self.refs:
+                return Target(name, self.refs[ref], ref, pinned=ref.startswith("refs/tags/"))
+        if _COMMIT.fullmatch(name):
+            return Target(name[:12], name, name, pinned=True)
+        tips = {commit for commit in self.refs.values() if len(name) >= 7 and commit.startswith(name)}
+        return Target(name, min(tips), min(tips), pinned=True) if len(tips) == 1 else None
+
+    def missing(self, name: str) -> DocmuxError:
+        if not name:
+            return DocmuxError("the repository has no default branch; name a tag or branch in `ref`")
+        if re.fullmatch(r"[0-9a-f]{7,39}", name):
+            return DocmuxError("ref: a remote finds a commit only by its whole hash; write that out")
+        names = [ref.split("/", 2)[2] for ref in reversed(self.refs) if ref.count("/") > 1]
+        return DocmuxError(f"ref: {unknown_name('tag or branch', name, names, 3)}")
+
+    def _restrict(self) -> None:
+        """Hold git to HTTPS and to the addresses that were judged, with no redirects."""
+        if not _is_plain_https(self.url):
+            raise DocmuxError(f"{self.url} is not plain HTTPS, and you did not name it; give it as a `url`")
+        parts = urlsplit(self.url)
+        addresses = public_addresses(parts.hostname or "", proxied="https" in getproxies())
+        self._git.settings += ["http.followRedirects=false", f"http.{self.url}.followRedirects=false"]
+        if listed := ",".join(f"[{each}]" if ":" in each else each for each in addresses):
+            self._git.settings.append(f"http.curloptResolve={parts.hostname}:{parts.port or 443}:{listed}")
+
+    def _list(self) -> tuple[str, dict[str, str]]:
+        """The default branch, and the commit of each ref."""
+        try:
+            lines = self._ask()
+        except DocmuxError as error:
+            if not (self._restricted and re.search(r"error: 30\d", str(error))):
+                raise DocmuxError(
+                    f"{error}; check the address, and that `git ls-remote` reads it unasked"
+                ) from None
+            # A repository that was renamed. Our own client judges each step of the way.
+            with Http() as http:
+                self.url = http.get(self.url.rstrip("/") + _DISCOVERY).url.removesuffix(_DISCOVERY)
+            self._restrict()
+            lines = self._ask()
+        head, refs = "", {}
+        for value, _, name in (line.partition("\t") for line in lines):
+            if value.startswith("ref: ") and name == "HEAD":
+                head = value.removeprefix("ref: refs/heads/")
+            elif _COMMIT.fullmatch(value):
+                # An annotated tag is followed by the commit that it marks.
+                refs[name.removesuffix("^{}")] = value
+        return head, refs
+
+    def _ask(self) -> list[str]:
+        # Without these flags a forge also lists a ref for every pull request.
+        named = self._git.text("ls-remote", "--heads", "--tags", "--", self.url)
+        return (named + self._git.text("ls-remote", "--symref", "--", self.url, "HEAD")).splitlines()
+
+
+def _is_plain_https(url: str) -> bool:
+    """So plain that git and Python cannot disagree on its host."""
+    return bool(re.fullmatch(r"https://[\w.-]+(?::\d{1,4})?(?:/[\w~+-][\w.~+-]*)*/?", url, re.A))

@@ -1,0 +1,130 @@
+"""Tar and zip archives. Only their plain files are read, and the draft decides where each may lie."""
+
+import io
+import lzma
+import posixpath
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import IO
+
+from docmux import Copy, DocmuxError, Draft, Remote
+
+MAX_BYTES = 2**30
+MAX_FILES = 100_000
+MAX_HEADER_BYTES = 2**20
+
+_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"BZh9", b"\xfd7zXZ\0")
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes] | None] | None
+    """None for a link or a device."""
+
+
+def is_archive(data: bytes) -> bool:
+    return data.startswith(_STARTS) or data[257:262] == b"ustar"
+
+
+def unpack(data: bytes, remote: Remote, draft: Draft) -> Copy:
+    try:
+        entries = _by_path(_listed(data), remote.path)
+        order = {path: number for number, path in enumerate(entries)}
+
+        def bring(paths: Sequence[str]) -> None:
+            # A compressed tar can be read only from its start.
+            for path in sorted(paths, key=order.__getitem__):
+                _write(path, entries[path], draft)
+
+        if remote.find_docs or remote.path:
+            folder = draft.take_docs(remote, entries, bring)
+        else:
+            folder = ""
+            bring(list(entries))
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # The disk's fault, not the archive's.
+        raise DocmuxError("it is not a tar or zip archive that can be read, or it is cut short") from None
+    pinned = bool(remote.sha256)
+    return Copy(draft.root, "archive", folder, not remote.path, pinned=pinned, problems=draft.problems)
+
+
+def _listed(data: bytes) -> list[_Entry]:
+    """Refuses what is too large from the sizes that it states, beyond which neither library reads."""
+    entries, size = [], 0
+    for count, entry in enumerate(_of_zip(data) if data.startswith(b"PK") else _of_tar(data), 1):
+        size += entry.size
+        if size > MAX_BYTES or count > MAX_FILES:
+            raise DocmuxError(f"it is over the limit of 1 GiB or {MAX_FILES:,} files unpacked")
+        if not entry.name.endswith("/"):
+            entries.append(entry)
+    return entries
+
+
+def _of_zip(data: bytes) -> Iterator[_Entry]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    for info in archive.infolist():
+        is_link = stat.S_ISLNK(info.external_attr >> 16)
+        # Some Windows programs write their own separator.
+        name = info.filename.replace("\\", "/")
+        yield _Entry(name, info.file_size, None if is_link else partial(archive.open, info))
+
+
+class _BoundedHeader(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedHeader":
+        """The library reads a long name or an extended header whole, whatever its size."""
+        info = super().frombuf(buf, encoding, errors)
+        if info.size < 0 or (info.type in b"xXgLK" and info.size > MAX_HEADER_BYTES):
+            raise tarfile.ReadError
+        return info
+
+
+def _of_tar(data: bytes) -> Iterator[_Entry]:
+    archive = tarfile.open(fileobj=io.BytesIO(data), tarinfo=_BoundedHeader)  # noqa: SIM115
+    for info in archive:
+        name = f"{info.name}/" if info.isdir() else info.name
+        yield _Entry(name, max(info.size, 0), partial(archive.extractfile, info) if info.isfile() else None)
+
+
+def _by_path(entries: list[_Entry], wanted: str) -> dict[str, _Entry]:
+    """Less the one folder that holds them all, unless `wanted` names that."""
+    named = {each.name.removeprefix("./"): each for each in entries if not _is_metadata(each.name)}
+    tops = {name.partition("/")[:2] for name in named if not name.startswith(("/", "../"))}
+    top = "".join(tops.pop()) if len(tops) == 1 else ""
+    if not top.endswith("/") or (f"{wanted}/".startswith(top) and not any(map(_under(top + wanted), named))):
+        return named
+    return {name.removeprefix(top): each for name, each in named.items()}
+
+
+def _under(folder: str) -> Callable[[str], bool]:
+    return lambda name: f"{name}/".startswith(f"{folder}/")
+
+
+def _is_metadata(name: str) -> bool:
+    """What macOS adds beside each file."""
+    return name.startswith("__MACOSX/") or posixpath.basename(name).startswith("._")
+
+
+def _write(path: str, entry: _Entry, draft: Draft) -> None:
+    file = entry.open() if entry.open else None
+    if not file:
+        return draft.problems.append(f"{path[:200]}: left out, as it is a link and not a plain file")
+    with file:
+        return draft.write(path, iter(partial(file.read, 2**20), b""))
