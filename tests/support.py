@@ -140,7 +140,7 @@ class Project:
         kept = {
             key: value
             for key, value in os.environ.items()
-            if not key.startswith(("DOCMUX_", "ACDC_", "XDG_"))
+            if not key.startswith(("DOCMUX_", "ACDC_", "XDG_", "PYTHONDONTWRITEBYTECODE"))
         }
         # The embedding model stays where it was downloaded to.
         models = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))

@@ -47,7 +47,11 @@ def gone(processes):
 
 
 def index_files(project):
-    return [file for file in project.cache.glob("indexes/*/*/*") if file.stat().st_size]
+    return [file for file in project.cache.glob("indexes/*/*") if file.is_file() and file.stat().st_size]
+
+
+def entries(project):
+    return [entry for entry in project.cache.glob("indexes/*") if entry.name != "segments"]
 
 
 def test_only_changed_documents_are_indexed_again(project):
@@ -97,7 +101,7 @@ def test_being_killed_at_any_moment_of_a_build_or_an_update(project, seed):
 def test_workers_end_with_a_killed_server(project):
     config = corpus(project, 1_500)
     process = project.spawn("index", *config)
-    family = eventually(lambda: len(found := process.children()) > 1 and found)
+    family = eventually(process.children)
     process.kill()
     gone(family)
 
@@ -110,7 +114,7 @@ def test_workers_run_no_code_from_the_working_folder(project):
 
 def test_a_killed_worker_costs_nothing(project):
     process = project.spawn("index", *corpus(project, 1_500))
-    eventually(lambda: [each for each in process.children() if "spawn_main" in str(each.cmdline())])[0].kill()
+    eventually(process.children)[0].kill()
     assert b"1,500 documents, ready\n" in process.communicate()[0]
 
 
@@ -154,7 +158,7 @@ def test_a_writer_that_is_stuck_does_not_hold_the_others_for_ever(project):
     config = corpus(project, 2)
     project.run("index", *config)
     corpus(project, 2, "second")
-    with FileLock(next(project.cache.glob("indexes/*")) / "lock"):
+    with FileLock(entries(project)[0] / "lock"):
         assert project.start(*config).found("second1") == ["p1"]
 
 
@@ -177,11 +181,21 @@ def flip(file):
     file.write_bytes(data)
 
 
-@pytest.mark.parametrize("pattern", ["*", "*.idx", "*.store", "meta.json", ".managed.json"])
-@pytest.mark.parametrize("damage", [truncate, flip, os.remove])
+@pytest.mark.parametrize(
+    ("damage", "pattern"),
+    [
+        (truncate, "*"),
+        (flip, "*"),
+        (flip, "*.idx"),
+        (truncate, "*.store"),
+        (os.remove, "*.term"),
+        (flip, "*.pack"),
+        (flip, "meta.json"),
+    ],
+)
 def test_a_damaged_cache_is_rebuilt(project, damage, pattern):
     config = corpus(project, 20)
-    project.run("index", *config)
+    project.run("search", "first7", *config)
     damaged = [file for file in index_files(project) if file.match(pattern)]
     assert damaged
     for file in damaged:
@@ -194,7 +208,7 @@ def test_a_foreign_cache_is_rebuilt(project):
     project.write({"one/a.md": "walrus", "two/a.md": "beluga"})
     config = project.config([{"name": name, "path": name} for name in ("one", "two")])
     project.run("index", "--config", config)
-    first, second = project.cache.glob("indexes/*")
+    first, second = entries(project)
     for source, target in [
         (first, project.path / "aside"),
         (second, first),
@@ -240,3 +254,71 @@ def test_a_signal_ends_the_server_quietly(project, number):
     wire.process.send_signal(number)
     psutil.wait_procs([wire.process], timeout=20)
     assert not wire.process.is_running() and wire.process.stderr.read() == b""
+
+
+def test_a_failed_write_keeps_the_cache_and_fails_the_command(project):
+    project.write({"a.md": "walrus", "b.md": "b"}, "docs")
+    config = slow(project)
+    project.run("index", *config)
+    project.write({"b.md": "changed"}, "docs")
+    done = project.run(
+        "index",
+        *config,
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert "free some space" in done.stderr
+    project.run("index", *config)
+    assert (project.path / "loads").read_text().split() == ["a.md", "b.md", "b.md"]
+
+
+def test_damage_under_a_running_server_is_mended(project):
+    server = project.start(*corpus(project, 20))
+    expected = server.call("search_all", query="first7")
+    for pattern in ("*1.store", "*1.idx", "*0.term"):
+        [file] = [each for each in index_files(project) if each.match(pattern)]
+        with file.open("r+b") as opened:
+            opened.seek(file.stat().st_size // 3)
+            opened.write(b"\xff" * 16)
+        eventually(lambda file=file: server.call("search_all", query="first7") and not file.exists())
+        assert server.call("search_all", query="first7") == expected
+
+
+def test_no_needless_indexing(project):
+    project.write({"a/a.md": "walrus", "b/b.md": "walrus"})
+    for count in (3, 4):
+        sources = [{"name": name, "type": "acdc", "path": name, "max_results": count} for name in "ab"]
+        project.run("search", "walrus", "--source", "a", "--config", project.config(sources))
+        assert len(entries(project)) == 1
+
+
+def test_an_index_that_was_updated_scores_as_a_fresh_one_does(project):
+    chance = random.Random(0)
+    words = [f"w{number}" for number in range(30)]
+    texts = {f"p{n}.md": " ".join(chance.choices(words, k=chance.randint(5, 60))) for n in range(120)}
+    project.write(texts, "docs")
+    project.run("index", "docs")
+    for count in (30, 1):
+        project.write({name: texts[name] for name in chance.sample(sorted(texts), count)}, "docs")
+        project.run("index", "docs")
+    updated, fresh = (
+        project.run("search", "w1 w2 w3", "--json", cwd=project.path / "docs", env=env).stdout
+        for env in ({}, {"DOCMUX_CACHE_DIR": str(project.cache)})
+    )
+    assert updated == fresh and '"score"' in fresh
+
+
+def test_files_that_no_pack_describes_are_removed_once_they_are_old(project):
+    config = corpus(project, 1)
+    project.run("index", *config)
+    kept = set(index_files(project))
+    folder = project.write(
+        {f"{'a' * 32}.idx": "x", f"{'b' * 32}.idx": "x", "x.tmp/0/y": "x"}, "cache/indexes/segments"
+    )
+    for path in [*kept, folder / f"{'a' * 32}.idx", folder / "x.tmp"]:
+        os.utime(path, (0, 0))
+    project.run("index", *config)
+    assert (
+        set(index_files(project)) == kept | {folder / f"{'b' * 32}.idx"} and not (folder / "x.tmp").exists()
+    )

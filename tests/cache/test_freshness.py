@@ -33,7 +33,7 @@ def test_changes_show_with_no_restart(project, watch):
 
 def test_a_name_that_is_not_utf8_does_not_end_file_events(project):
     server = project.docs({"a.md": "walrus"})
-    for word in ("beluga", "narwhal"):
+    for word in ("beluga", "narwhal", "dugong", "manatee"):
         project.write({os.fsdecode(b"\xff.md"): "", "a.md": word}, "docs")
         eventually(lambda word=word: server.found(word))
     assert "polled" not in server.log
@@ -107,3 +107,17 @@ def test_an_updated_index_finds_what_a_fresh_one_does(project, seed):
         eventually(
             lambda expected=expected: {word: set(server.search(word, limit=50)) for word in words} == expected
         )
+
+
+def test_a_read_follows_a_root_link_at_once(project):
+    project.write({"v1/a.md": "walrus", "v2/a.md": "beluga"})
+    (project.path / "current").symlink_to("v1")
+    gateway, stand_in = project.start("current"), project.start("mdsel", "--root", "current")
+    assert gateway.read("current://a") == "walrus" and "walrus" in stand_in.call(
+        "mdsel", files="a.md", selector="*"
+    )
+    (project.path / "next").symlink_to("v2")
+    (project.path / "next").replace(project.path / "current")
+    assert gateway.read("current://a") == "beluga" and "beluga" in stand_in.call(
+        "mdsel", files="a.md", selector="*"
+    )

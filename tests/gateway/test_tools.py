@@ -93,7 +93,8 @@ def test_a_document_gives_at_most_two_hits(server):
 
 def test_no_match_says_what_to_do(server):
     assert re.fullmatch(
-        r"No results for 'zzqqxx'\. Try .*list_sources\.", server.call("search_all", query="zzqqxx")
+        r"No results for 'zzqqxx'\. 'zzqqxx' occurs nowhere .* Try .*`also`.*list_sources\.",
+        server.call("search_all", query="zzqqxx"),
     )
 
 

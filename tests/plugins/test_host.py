@@ -90,3 +90,24 @@ def test_whatever_a_plugin_prints_stays_off_standard_output(project):
     assert wire.call("noisy") == "quiet"
     output, errors = wire.process.communicate()
     assert all(json.loads(line)["jsonrpc"] for line in output.splitlines()) and errors.count(b"noise") == 6
+
+
+def test_hooks_are_ordered_wrapped_and_checked_by_pluggy(project):
+    ordered = TOOL.replace("hookimpl", "hookimpl({option}=True)")
+    wrapper = """
+@docmux.hookimpl(wrapper=True)
+def docmux_tools():
+    offers = yield
+    return {result}
+"""
+    project.plugin("zfirst", HEAD + ordered.format(option="tryfirst", name="first", body="''"))
+    project.plugin("alast", HEAD + ordered.format(option="trylast", name="last", body="''"))
+    project.plugin(
+        "hider", HEAD + wrapper.format(result="[[t for t in each if t.name != 'read'] for each in offers]")
+    )
+    project.plugin("faulty", HEAD + wrapper.format(result="1 / 0"))
+    project.plugin("typo", HEAD + TOOL.format(name="never", body="''").replace("docmux_tools", "docmux_tool"))
+    server = project.docs({})
+    assert list(server.tools())[3:] == ["first", "search", "mdsel", "last"]
+    assert "plugin 'typo': unknown hook 'docmux_tool'; did you mean 'docmux_tools'?" in server.state()
+    assert "plugin 'faulty': docmux_tools failed" in server.state() and "hider" not in server.state()

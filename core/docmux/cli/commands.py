@@ -144,7 +144,7 @@ def search(
                 }
             )
         )
-    for line in results.remarks + ([] if results.hits else [no_hits(text)]):
+    for line in results.remarks + ([] if results.hits else [no_hits(text, results)]):
         say(line)
     for number, hit in enumerate(results.hits, 1):
         citation, trail = map(harmless, heading_lines(gateway.library, hit, number))

@@ -45,7 +45,7 @@ class Converter:
 
     def ready(self, file: File) -> Converted | None:
         """The result if it takes no conversion: the file is plain Markdown, or is in the cache."""
-        if self.formats.of(file.path) is MARKDOWN:
+        if self.formats.of(file.path) == MARKDOWN:
             try:
                 text = file.root.read_text(file.path)
             except DocmuxError as error:

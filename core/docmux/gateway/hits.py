@@ -37,11 +37,11 @@ def heading_lines(library: LiveLibrary, hit: Hit, number: int) -> tuple[str, str
     )
 
 
-def no_hits(query: str) -> str:
-    cure = "without the quotes" if '"' in query else "other words"
-    return (
-        f"No results for {clip(query, 200)!r}. Try {cure}, or browse a source's contents with list_sources."
-    )
+def no_hits(query: str, results: Results) -> str:
+    """One line, which also says what is absent."""
+    cure = "without the quotes" if '"' in query else "other words in `also`"
+    advice = f"Try {cure}, or browse a source's contents with list_sources."
+    return " ".join([f"No results for {clip(query, 200)!r}.", *results.misses, advice])
 
 
 def render_hits(library: LiveLibrary, results: Results) -> list[str]:
@@ -56,4 +56,4 @@ def _text(hit: Hit, number: int) -> str:
     if size == WHOLE_SIZE and hit.has_code:
         # Code means little without its lines.
         return "\n".join(line.rstrip() for line in passage.text.splitlines() if line.strip())
-    return hit.matcher.excerpt(passage.text, size, " ".join(passage.trail))
+    return hit.excerpt(size)

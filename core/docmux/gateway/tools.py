@@ -58,8 +58,8 @@ def search_all(gateway: Gateway, call: SearchAll) -> str:
         return NO_SOURCES
     results = gateway.search(call.query, call.also, call.source, call.limit)
     remarks = [clip("\n".join(results.remarks), 2_000)] if results.remarks else []
-    hits = render_hits(gateway.library, results) or [no_hits(call.query)]
-    advice = [TRY_ALSO] if results.weak and not call.also else []
+    hits = render_hits(gateway.library, results) or [no_hits(call.query, results)]
+    advice = [TRY_ALSO] if results.hits and results.weak and not call.also else []
 
     def reply(count: int) -> str:
         cut = (

@@ -19,7 +19,7 @@ from docmux.sources.document import File
 from docmux.sources.stamps import stamp_of
 
 LOOK_AGAIN_SECONDS = 0.2
-STUCK_SECONDS = 20
+STUCK_SECONDS = 8
 RETRY_SECONDS = 1
 MAX_RETRY_SECONDS = 3600
 

@@ -1,6 +1,5 @@
 """A worker process. It takes pickled calls on standard input, and ends when that closes."""
 
-import faulthandler
 import gc
 import logging
 import os
@@ -21,19 +20,12 @@ _replies: BinaryIO | None = None
 
 @contextmanager
 def limited(step: str) -> Iterator[None]:
-    """Mark work that may hang or crash. The worker ends if it takes too long, and its parent blames `step`."""
-    if not _replies:
-        yield
-        return
-    _send("step", step)
-    # Unlike a signal or a thread, this timer also fires while native code holds the interpreter.
-    with open(os.devnull, "w") as nowhere:
-        faulthandler.dump_traceback_later(LIMIT_SECONDS, exit=True, file=nowhere)
-        try:
-            yield
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-    _send("step", None)
+    """Mark work that may hang or crash. The parent ends a worker that takes too long over it, and blames `step`."""
+    if _replies:
+        _send("step", step)
+    yield
+    if _replies:
+        _send("step", None)
 
 
 def main(low_priority: bool) -> None:

@@ -30,9 +30,9 @@ class BlamedError(DocmuxError):
 
 
 class _LostError(Exception):
-    def __init__(self, step: str | None, seconds: float) -> None:
+    def __init__(self, step: str | None = None, overdue: bool = False) -> None:
         self.step = step
-        self.seconds = seconds
+        self.overdue = overdue
 
 
 class Workers:
@@ -54,7 +54,7 @@ class Workers:
                     result: T = process.ask(request)
                     return result
             except _LostError as lost:
-                if lost.step and lost.seconds >= worker.LIMIT_SECONDS - 1:
+                if lost.step and lost.overdue:
                     cause = f"converting it takes over {worker.LIMIT_SECONDS} s; split or exclude it"
                     raise BlamedError(lost.step, cause) from None
                 # Once may be chance, such as the system running short of memory.
@@ -73,24 +73,36 @@ class _Worker:
     def __init__(self, low_priority: bool) -> None:
         # `-P` keeps a `signal.py` in the working folder, perhaps a stranger's, from being imported.
         command = [sys.executable, "-P", "-c", f"import {worker.__name__} as w; w.main({low_priority})"]
+        self._step: tuple[str | None, float] = None, 0
+        self._overdue = False
         try:
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError:
-            raise _LostError(None, 0) from None
+            raise _LostError() from None
 
     def ask(self, request: bytes) -> Any:
         assert self._process.stdin and self._process.stdout
-        step, since = None, 0.0
+        answered = threading.Event()
+        threading.Thread(target=self._watch, args=[answered], name="watchdog", daemon=True).start()
         try:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             while (message := pickle.load(self._process.stdout))[0] == "step":
-                step, since = message[1], time.monotonic()
+                self._step = message[1], time.monotonic()
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise _LostError(step, time.monotonic() - since) from None
+            raise _LostError(self._step[0], self._overdue) from None
+        finally:
+            answered.set()
         if message[0] == "failed":
             raise RuntimeError(message[1])
         return message[1]
+
+    def _watch(self, answered: threading.Event) -> None:
+        while not answered.wait(1):
+            step, since = self._step
+            if step and time.monotonic() - since > worker.LIMIT_SECONDS:
+                self._overdue = True
+                self._process.kill()
 
     def close(self) -> None:
         self._process.kill()

@@ -1,15 +1,19 @@
 """A document, or a section of it, ready to be shown."""
 
-from collections.abc import Callable
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from docmux.errors import DocmuxError
 from docmux.markdown.anchors import PREAMBLE
+from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline, line_offsets
 from docmux.markdown.section import Part, Section
 from docmux.names import unknown_name
 from docmux.sources.document import Document
-from docmux.sources.uris import Uri
+from docmux.sources.uris import Addresses, Uri
+
+_ANCHOR_LINE = re.compile(r'^(?:<a id="[^"\n]*"></a>)+$', re.M)
 
 
 @dataclass(frozen=True)
@@ -28,9 +32,18 @@ class Excerpt:
         return self.document.cite(above, above + self.text.count("\n", start, max(end - 1, 0)) + 1)
 
 
-def cut_excerpt(
-    uri: Uri, document: Document, outline: Outline, subsections: bool, relink: Callable[[str], str] | None
-) -> Excerpt:
+@dataclass(frozen=True)
+class Style:
+    """How a document is shown. No line moves, so that citations hold."""
+
+    path: str
+    links_into: Addresses | None
+    """The addresses of its source, to show links to them as URIs."""
+    hides_anchors: bool
+    """True for a converted file, whose anchors are not its author's text, and would cost a reader tokens."""
+
+
+def cut_excerpt(uri: Uri, document: Document, outline: Outline, subsections: bool, style: Style) -> Excerpt:
     """What `uri` names. A document comes without its front matter."""
     start, end = min(outline.front_matter.lines, len(outline.lines)), len(outline.lines)
     if uri.fragment:
@@ -42,15 +55,30 @@ def cut_excerpt(
             )
         uri = Uri(uri.source, uri.address, found.fragment)
         start, end = found.start, found.tree_end if subsections and isinstance(found, Section) else found.end
-    text, offsets = outline.text, outline.offsets
-    if relink:
-        # Links are resolved in the whole text, where their definitions are. No line moves.
-        text = outline.slice(0, outline.front_matter.lines) + relink(
-            text[offsets[outline.front_matter.lines] :]
-        )
-        offsets = line_offsets(text.removesuffix("\n").split("\n"))
+    text, offsets = _shown(outline, uri.source, style)
     breaks = [offsets[block.start] - offsets[start] for block in outline.blocks if start < block.start < end]
     return Excerpt(uri, text[offsets[start] : offsets[end]], breaks, document, start)
+
+
+# Paging through a long document would otherwise do this for each page.
+@lru_cache(maxsize=4)
+def _shown(outline: Outline, source: str, style: Style) -> tuple[str, list[int]]:
+    """The whole text as it is shown, and where each line starts."""
+    addresses = style.links_into
+    if not (addresses or style.hides_anchors):
+        return outline.text, outline.offsets
+
+    def as_uri(target: str, fragment: str) -> str | None:
+        assert addresses
+        path = addresses.linked(target)
+        return path and str(Uri(source, addresses.of_path[path], fragment))
+
+    top = outline.offsets[min(outline.front_matter.lines, len(outline.lines))]
+    body = outline.text[top:]
+    # Links are resolved in the whole text, where their definitions are.
+    body = rewrite_links(body, style.path, as_uri) if addresses else body
+    text = outline.text[:top] + (_ANCHOR_LINE.sub("", body) if style.hides_anchors else body)
+    return text, line_offsets(text.removesuffix("\n").split("\n"))
 
 
 def _find(outline: Outline, fragment: str, subsections: bool) -> Section | Part | None:

@@ -167,11 +167,11 @@ class LiveLibrary(Library):
                 check_cancelled()
                 self._moved.wait(min(left, 0.25))
 
-    def glance(self) -> None:
-        """Give a new server's quick sources the moment that they need to be listed."""
-        pending = [each for each in self.trackers if each.started_at and not _is_scanned(each)]
-        latest = max((each.started_at or 0 for each in pending), default=0)
-        self.wait(pending, _is_scanned, latest + GLANCE_SECONDS)
+    def glance(self, is_done: Callable[[Tracker], bool] | None = None) -> None:
+        """Give a new server's quick sources the moment that they need to be scanned, or else to be done."""
+        trackers = [each for each in self.trackers if each.started_at]
+        latest = max((each.started_at or 0 for each in trackers), default=0)
+        self.wait(trackers, is_done or _is_scanned, latest + GLANCE_SECONDS)
 
     def scopes(self, names: str = "") -> list[Scope]:
         known = {tracker.mount.name.lower() for tracker in self.trackers}

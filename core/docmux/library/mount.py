@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,14 +18,14 @@ from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain
 from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
+from docmux.formats.markdown import MARKDOWN
 from docmux.index.analysis import language_code
 from docmux.index.schema import FORMAT
 from docmux.index.snapshot import Order
 from docmux.index.view import is_under
 from docmux.jobs.workers import BlamedError, Workers
 from docmux.library.api import Inventory, Mount, S
-from docmux.library.excerpt import Excerpt, cut_excerpt
-from docmux.markdown.links import rewrite_links
+from docmux.library.excerpt import Excerpt, Style, cut_excerpt
 from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
 from docmux.paging import clip
@@ -195,10 +195,10 @@ class LiveMount(Mount):
         document = self.load(path)
         with _in_file(path):
             outline = _parse(document.text)
-        relink = None
-        if document.cross_ref or self.holder(path).source.cross_ref:
-            relink = partial(rewrite_links, path=path, retarget=self.holder(path)._link)
-        return cut_excerpt(self.uri(path, fragment), document, outline, subsections, relink)
+        holder, format = self.holder(path), self._means.formats.of(path)
+        relinks = document.cross_ref or holder.source.cross_ref
+        style = Style(path, holder.inventory().addresses if relinks else None, format not in (None, MARKDOWN))
+        return cut_excerpt(self.uri(path, fragment), document, outline, subsections, style)
 
     def summary(self, path: str) -> Summary:
         stamp = self.holder(path).inventory().listing.stamps.get(path, "")
@@ -312,11 +312,6 @@ class LiveMount(Mount):
             return loaded.plain()
         except BaseException as error:
             raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
-
-    def _link(self, target: str, fragment: str) -> str | None:
-        addresses = self.inventory().addresses
-        path = addresses.linked(target)
-        return path and str(Uri(self.name, addresses.of_path[path], fragment))
 
 
 def _likeness(member: Member) -> object:

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from docmux.errors import DocmuxError
-from docmux.library.api import Mount
+from docmux.index.packs import NO_NOTES
 from docmux.library.library import LiveLibrary
+from docmux.library.tracker import Tracker
 from docmux.offers.service import Resource, Service, live_library
+from docmux.sources.document import Summary
 
 GATEWAY_PAGE = 100
 # Some clients of the replaced servers never ask for a second page.
@@ -19,10 +21,13 @@ def list_resources(service: Service, cursor: str | None) -> tuple[list[Resource]
         raise DocmuxError("unknown cursor; list again without one")
     size = GATEWAY_PAGE if service.library.gateway else STAND_IN_PAGE
     start = int(cursor or 0)
-    found: list[Resource | tuple[Mount, str]] = list(
+    found: list[Resource | tuple[Tracker, str]] = list(
         islice(chain(service.resources(), _documents(live_library(service))), start, start + size + 1)
     )
-    page = [each if isinstance(each, Resource) else _resource(*each) for each in found[:size]]
+    page = [
+        each if isinstance(each, Resource) else _resource(live_library(service), *each)
+        for each in found[:size]
+    ]
     return page, str(start + size) if len(found) > size else None
 
 
@@ -34,13 +39,18 @@ def read_resource(service: Service, uri: str) -> tuple[str, str]:
     return service.library.read(uri).text, "text/markdown"
 
 
-def _documents(library: LiveLibrary) -> Iterator[tuple[Mount, str]]:
-    library.glance()
-    for mount in library.mounts:
-        if inventory := mount.scanned:
-            yield from ((mount, path) for path in inventory.listing.stamps)
+def _documents(library: LiveLibrary) -> Iterator[tuple[Tracker, str]]:
+    library.glance(lambda tracker: tracker.built)
+    for tracker in library.trackers:
+        if inventory := tracker.mount.scanned:
+            notes = tracker.snapshot.notes if tracker.snapshot else {}
+            yield from (
+                (tracker, path) for path in inventory.listing.stamps if not notes.get(path, NO_NOTES).empty
+            )
 
 
-def _resource(mount: Mount, path: str) -> Resource:
-    summary = mount.summary(path)
+def _resource(library: LiveLibrary, tracker: Tracker, path: str) -> Resource:
+    mount = tracker.mount
+    # A source that is slow to index may be slow to load, and must not hold up the list of the others.
+    summary = mount.summary(path) if tracker.built or not library.gateway else Summary(path, "")
     return Resource(str(mount.uri(path)), summary.title, summary.description, lambda: mount.read(path).text)

@@ -132,5 +132,12 @@ class _Search:
         passage, traits = self._view.passage(candidate.address)
         uri = Uri(order.source, order.addresses.of_path[path], passage.fragment)
         return Hit(
-            uri, path, candidate.score, passage, self._matchers[order.language], traits.whole, traits.has_code
+            uri,
+            path,
+            candidate.score,
+            passage,
+            self._matchers[order.language],
+            traits.whole,
+            traits.has_code,
+            candidate.defines,
         )

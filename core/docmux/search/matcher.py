@@ -112,7 +112,9 @@ class Matcher:
 
     def snippet(self, text: str, size: int, heading: str = "") -> Snippet:
         """Like `excerpt`, with its matches marked."""
-        line = self.excerpt(text, size, heading)
+        return self.marked(self.excerpt(text, size, heading))
+
+    def marked(self, line: str) -> Snippet:
         marks: list[tuple[int, int]] = []
         for first, last, _ in self.matches(line):
             if marks and first <= marks[-1][1]:
@@ -121,11 +123,11 @@ class Matcher:
             marks.append((first, last))
         return Snippet(line, marks)
 
-    def excerpt(self, text: str, size: int, heading: str = "") -> str:
+    def excerpt(self, text: str, size: int, heading: str = "", from_start: bool = False) -> str:
         """About `size` bytes of `text`, from the start of the sentence or row that matches best."""
         size = size * len(text) // max(len(text.encode()), 1)
         start = 0
-        if len(text) > size and (matches := self.matches(text)):
+        if len(text) > size and not from_start and (matches := self.matches(text)):
             known = frozenset(match.term for match in self.matches(heading))
             at = matches[self.best(matches, size * 2 // 3, known)].start
             start = _sentence_start(text, at, size // 3)

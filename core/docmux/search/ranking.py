@@ -29,6 +29,7 @@ class Candidate:
     address: DocAddress
     text_id: int
     prior: float
+    defines: bool = False
 
     @property
     def row(self) -> tuple[int, int]:
@@ -93,7 +94,9 @@ class Ranker:
             )
             for each in self._sections(defining, set(ids)):
                 sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
-                found.setdefault(each.row, each).score += bonus * sureness * each.prior
+                definition = found.setdefault(each.row, each)
+                definition.score += bonus * sureness * each.prior
+                definition.defines = query.lookup
         return list(found.values())
 
     def _sections(self, query: tantivy.Query, ids: set[int]) -> Iterator[Candidate]:

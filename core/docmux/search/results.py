@@ -18,9 +18,15 @@ class Hit:
     whole: bool = False
     """Whether the passage is all of its section's own text."""
     has_code: bool = False
+    defines: bool = False
+    """Whether it is the definition of a name that was asked for, and so is best read from its start."""
 
     def snippet(self, size: int) -> Snippet:
-        return self.matcher.snippet(self.passage.text, size, " ".join(self.passage.trail))
+        return self.matcher.marked(self.excerpt(size))
+
+    def excerpt(self, size: int) -> str:
+        """The text of `snippet`, which is quicker to get."""
+        return self.matcher.excerpt(self.passage.text, size, " ".join(self.passage.trail), self.defines)
 
 
 @dataclass(frozen=True)
@@ -40,4 +46,5 @@ class Results:
     def remarks(self) -> list[str]:
         """All that a reader should be told beside the hits."""
         changes = ", ".join(f"{wrong!r} to {right!r}" for wrong, right in self.corrections.items())
-        return [*self.misses, *([f"Corrected {changes}."] if changes else []), *self.notes]
+        corrected = [f"Corrected {changes}."] if changes else []
+        return [*(self.misses if self.hits else []), *corrected, *self.notes]

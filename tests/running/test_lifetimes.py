@@ -1,0 +1,165 @@
+"""Sources come and go while a server runs, and none holds up another."""
+
+import time
+from pathlib import Path
+
+import psutil
+
+from support import Wire, book, eventually
+
+DOCS = {"name": "docs", "path": "docs"}
+
+
+def watches(process):
+    return sum(
+        each.read_text().count("inotify wd:") for each in Path(f"/proc/{process.pid}/fdinfo").iterdir()
+    )
+
+
+def test_an_edit_of_the_config_adds_replaces_and_removes_sources(project):
+    project.write({"docs/a.md": "walrus", "other/b.md": "walrus"})
+    project.write(book({"c.md": "walrus"}), "book")
+    server = project.gateway([DOCS])
+    assert server.search("walrus") == ["docs://a#document"] and "list_structure" not in server.tools()
+
+    project.config([DOCS | {"path": "other", "version": "15"}, {"name": "book", "path": "book"}])
+    eventually(lambda: "list_structure" in server.tools())
+    assert set(server.search("walrus")) == {"docs://b#document", "book://c#document"}
+    assert "[version 15]" in server.call("read_uri", uri="docs://b")
+    told = {f"notifications/{each}/list_changed" for each in ("tools", "prompts", "resources")}
+    eventually(lambda: told <= {each.method for each in server.notices})
+
+    project.write({"config.yaml": "sources: [{name: docs, pth: docs}]"})
+    eventually(lambda: "the config is wrong" in server.call("list_sources"))
+    assert "did you mean 'path'" in server.state() and str(project.path) not in server.state()
+    assert len(server.search("walrus")) == 2
+
+    project.config([DOCS], search={"semantic": True})
+    eventually(lambda: "list_structure" not in server.tools())
+    assert server.search("walrus") == ["docs://a#document"] and "is wrong" not in server.state()
+    assert "`search` takes effect at the next start" in server.state()
+
+
+def test_closed_sources_leave_no_thread_watch_or_descriptor(project):
+    project.write({"docs/a.md": "walrus"} | {f"s{n}/deep/a.md": f"beluga {n}" for n in range(40)})
+    wire = Wire(project.spawn("--config", project.config([DOCS]))).ready()
+    process = wire.process
+    assert "docs://a" in wire.call("search_all", query="walrus")
+    eventually(lambda: watches(process) == 1)
+    threads, descriptors = process.num_threads(), process.num_fds()
+
+    project.config([DOCS, *({"name": f"s{n}", "path": f"s{n}"} for n in range(40))])
+    eventually(lambda: wire.call("search_all", query="beluga", limit=50).count("://deep/a") == 40)
+    eventually(lambda: watches(process) == 81 and process.num_threads() <= threads + 6)
+
+    project.config([DOCS])
+    eventually(lambda: "No results" in wire.call("search_all", query="beluga"))
+    eventually(lambda: process.num_threads() <= threads + 1 and process.num_fds() <= descriptors)
+    assert watches(process) == 1
+
+
+def test_slow_sources_delay_no_other_nor_the_list_of_sources(project, calls):
+    project.write({"docs/a.md": "walrus", "slow/a.md": "beluga", "hold-scan": "", "hold-load": ""})
+    slow = [
+        {"name": f"slow{n}", "type": "files", "path": "slow", "language": code}
+        for n, code in enumerate("abcd")
+    ]
+    server = project.gateway([*slow, DOCS], search={"wait_seconds": 1})
+    for word, held in [("narwhal", "hold-scan"), ("dugong", "hold-load")]:
+        project.write({"docs/a.md": word})
+        eventually(lambda word=word: server.found(word, source="docs") == ["a"])
+        assert "slow3: files" in server.call("list_sources") and "indexing (" in server.call("list_sources")
+        assert "'slow0' is still being indexed" in server.call("search_all", query=word)
+        assert "docs://a" in [each.uri for each in server.ask("list_resources").resources]
+        (project.path / held).unlink()
+    eventually(lambda: len(server.search("beluga")) == 4)
+
+
+def test_edits_do_not_restart_a_first_build(project, calls):
+    project.write({f"p{n}.md": f"word{n} " + "filler " * 300 for n in range(1_000)}, "docs")
+    wire = Wire(project.spawn("--config", project.config([DOCS | {"type": "files"}]))).ready()
+    wire.send(
+        {"id": 5, "method": "tools/call", "params": {"name": "search_all", "arguments": {"query": "word999"}}}
+    )
+    for number in range(15):
+        project.write({"p0.md": f"edit{number}"}, "docs")
+        time.sleep(0.1)
+    assert "docs://p999" in wire.receive()["result"]["content"][0]["text"]
+    eventually(lambda: "docs://p0" in wire.call("search_all", query="edit14"))
+    assert len([line for line in calls("load") if line != "load docs/p0.md"]) == 999
+
+
+def test_cancelled_calls_never_start_or_stop_soon(project):
+    project.write({"big.md": "".join(f"## Heading {n}\n\ntext {n}\n\n" for n in range(20_000))}, "docs")
+    wire = Wire(project.spawn("mdsel", "--root", "docs")).ready()
+
+    def cost(work):
+        before = sum(wire.process.cpu_times()[:2])
+        work()
+        eventually(lambda: psutil.Process(wire.process.pid).cpu_percent(0.3) < 10, 60)
+        return sum(wire.process.cpu_times()[:2]) - before
+
+    def cancel_twenty():
+        call = {"name": "mdsel", "arguments": {"files": "big.md", "selector": "heding 77"}}
+        for number in range(100, 120):
+            wire.send({"id": number, "method": "tools/call", "params": call})
+        for number in range(100, 120):
+            wire.send({"method": "notifications/cancelled", "params": {"requestId": number}})
+
+    # In work done, which unlike time does not depend on what else the machine is doing.
+    assert cost(cancel_twenty) < 3 * cost(lambda: wire.call("mdsel", files="big.md", selector="heding 77"))
+
+
+def test_documents_that_cannot_be_pickled(project, calls):
+    server = project.gateway(
+        [{"name": "u", "type": "unpicklable", "path": "home"}], search={"wait_seconds": 45}
+    )
+    assert server.found("walrus509") == ["509"] and server.log == ""
+
+
+def test_a_source_with_no_root_is_polled(project, calls):
+    project.write({"docs/a.md": "walrus"})
+    server = project.gateway([DOCS | {"type": "rootless", "watch": "poll"}])
+    assert server.found("walrus") == ["a"]
+    project.write({"docs/a.md": "beluga"})
+    eventually(lambda: server.found("beluga") == ["a"])
+
+
+def test_one_watch_covers_a_tree_where_the_system_can(project):
+    """Linux's library does this by itself, folder by folder, which lets the choice be tried here."""
+    spy = """
+import watchfiles, docmux.library.watcher as watcher
+watcher.RECURSIVE = True
+real = watchfiles.watch
+def watch(*paths, **options):
+    print("watching", len(paths), options["recursive"], flush=True)
+    return real(*paths, **options)
+watchfiles.watch = watch
+"""
+    project.plugin("spy", spy)
+    server = project.docs({f"f{n}/deep/a.md": "walrus" for n in range(20)})
+    eventually(lambda: "watching" in server.log)
+    for word in ("beluga", "narwhal"):
+        project.write({"f7/deep/new/b.md": word}, "docs")
+        eventually(lambda word=word: server.found(word) == ["f7/deep/new/b"])
+    assert set(server.log.splitlines()) == {"watching 1 True"}
+
+
+def test_changes_to_other_files_cause_no_scan(project, calls):
+    docs = project.write({"a.md": "walrus", "src/x.py": ""}, "docs")
+    server = project.gateway([DOCS | {"type": "files"}])
+    assert server.found("walrus") == ["a"]
+    # The second scan makes up for the time before its folders were watched.
+    eventually(lambda: (project.path / "calls").read_text().count("scan") == 2)
+    calls()
+    for number in range(4):
+        project.write(
+            {"dev.log": str(number), "src/x.py": str(number), f"src/cache{number}/x.pyc": ""}, "docs"
+        )
+        time.sleep(0.3)
+    (docs / "src/cache0/x.pyc").unlink()
+    (docs / "src/cache0").rmdir()
+    time.sleep(1)
+    assert calls() == []
+    project.write({"src/cache3/b.md": "beluga"}, "docs")
+    eventually(lambda: server.found("beluga") == ["src/cache3/b"])
