@@ -63,7 +63,7 @@ def load(
     with suppress(DocmuxError):  # Its layer has reported it.
         entries = validate(Config, {"sources": entries}).sources
     if paths or entries is None:
-        entries, origin, confined = bare_entries(paths), "the command line", False
+        entries, origin, confined = bare_entries(paths, types), "the command line", False
     sources: list[Declared] = []
     with _noted(origin, mistakes):
         sources = declare(

@@ -31,7 +31,7 @@ class Declared:
     """For a path with no type that is not there yet: what it turns out to be."""
 
 
-def bare_entries(paths: Sequence[Path]) -> list[dict[str, str]]:
+def bare_entries(paths: Sequence[Path], types: SourceTypes) -> list[dict[str, str]]:
     """Entries for paths on the command line, or with none, for the working folder."""
     here = Path.cwd()
     # Desktop clients start servers there, and nobody means to serve all of either.
@@ -43,7 +43,12 @@ def bare_entries(paths: Sequence[Path]) -> list[dict[str, str]]:
         base = re.sub(r"[^a-z0-9+.-]", "-", (path.stem if path.is_file() else path.name).lower())
         base = base if base[:1].isalpha() else f"docs-{base}"
         entries[free_name(base, entries)] = str(path)
-    return [{"name": name, "path": path} for name, path in entries.items()]
+    bare = [{"name": name, "path": path} for name, path in entries.items()]
+    for kind in () if paths else types.known.values():
+        if name := kind.unasked(here):
+            taken = [entry["name"] for entry in bare]
+            bare.append({"name": free_name(name, taken), "type": kind.name, "path": str(here)})
+    return bare
 
 
 def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, Any]) -> list[Declared]:

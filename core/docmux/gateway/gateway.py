@@ -88,8 +88,9 @@ class Gateway:
             lines.append(HOW_TO_SEARCH)
         lines.append(self.config.server.instructions)
         room = INSTRUCTIONS_BYTES - len("\n".join(lines).encode())
+        described = [each for each in mounts if each.description]
         details = "\n".join(
-            f"{each.name}: {clip(each.description, 200)}" for each in mounts if each.description
+            f"{each.name}: {clip(each.description, max(200, room // len(described)))}" for each in described
         )
         return "\n".join(filter(None, [*lines, clip(details, room) if room > 100 else ""]))
 

@@ -75,6 +75,7 @@ class LiveMount(Mount):
         self._means = means
         self._source = member.source if member else None
         self._inventory: Inventory | None = None
+        self._is_wanted = False
         self._lock = threading.RLock()
         self._summaries: dict[str, tuple[str, Summary]] = {}
         if not member:
@@ -212,6 +213,9 @@ class LiveMount(Mount):
             known = self._summaries[path] = stamp, summary
         return known[1]
 
+    def lacks(self, name: str) -> str:
+        return self._source.lacks(name) if self._source else ""
+
     def discard_cache(self) -> None:
         if self.order and self.order.converter.folder:
             shutil.rmtree(self.order.converter.folder, ignore_errors=True)
@@ -232,6 +236,7 @@ class LiveMount(Mount):
 
     def _scan(self, source: Source) -> None:
         before, started = self._inventory, time.time()
+        self._is_wanted = True
         if source.root and not os.path.isdir(source.root.path):
             self.error = "its folder is gone; it is served again when that returns"
             self._inventory, self.order, self.members = None, None, {}
@@ -289,9 +294,15 @@ class LiveMount(Mount):
 
     def _mount_of(self, member: Member) -> "LiveMount":
         known = self.members.get(member.name)
-        if known and known.member and _likeness(known.member) == _likeness(member):
+        if known and known._stands_for(member):
             return known
         return LiveMount(Declared(self.type, self.settings), self._means, member)
+
+    def _stands_for(self, member: Member) -> bool:
+        if not self.member or _likeness(self.member) != _likeness(member):
+            return False
+        # An identity may be slow to learn, so that of a member which nobody has wanted is left unread.
+        return not self._is_wanted or self.member.source.identity == member.source.identity
 
     def _language(self, source: Source) -> str:
         return language_code(self.settings.language or source.language)
@@ -320,9 +331,9 @@ def _likeness(member: Member) -> object:
     place = source.root and source.root.real
     return (
         type(source),
-        source.identity,
         source.version,
         source.description,
+        source.caution,
         place,
         member.aliases,
         member.eager,

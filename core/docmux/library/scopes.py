@@ -56,6 +56,9 @@ def _resolve(name: str, trackers: Sequence[Tracker]) -> list[Scope]:
             return _inside(tracker, prefix) if prefix else [Scope(tracker)]
     if found := [scope for tracker in trackers for scope in _in_members(tracker, name.strip("/"))]:
         return found
+    for tracker in trackers:
+        if reason := tracker.mount.lacks(name):
+            raise DocmuxError(reason)
     known = [each for tracker in trackers for each in (tracker.mount.name, *tracker.members)]
     raise DocmuxError(unknown_name("source", name, known))
 
@@ -64,6 +67,8 @@ def _inside(tracker: Tracker, prefix: str) -> list[Scope]:
     tracker.mount.inventory()
     if found := _in_members(tracker, prefix):
         return found
+    if reason := tracker.mount.lacks(prefix):
+        raise DocmuxError(reason)
     return [Scope(tracker, _existing(tracker, prefix))]
 
 

@@ -8,7 +8,7 @@ from docmux.errors import DocmuxError
 from docmux.index.stores import Storage
 from docmux.index.view import DamagedError, Part, View
 from docmux.library.scopes import Scope
-from docmux.library.steering import named_in
+from docmux.library.steering import Mention, lacking_in, named_in
 from docmux.library.tracker import Tracker
 from docmux.search.engine import Hybrid, search
 from docmux.search.query import Request
@@ -52,7 +52,8 @@ class Searching:
             try:
                 subjects = [mention.subject() for mention in named]
                 results = self._search(replace(request, subjects=subjects), scopes, hybrid)
-                return replace(results, notes=notes)
+                cautions = _cautions(named) if results.weak else []
+                return replace(results, notes=[*lacking_in(request.query, asked, named), *notes, *cautions])
             except DamagedError as error:
                 self._mend(error, scopes)
                 if attempt == ATTEMPTS:
@@ -92,6 +93,12 @@ def _is_built(tracker: Tracker) -> bool:
 
 def _with_members(scope: Scope) -> list[Scope]:
     return [scope] if scope.prefix else [Scope(tracker) for tracker in scope.tracker.family()]
+
+
+def _cautions(named: Sequence[Mention]) -> list[str]:
+    """What the members that a query surely names may be short of."""
+    members = [mention.trackers[0].mount.member for mention in named if mention.sure]
+    return [f"{each.name}: {each.source.caution}" for each in members if each and each.source.caution]
 
 
 def _notes(scopes: Sequence[Scope], awaited: Sequence[Tracker]) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from docmux.library.scopes import Scope, loose, names_of, with_nested
 from docmux.library.tracker import Tracker
@@ -38,13 +39,34 @@ def named_in(query: str, scopes: Sequence[Scope]) -> list[Mention]:
                 for each in dict.fromkeys(map(loose, names_of(member))):
                     known.setdefault(each, []).append(member)
     mentions: dict[str, Mention] = {}
-    chunks = [chunk.rstrip("./:-") for chunk in _CHUNK.findall(query)] if known else []
-    for place, chunk in enumerate(chunks):
-        starts = [chunk[: end.start()] for end in _STEP_END.finditer(chunk)]
-        word = next((start for start in reversed(starts) if loose(start) in known), None)
+    for place, chunk in enumerate(_chunks(query) if known else []):
+        word = next((start for start in _starts(chunk) if loose(start) in known), None)
         if word and (mention := _mention(word, known[loose(word)], scopes, word != chunk, not place)):
             mentions.setdefault(loose(word), mention)
     return list(mentions.values())
+
+
+def lacking_in(query: str, scopes: Sequence[Scope], named: Sequence[Mention]) -> list[str]:
+    """A line for each member that the query names, but that is not there."""
+    mounts = [scope.tracker.mount for scope in scopes if scope.tracker.mount.may_have_members]
+    found = {mention.word for mention in named}
+    lines = []
+    for place, chunk in enumerate(_chunks(query) if mounts else []):
+        for word in takewhile(lambda start: start not in found, _starts(chunk)):
+            reasons = [mount.lacks(word) for mount in mounts]
+            if all(reasons) and (word != chunk or not place or not is_word(word)):
+                lines.append(reasons[0])
+                break
+    return list(dict.fromkeys(lines))
+
+
+def _chunks(query: str) -> list[str]:
+    return [chunk.rstrip("./:-") for chunk in _CHUNK.findall(query)]
+
+
+def _starts(chunk: str) -> list[str]:
+    """`a.b.c`, `a.b` and `a`."""
+    return [chunk[: end.start()] for end in _STEP_END.finditer(chunk)][::-1]
 
 
 def _mention(

@@ -120,7 +120,7 @@ class Tracker:
         if self._crew.watcher:
             self._crew.watcher.drop(self)
         # Its files may have been replaced while they were read, and the cache would keep them under its name.
-        if replaced and self.mount.immutable and self.started_at and not self.indexer.built:
+        if replaced and self.started_at and not self.indexer.built and self.mount.immutable:
             self.mount.discard_cache()
         for member in self.members.values():
             member.close(replaced)

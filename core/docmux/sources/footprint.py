@@ -28,6 +28,7 @@ class Footprint:
         self._walked: dict[str, dict[Globs, _Folder]] = {}
         self._stamped: set[str] = set()
         self._stamped_folders: set[str] = set()
+        self._listed: set[str] = set()
 
     def folders(self) -> set[str]:
         """The folders to watch."""
@@ -47,6 +48,11 @@ class Footprint:
             if place not in self._stamped_folders and os.path.isdir(place) and not os.path.islink(place):
                 self._stamped_folders.add(place)
 
+    def note_entries(self, folder: str) -> None:
+        """Remember that every entry of `folder` matters."""
+        self._listed.add(folder)
+        self._stamped_folders.add(folder)
+
     def walk(self, top: str, globs: Globs) -> Listing:
         whole = Listing()
         for folder in self._descend(top, "", Ignores(), globs):
@@ -64,7 +70,7 @@ class Footprint:
             if is_top or (name == GITIGNORE and any(globs.gitignore for globs in walks)):
                 self._walked = {}
                 return True
-            changed |= path in self._stamped
+            changed |= path in self._stamped or parent in self._listed
             if path in self._stamped_folders and not os.path.isdir(path):
                 self._stamped_folders.discard(path)
             for globs, folder in list(walks.items()):

@@ -66,6 +66,17 @@ class Root:
                 self._footprint.note(place, top)
         return stamp_of(real)
 
+    def names(self, path: str) -> list[str]:
+        """All that one folder holds, links too; nothing while it is out of reach. Any that comes or goes is noticed."""
+        self.stamp(path)
+        try:
+            real = self._resolve(path)
+            names = sorted(os.listdir(real))
+        except (DocmuxError, OSError):
+            return []
+        self._footprint.note_entries(real)
+        return names
+
     def walk(self, globs: Globs) -> Listing:
         """The files that match, by path. Links are reported, not followed.
 

@@ -81,10 +81,11 @@ class Source(ABC):
     """If its content never changes, a name for that content, such as a package and its version.
 
     It is then not watched, and is scanned, converted and indexed once for every place where it lies.
-    So `load` must work though `scan` was never called.
+    So `load` must work though `scan` was never called. A member's is not read until the member is wanted,
+    so it may be a `cached_property` that takes some work.
     """
     caution: str = ""
-    """Shown after the description, even where the config gives another."""
+    """Shown after the description, even where the config gives another. A member's also follows a poor search of it."""
     language: str = ""
     weights: Weights = Weights()
     cross_ref: bool = False
@@ -117,6 +118,10 @@ class Source(ABC):
         """
         return ()
 
+    def lacks(self, name: str) -> str:
+        """If a call may well mean a member by `name` and there is none, a sentence that says why. It must be quick."""
+        return ""
+
 
 @dataclass(frozen=True)
 class Member:
@@ -147,3 +152,5 @@ class SourceType:
     """Whether `recognises` is asked only after the other types have declined."""
     revision: int = 1
     """Raise it when `load` starts to give other text for the same stamp, to rebuild cached indexes."""
+    unasked: Callable[[Path], str | None] = lambda folder: None
+    """With no config: a name, if the working folder is to be served as this type too, beside its own documents."""
