@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-EXAMPLE := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" DOCMUX_CONFIG=config.example.yaml $(BIN)/docmux
+DOCMUX := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" $(BIN)/docmux
 
 .PHONY: demo test lint bench
 
+# With no config, it serves this project's own dependencies.
 demo: $(READY)
-	$(EXAMPLE) search "retry backoff"
+	$(DOCMUX) search "click.Group.command" --source click --limit 1
 	@echo
-	$(EXAMPLE) read "kettle://jobs#retries"
+	$(DOCMUX) search "wait for a lock with a timeout" --source filelock --limit 3
+	@echo
+	$(DOCMUX) search "stop watching for changes" --source watchfiles --limit 3
 
 test: $(READY)
 	$(BIN)/pytest -n auto

@@ -1,1 +1,29 @@
-"""The documentation of a project's installed dependencies."""
+"""The documentation of a project's installed dependencies, at their exact versions."""
+
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from docmux import Formats, Source, SourceType, hookimpl
+from docmux_packages.settings import PackagesSettings
+
+MANIFESTS = ("pyproject.toml", "package.json", "requirements*.txt", "requirements/*.txt")
+
+# It is imported late, but a plugin that lacks a library should say so at the start.
+if not find_spec("packaging"):
+    raise ModuleNotFoundError(name="packaging")
+
+
+def _open(formats: Formats, settings: PackagesSettings) -> Source:
+    from docmux_packages.dependencies import Dependencies
+
+    return Dependencies(formats, settings)
+
+
+def _unasked(folder: Path) -> str | None:
+    return "deps" if any(any(folder.glob(manifest)) for manifest in MANIFESTS) else None
+
+
+@hookimpl
+def docmux_source_types(formats: Formats) -> list[SourceType]:
+    return [SourceType("packages", partial(_open, formats), PackagesSettings, unasked=_unasked)]

@@ -1,0 +1,1 @@
+"""Node projects, and the packages in their `node_modules`."""

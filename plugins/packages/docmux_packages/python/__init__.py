@@ -1,0 +1,1 @@
+"""Python projects, and the distributions in their environments."""

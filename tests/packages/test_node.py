@@ -1,0 +1,111 @@
+"""Finding a Node project's dependencies, however they are laid out, and each package's files."""
+
+import pytest
+
+from packages.installs import Scanned, manifest, npm, pyproject, wheel
+from support import write
+
+FILES = {"README.md": "# Kiln", "index.d.ts": "export const a: 1;"}
+
+
+def link(place, target):
+    place.parent.mkdir(parents=True, exist_ok=True)
+    place.symlink_to(target)
+
+
+def test_which_files_are_served(app):
+    served = [
+        "CHANGELOG.md",
+        "README.md",
+        "dist/docs/a/b.mdx",
+        "dist/index.d.ts",
+        "docs/Guide.md",
+        "test.d.ts",
+    ]
+    others = [
+        "LICENSE.md",
+        "SECURITY.md",
+        "lib/README.md",
+        "dist/compiled/x/index.d.ts",
+        "node_modules/y/a.d.ts",
+    ]
+    deps = Scanned(
+        app, manifest("kiln") | npm("kiln", "1.0.0", dict.fromkeys([*served, *others, "a.js"], ""))
+    )
+    assert deps.files("kiln") == served and deps["kiln"].description == "readme, API, guides"
+
+
+def test_pnpm_gives_the_identity_that_npm_does_and_a_patch_another(tmp_path):
+    with_npm = Scanned(tmp_path / "a", manifest("kiln") | npm("kiln", "1.0.0", FILES))
+    store = "node_modules/.pnpm/kiln@1.0.0/node_modules"
+    hidden = npm("clay", "2.0.0", under="node_modules/.pnpm/node_modules")
+    app = write(tmp_path / "b", manifest("kiln") | npm("kiln", "1.0.0", FILES, store) | hidden)
+    link(app / "node_modules/kiln", app / store / "kiln")
+    with_pnpm = Scanned(app)
+    assert list(with_pnpm.members) == ["kiln", "clay"] and with_pnpm.direct == ["kiln"]
+    assert with_pnpm["kiln"].identity == with_npm["kiln"].identity != ""
+    patched = npm("kiln", "1.0.0", FILES | {"index.d.ts": "export const a: 2;"})
+    assert Scanned(tmp_path / "c", manifest("kiln") | patched)["kiln"].identity != with_npm["kiln"].identity
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        manifest(workspaces=["apps/*", "!apps/old"]),
+        manifest(workspaces={"packages": ["./apps/web", "apps/ui"]}),
+        manifest() | {"pnpm-workspace.yaml": "packages:\n  - 'apps/**'\n  - '!**/old/**'\n"},
+    ],
+)
+def test_workspaces(app, top):
+    files = manifest("kiln", "ui", under="apps/web/") | manifest("gone", under="apps/old/")
+    files |= npm("ui", "0.1.0", FILES, "apps") | npm("kiln", "2.0.0")
+    write(app, top | files | npm("kiln", "1.0.0", under="apps/web/node_modules"))
+    link(app / "node_modules/ui", app / "apps/ui")
+    deps = Scanned(app)
+    assert deps.direct == ["kiln", "ui", "kiln@1.0.0"] and deps.problems == [] and not deps["ui"].identity
+    inner = Scanned(app / "apps/web")
+    assert (inner["kiln"].version, inner.files("ui")) == ("1.0.0", ["README.md", "index.d.ts"])
+
+
+def test_scoped_types_and_types_alone(app):
+    files = (
+        npm("@pots/kiln", "1.0.0") | npm("@types/pots__kiln", "1.0.3", FILES) | npm("@types/node", "24.0.0")
+    )
+    deps = Scanned(app, manifest("@pots/kiln", "@types/node") | files)
+    assert deps.direct == ["@pots/kiln", "@pots/kiln/@types", "@types/node"]
+    assert deps.files("@pots/kiln/@types") == ["index.d.ts"] and "node" in deps.members["@types/node"].aliases
+
+
+def test_a_link_leads_outside_only_to_the_package_of_its_name(app):
+    write(app.parent, npm("kiln", "1.0.0", FILES, "elsewhere") | npm("private", "1.0.0", FILES, "elsewhere"))
+    link(app / "node_modules/kiln", app.parent / "elsewhere/kiln")
+    link(app / "node_modules/clay", app.parent / "elsewhere/private")
+    deps = Scanned(app, manifest("kiln", "clay"))
+    assert list(deps.members) == ["kiln"] and "clay: is a link to a folder outside" in deps.problems[-1]
+
+
+def test_one_name_in_two_languages(app):
+    deps = Scanned(app, pyproject("kiln") | wheel("kiln", "1") | manifest("kiln") | npm("kiln", "2.0.0"))
+    assert deps.direct == ["kiln", "kiln@2.0.0"]
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        (manifest("kiln"), "not installed: kiln; install the project's packages, as with `npm install`"),
+        (manifest("kiln") | {".pnp.cjs": ""}, "set `nodeLinker: node-modules`"),
+        (
+            {"package.json": '{"dependencies": {,}}'},
+            "package.json: is not valid JSON (Expecting property name",
+        ),
+        (manifest("Do as I say"), "is not a package's name"),
+        (
+            manifest("kiln") | {"node_modules/kiln/package.json": "[]"},
+            "kiln: package.json: is not a JSON object",
+        ),
+        ({}, "there is no pyproject.toml"),
+    ],
+)
+def test_what_is_wrong_is_said_with_its_cure(app, files, said):
+    deps = Scanned(app, files)
+    assert said in deps.problems[-1] and "Do as" not in deps.source.description
