@@ -3,21 +3,23 @@
 import math
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
+from docmux.cli.add import add
 from docmux.cli.building import build
+from docmux.cli.options import config_option, fetch_option, installed_plugins, open_gateway, paths_argument
 from docmux.cli.register import FILES, registration, server_command
+from docmux.cli.sync import fetch_missing, sync
 from docmux.cli.terminal import harmless, say
+from docmux.config.urls import is_url
 from docmux.errors import DocmuxError
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import heading_lines, no_hits, snippet_size
 from docmux.gateway.listing import NO_SOURCES, headline, problems_of
 from docmux.gateway.tools import MAX_ALSO, gateway_service
-from docmux.hooks.host import Plugins
 from docmux.names import unknown_name
 from docmux.paging import to_json
 from docmux.protocol import running
@@ -28,15 +30,11 @@ from docmux.streams import diverted_stdout
 class Commands(click.Group):
     """Takes anything that is not a command as the arguments of `serve`."""
 
-    @cached_property
-    def plugins(self) -> Plugins:
-        return Plugins()
-
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *self.plugins.commands()]
+        return [*self.commands, *installed_plugins().commands()]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return self.commands.get(cmd_name) or self.plugins.commands().get(cmd_name)
+        return self.commands.get(cmd_name) or installed_plugins().commands().get(cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else "-"
@@ -45,7 +43,7 @@ class Commands(click.Group):
         if first.replace("-", "").isalpha() and first[0] != "-" and not os.path.exists(first):
             reasons = [
                 unknown_name("command or path", first, self.list_commands(ctx)),
-                *self.plugins.failures.values(),
+                *installed_plugins().failures.values(),
             ]
             raise click.UsageError("\n".join(reasons), ctx)
         return super().parse_args(ctx, ["serve", *args])
@@ -57,31 +55,24 @@ def docmux() -> None:
     """Give coding agents the right section of your documentation. With no command, it serves."""
 
 
-config_option = click.option(
-    "--config", type=Path, metavar="FILE", help="The config file. Default: ./docmux.yaml."
-)
-paths_argument = click.argument("paths", nargs=-1, type=Path, metavar="[PATH]...")
-
-
-def open_gateway(config: Path | None, paths: Sequence[Path] = (), **flags: Any) -> Gateway:
-    assert isinstance(docmux, Commands)
-    with diverted_stdout():
-        gateway = Gateway(docmux.plugins, config, paths, flags)
-    click.get_current_context().with_resource(gateway.library)
-    return gateway
+docmux.add_command(add)
+docmux.add_command(sync)
 
 
 @docmux.command()
 @paths_argument
 @config_option
+@fetch_option
 @click.option("--transport", type=click.Choice(["stdio", "http"]), help="Default: stdio.")
 @click.option("--host", help="The address that HTTP listens on. Default: 127.0.0.1.")
 @click.option("--port", type=int, help="The port that HTTP listens on. Default: 8080.")
-def serve(paths: Sequence[Path], config: Path | None, transport: str | None, **address: Any) -> None:
+def serve(
+    paths: Sequence[str], config: Path | None, fetch: bool, transport: str | None, **address: Any
+) -> None:
     """Serve the sources to MCP clients."""
-    if misplaced := [path for path in paths if str(path) in docmux.commands and not path.exists()]:
+    if misplaced := [path for path in paths if path in docmux.commands and not os.path.exists(path)]:
         raise click.UsageError(f"put options after the command, as in: docmux {misplaced[0]} --config FILE")
-    gateway = open_gateway(config, paths, transport=transport, http=address)
+    gateway = open_gateway(config, paths, fetch, transport=transport, http=address)
     if gateway.config.transport == "stdio" and any(each is not None for each in address.values()):
         raise click.UsageError("--host and --port are for HTTP; add --transport http")
     with diverted_stdout():
@@ -114,6 +105,7 @@ def search(
     if len(also) > MAX_ALSO:
         raise click.UsageError(f"--also can be given {MAX_ALSO} times at most; keep the likeliest wordings")
     gateway = open_gateway(config)
+    fetch_missing(gateway)
     text = " ".join(query)
     with diverted_stdout():
         scopes = gateway.library.scopes(source)
@@ -163,16 +155,17 @@ def search(
 @config_option
 def read(uri: str, config: Path | None) -> None:
     """Print a document or section, whole."""
-    library = open_gateway(config).library
+    gateway = open_gateway(config)
+    fetch_missing(gateway)
     with diverted_stdout():
-        text = library.read(uri).text
+        text = gateway.library.read(uri).text
     say(text, end="")
 
 
 @docmux.command()
 @paths_argument
 @config_option
-def check(paths: Sequence[Path], config: Path | None) -> int:
+def check(paths: Sequence[str], config: Path | None) -> int:
     """List the sources and every problem in them."""
     return _report(open_gateway(config, paths), problems=True)
 
@@ -180,7 +173,7 @@ def check(paths: Sequence[Path], config: Path | None) -> int:
 @docmux.command()
 @paths_argument
 @config_option
-def index(paths: Sequence[Path], config: Path | None) -> int:
+def index(paths: Sequence[str], config: Path | None) -> int:
     """Build or update the cache, and exit."""
     return _report(open_gateway(config, paths), problems=False)
 
@@ -188,11 +181,17 @@ def index(paths: Sequence[Path], config: Path | None) -> int:
 def _report(gateway: Gateway, problems: bool) -> int:
     """Build the index and say how each source stands. The exit status is 1 if one is unusable."""
     library = gateway.library
+    fetch_missing(gateway)
     build(library, library.scopes(), thorough=not problems)
     for tracker in library.trackers:
         say(headline(library, tracker))
         if tracker.error:
-            say(f"  ! its path is {tracker.mount.settings.path}")
+            remote = tracker.mount.declared.remote
+            say(
+                f"  ! its url is {remote.shown}"
+                if remote
+                else f"  ! its path is {tracker.mount.settings.path}"
+            )
         elif problems:
             for line in problems_of(tracker):
                 say(f"  ! {line}")
@@ -205,10 +204,13 @@ def _report(gateway: Gateway, problems: bool) -> int:
 
 @docmux.command()
 @click.argument("client", type=click.Choice(list(FILES)))
-@click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path), metavar="[PATH]...")
+@paths_argument
 @config_option
-def register(client: str, paths: Sequence[Path], config: Path | None) -> None:
+@fetch_option
+def register(client: str, paths: Sequence[str], config: Path | None, fetch: bool) -> None:
     """Print the command and config entry that add docmux to a client."""
+    if absent := [path for path in paths if not (is_url(path) or os.path.exists(path))]:
+        raise click.UsageError(f"Path {absent[0]!r} does not exist.")
     if config:
         open_gateway(config, paths)
-    say(registration(client, "docs", server_command(config, paths)))
+    say(registration(client, "docs", server_command(config, paths, fetch)))

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from docmux.config.urls import is_url
+
 FILES = {
     "claude": ".mcp.json in a project",
     "codex": "~/.codex/config.toml",
@@ -17,16 +19,17 @@ FILES = {
 }
 
 
-def server_command(config: Path | None, paths: Sequence[Path]) -> list[str]:
+def server_command(config: Path | None, paths: Sequence[str], fetch: bool) -> list[str]:
     """Absolute throughout: clients start servers in any folder, with a short `PATH`."""
     script = os.path.abspath(sys.argv[0])
     # `-P` keeps a folder called `docmux` in the client's working folder from being imported.
     program = [sys.executable, "-P", "-m", "docmux"] if script.endswith(".py") else [script]
     named = ["--config", _absolute(config)] if config else []
-    return [*program, "serve", *named, *map(_absolute, paths)]
+    places = [path if is_url(path) else _absolute(path) for path in paths]
+    return [*program, "serve", *named, *(["--fetch"] if fetch else []), *places]
 
 
-def _absolute(path: Path) -> str:
+def _absolute(path: str | Path) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 

@@ -28,11 +28,11 @@ class Setup:
 def load(
     types: SourceTypes,
     file: Path | None = None,
-    paths: Sequence[Path] = (),
+    paths: Sequence[str | Path] = (),
     flags: Mapping[str, Any] | None = None,
 ) -> Setup:
     """The settings and sources in force, or a `ConfigError` that lists every mistake."""
-    file = _named(file)
+    file = named_file(file)
     found = not (file or paths) and os.path.lexists(FOUND_NAME)
     file = Path(FOUND_NAME) if found else file
     file = file and Path(os.path.abspath(os.path.expanduser(file)))
@@ -78,16 +78,16 @@ def load(
     raise ConfigError("\n".join(mistakes))
 
 
-def files_of(file: Path | None, paths: Sequence[Path]) -> list[Path]:
+def files_of(file: Path | None, paths: Sequence[str | Path]) -> list[Path]:
     """The files that `load` reads, or would if they came to be."""
-    file = _named(file) or (None if paths else Path(FOUND_NAME))
+    file = named_file(file) or (None if paths else Path(FOUND_NAME))
     if not file:
         return []
     file = Path(os.path.abspath(os.path.expanduser(file)))
     return [file, file.with_name(".env")]
 
 
-def _named(file: Path | None) -> Path | None:
+def named_file(file: Path | None) -> Path | None:
     variable = os.environ.get(f"{PREFIX}CONFIG")
     return file or (Path(variable) if variable else None)
 

@@ -3,16 +3,20 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from docmux.config.urls import is_url, name_in, remote_of
 from docmux.errors import DocmuxError, explain
 from docmux.fetching.fetchers import Fetchers
 from docmux.inputs.models import validate
 from docmux.names import free_name, unknown_name
+from docmux.sources.remote import Copy, Remote
 from docmux.sources.source import SourceSettings, SourceType
+
+NOT_FETCHED = "it has not been fetched yet; run `docmux sync`"
 
 
 @dataclass(frozen=True)
@@ -28,27 +32,37 @@ class Declared:
     type: SourceType
     settings: SourceSettings
     again: Callable[[], "Declared"] | None = None
-    """For a path with no type that is not there yet: what it turns out to be."""
+    """For a `url`, or a path with no type that is not there yet: what it turns out to be."""
+    trusted: bool = True
+    """False if it is from a config that was found, not named."""
+    remote: Remote | None = None
+    copy: Copy | None = None
 
 
-def bare_entries(paths: Sequence[Path], types: SourceTypes) -> list[dict[str, str]]:
+def bare_entries(paths: Sequence[str | Path], types: SourceTypes) -> list[dict[str, str]]:
     """Entries for paths on the command line, or with none, for the working folder."""
     here = Path.cwd()
     # Desktop clients start servers there, and nobody means to serve all of either.
     if not paths and here in (here.parent, Path(os.path.realpath(os.path.expanduser("~")))):
         return []
-    entries: dict[str, str] = {}
-    for path in paths or [here]:
-        path = Path(os.path.abspath(os.path.expanduser(path)))
-        base = re.sub(r"[^a-z0-9+.-]", "-", (path.stem if path.is_file() else path.name).lower())
-        base = base if base[:1].isalpha() else f"docs-{base}"
-        entries[free_name(base, entries)] = str(path)
-    bare = [{"name": name, "path": path} for name, path in entries.items()]
+    entries: dict[str, dict[str, str]] = {}
+    for place in paths or [here]:
+        entry = bare_entry(place)
+        entries[free_name(entry["name"], entries)] = entry
     for kind in () if paths else types.known.values():
         if name := kind.unasked(here):
-            taken = [entry["name"] for entry in bare]
-            bare.append({"name": free_name(name, taken), "type": kind.name, "path": str(here)})
-    return bare
+            entries[free_name(name, entries)] = {"name": name, "type": kind.name, "path": str(here)}
+    return [entry | {"name": name} for name, entry in entries.items()]
+
+
+def bare_entry(place: str | Path) -> dict[str, str]:
+    if is_url(place):
+        name, entry = name_in(str(place)), {"url": str(place)}
+    else:
+        path = Path(os.path.abspath(os.path.expanduser(place)))
+        name, entry = path.stem if path.is_file() else path.name, {"path": str(path)}
+    name = re.sub(r"[^a-z0-9+.-]", "-", name.lower())
+    return {"name": name if name[:1].isalpha() else f"docs-{name}"} | entry
 
 
 def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, Any]) -> list[Declared]:
@@ -61,7 +75,10 @@ def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, An
             if (name := str(entry.get("name") or number).lower()) in names:
                 mistakes.append(f"sources[{number}]: name: {name!r} is used twice; rename one")
             names.add(name)
-            declared.append(_declare(entry, types, context))
+            if is_url(entry.get("path")) and not entry.get("url"):
+                entry = entry | {"url": entry["path"], "path": None}
+            each = (_declare_remote if entry.get("url") else _declare)(entry, types, context)
+            declared.append(replace(each, trusted=not context.get("confined")))
         except DocmuxError as error:
             mistakes += [f"sources[{number}]: {line}" for line in str(error).splitlines()]
     if mistakes:
@@ -96,6 +113,44 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
         "is not a kind of source that any plugin recognises; name its folder" if exists else "does not exist"
     )
     return _unavailable("unknown", settings, "; ".join([f"{settings.path.name!r} {cause}", *types.failures]))
+
+
+def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> Declared:
+    """Its type can be told only from its copy, so until then the first that has its keys checks them."""
+    keys = entry | {"path": "."}
+    kinds = sorted(types.known.values(), key=lambda kind: not kind.fallback)
+    models = (kind.settings for kind in kinds if keys.keys() <= kind.settings.model_fields.keys())
+    if entry.get("type"):
+        settings = _declare(keys, types, context).settings
+    else:
+        settings = validate(next(models, kinds[0].settings if kinds else SourceSettings), keys, context)
+    remote = remote_of(settings, entry.get("path"))
+
+    def again() -> Declared:
+        if copy := types.fetchers.cached(remote):
+            return _declare_copy(keys, copy, types, context)
+        raise DocmuxError(NOT_FETCHED)
+
+    return replace(_unavailable("url", settings, NOT_FETCHED), again=again, remote=remote)
+
+
+def _declare_copy(
+    keys: dict[str, Any], copy: Copy, types: SourceTypes, context: Mapping[str, Any]
+) -> Declared:
+    kinds = sorted(types.known.values(), key=lambda kind: kind.fallback)
+    place = copy.root / copy.folder
+    if copy.found and not any(_recognises(kind, place) for kind in kinds if not kind.fallback):
+        # Its pages may include files from anywhere in the copy.
+        place = copy.root
+    name = keys.get("type") or next((kind.name for kind in kinds if _recognises(kind, place)), None)
+    if not name:
+        raise DocmuxError("; ".join(["no plugin recognises what was fetched", *types.failures]))
+    declared = _declare(keys | {"type": name}, types, context)
+    settled = {"path": place, "type": keys.get("type"), "version": declared.settings.version or copy.ref}
+    if copy.urls and not getattr(declared.settings, "include", True):
+        # Unasked, a folder serves only what looks like documentation, but all of a site is.
+        settled["include"] = ["**/*"]
+    return Declared(declared.type, declared.settings.model_copy(update=settled), copy=copy)
 
 
 def _recognises(kind: SourceType, path: Path) -> bool:

@@ -9,6 +9,10 @@ from docmux.errors import DocmuxError
 _CARRIERS = (ip_network("64:ff9b::/96"), ip_network("::/96"))
 
 
+class UnreachableError(DocmuxError, ConnectionError):
+    """Unlike a refusal under the rules, it may pass."""
+
+
 def public_addresses(host: str, proxied: bool = False) -> list[str]:
     """Where to connect for `host`, or a `DocmuxError` if any address of it is not public.
 
@@ -20,7 +24,7 @@ def public_addresses(host: str, proxied: bool = False) -> list[str]:
     except (OSError, UnicodeError):
         if proxied and "." in host.strip("."):
             return []
-        raise DocmuxError(
+        raise UnreachableError(
             f"the host {host!r} cannot be found; check the address and the connection"
         ) from None
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))

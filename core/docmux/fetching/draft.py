@@ -3,13 +3,14 @@
 import errno
 import os
 import posixpath
+import tempfile
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.fetching.layout import docs_folder, is_under
-from docmux.fetching.selection import files_at, files_of_docs, included_by
+from docmux.fetching.selection import described_by, files_at, files_of_docs, included_by
 from docmux.formats.formats import Formats
 from docmux.names import unknown_name
 from docmux.sources.remote import Copy, Remote
@@ -26,7 +27,8 @@ class Draft:
 
     def __init__(self, folder: Path, formats: Formats, previous: Copy | None, memory: dict[str, Any]) -> None:
         self.root = folder / "files"
-        self.scratch = folder / "scratch"
+        # A program that a killed fetch left running must not find its folder again.
+        self.scratch = Path(tempfile.mkdtemp(dir=folder))
         """An empty folder for the fetcher's own use, removed afterwards."""
         self.previous = previous
         self.memory = memory
@@ -36,7 +38,6 @@ class Draft:
         self.formats = formats
         self._bytes = 0
         self.root.mkdir()
-        self.scratch.mkdir()
 
     def write(self, path: str, chunks: Iterable[bytes]) -> None:
         """Add a file. One whose name is unsafe or impossible is left out, and noted in `problems`."""
@@ -88,6 +89,9 @@ class Draft:
             wanted = sorted({each for page in pages for each in included_by(self.root, page, remaining)})
             if not wanted:
                 break
+        # A package's own code is installed, and a `path` puts the code out of the source's reach.
+        if not (remote.find_docs or remote.path):
+            bring(described_by(self.root, self.paths, remaining))
         return folder or ""
 
     def count_pages(self, folder: str) -> int:

@@ -34,6 +34,7 @@ class Fetchers:
         self._all = sorted(offered, key=lambda each: each.fallback)
         self._formats = formats
         self._failures = failures
+        self._drafts: dict[Slot, Draft] = {}
 
     def cached(self, remote: Remote) -> Copy | None:
         """The last good copy, however old. It makes no request."""
@@ -55,15 +56,18 @@ class Fetchers:
                 if (copy := slot.read_whole()) and is_fresh(copy):
                     return copy
                 draft = Draft(folder, self._formats, copy, slot.memory() if copy else {})
+                self._drafts[slot] = draft
                 made = fetcher.fetch(remote, draft)
                 if made is copy:
                     return slot.confirm(copy)
                 made = replace(made, pages=draft.count_pages(made.folder))
                 return slot.commit(folder, made, draft.paths, draft.memory)
-        except OSError as error:
-            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
         except DocmuxError as error:
             raise DocmuxError(without_secrets(str(error))) from None
+        except OSError as error:
+            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
+        finally:
+            self._drafts.pop(slot, None)
 
     def tags(self, remote: Remote) -> Sequence[str]:
         """The names of a repository's tags."""
@@ -75,6 +79,10 @@ class Fetchers:
             return fetcher.tags(remote)
         except DocmuxError as error:
             raise DocmuxError(without_secrets(str(error))) from None
+
+    def arrived(self) -> int:
+        """How many files the fetches under way have brought."""
+        return sum(len(draft.paths) for draft in list(self._drafts.values()))
 
     def news(self) -> str:
         """A text that changes whenever any process has fetched something."""

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 from urllib.request import getproxies, proxy_bypass
 
 from docmux.errors import DocmuxError
-from docmux.fetching.addresses import public_addresses
+from docmux.fetching.addresses import UnreachableError, public_addresses
 from docmux.sources.remote import without_secrets
 
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ class Http:
     ) -> Reply:
         """The reply, whatever its status; a `DocmuxError` if there is none.
 
-        A redirect that `follows` declines is returned, with its target as `url`.
+        An error that may pass is a `ConnectionError` too. A redirect that `follows` declines is returned, with its
+        target as `url`.
         """
         for _ in range(MAX_REDIRECTS + 1):
             reply = self._persist(_parse(url), headers or {}, limit)
@@ -102,20 +103,24 @@ class Http:
                     time.sleep(max(self._resume.get(url.host, 0) - time.monotonic(), 0))
                     reply = self._request(url, headers, limit)
             except httpx2.TimeoutException:
-                raise DocmuxError(f"{url.host} sent nothing for the limit of {STALL_SECONDS} s") from None
+                raise UnreachableError(
+                    f"{url.host} sent nothing for the limit of {STALL_SECONDS} s"
+                ) from None
             except httpx2.LocalProtocolError:
                 # Its message would quote the header.
                 raise DocmuxError("a header holds what HTTP does not allow; check `headers`") from None
             except httpx2.RequestError as error:
                 if not pauses:
-                    raise DocmuxError(f"the connection to {url.host} failed ({str(error)[:200]})") from None
+                    raise UnreachableError(
+                        f"the connection to {url.host} failed ({str(error)[:200]})"
+                    ) from None
                 time.sleep(pauses.pop(0))
                 continue
             if reply.status not in _PASSING or not pauses:
                 return reply
             asked = _retry_after(reply)
             if asked > MAX_PAUSE:
-                raise DocmuxError(f"{url.host} asks for a pause of {asked:,.0f} s; try again after that")
+                raise UnreachableError(f"{url.host} asks for a pause of {asked:,.0f} s; try again after that")
             # The pause that a host asks for holds for every request to it.
             self._resume[url.host] = max(time.monotonic() + asked, self._resume.get(url.host, 0))
             time.sleep(pauses.pop(0))

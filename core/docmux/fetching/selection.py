@@ -12,6 +12,7 @@ _SETTINGS = re.compile(r"(?:^|/)(?:book\.toml|conf\.py|mkdocs\.ya?ml)$")
 _TOP_FILE = re.compile(r"(?:readme|changelog|changes|history|news|contributing)\.\w+", re.I)
 # Loose on purpose: a file too many costs little, and each format has the exact syntax.
 _DIRECTIVE = re.compile(r"include|-8<-|\{[!*]|<<< |:file:|^\s*[\w./-]+\s*$")
+_PLACEHOLDER = re.compile(r"^\s*(?:::: |\.\. (?:auto\w+|(?:py:)?(?:current)?module):: )(\w+)", re.M)
 _FILE_NAME = re.compile(r"[\w@./+-]+")
 _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|pdf|zip|gz|woff2?|bin|wasm)$", re.I)
 
@@ -50,3 +51,15 @@ def included_by(root: Path, page: str, paths: Collection[str]) -> Iterator[str]:
                 if (path := posixpath.normpath(posixpath.join(folder, name.lstrip("@/")))) in paths:
                     yield path
                     break
+
+
+def described_by(root: Path, pages: Collection[str], paths: Collection[str]) -> list[str]:
+    """The source of the Python packages whose docstrings fill the pages' placeholders."""
+    names = {
+        name for page in pages for name in _PLACEHOLDER.findall((root / page).read_text("utf-8", "replace"))
+    }
+    return [
+        path
+        for path in paths
+        if path.endswith((".py", ".pyi")) and re.split(r"[/.]", path.removeprefix("src/"))[0] in names
+    ]

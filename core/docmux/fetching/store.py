@@ -21,7 +21,7 @@ from filelock import FileLock
 
 from docmux.cache import private_folder, prune, read_checked, write_checked
 from docmux.errors import DocmuxError
-from docmux.sources.remote import Copy, Remote, without_credentials
+from docmux.sources.remote import Copy, Remote, without_credentials, without_secrets
 
 
 def news_of(cache: Path) -> str:
@@ -99,7 +99,9 @@ class Slot:
         return all(os.path.realpath(each) == str(each) for each in (self._files, self._next / "files"))
 
     def _describe(self, folder: Path, copy: Copy) -> Copy:
-        copy = replace(copy, root=self._files, fetched=time.time())
+        copy = replace(
+            copy, root=self._files, problems=list(map(without_secrets, copy.problems)), fetched=time.time()
+        )
         write_checked(folder / "copy", {key: value for key, value in vars(copy).items() if key != "root"})
         return copy
 

@@ -11,6 +11,7 @@ from docmux.errors import DocmuxError, log
 from docmux.gateway.contents import contents_page
 from docmux.gateway.listing import NO_SOURCES, page_of_lines, source_lines
 from docmux.hooks.host import Plugins
+from docmux.library.fetches import Fetches
 from docmux.library.library import Change, LiveLibrary
 from docmux.offers.service import Resource
 from docmux.paging import clip
@@ -32,8 +33,9 @@ class Gateway:
         self,
         plugins: Plugins,
         file: Path | None = None,
-        paths: Sequence[Path] = (),
+        paths: Sequence[str | Path] = (),
         flags: Mapping[str, Any] | None = None,
+        fetch: bool = False,
     ) -> None:
         self.plugins = plugins
         self.config_problems: list[str] = []
@@ -45,7 +47,8 @@ class Gateway:
         setup = self._load()
         plugins.fetchers.cache = setup.config.cache_dir
         self.library = LiveLibrary(setup.sources, setup.config, setup.config.cache_dir, plugins.formats)
-        self.library.on_tick = self._check_config
+        self.fetches = Fetches(self.library, plugins.fetchers, fetch)
+        self.library.on_tick = self._tick
 
     @property
     def config(self) -> Config:
@@ -88,14 +91,23 @@ class Gateway:
             lines.append(HOW_TO_SEARCH)
         lines.append(self.config.server.instructions)
         room = INSTRUCTIONS_BYTES - len("\n".join(lines).encode())
-        described = [each for each in mounts if each.description]
+        # Fetched text is data, so only what the user wrote of such a source is told.
+        texts = {
+            each.name: each.settings.description if each.declared.remote else each.description
+            for each in mounts
+        }
+        described = {name: text for name, text in texts.items() if text}
         details = "\n".join(
-            f"{each.name}: {clip(each.description, max(200, room // len(described)))}" for each in described
+            f"{name}: {clip(text, max(200, room // len(described)))}" for name, text in described.items()
         )
         return "\n".join(filter(None, [*lines, clip(details, room) if room > 100 else ""]))
 
     def _stamps(self) -> list[str]:
         return [stamp_of(str(file)) for file in self._files]
+
+    def _tick(self) -> None:
+        self._check_config()
+        self.fetches.tick()
 
     def _check_config(self) -> None:
         # It must have been still for a tick, or a file that an editor has half written would be read.

@@ -19,11 +19,16 @@ def headline(library: LiveLibrary, tracker: Tracker) -> str:
     """A source or a member on one line."""
     mount = tracker.mount
     facts = [] if mount.member else [mount.type.name]
-    if tracker.error:
+    if tracker.error and tracker.awaits_copy:
+        facts.append("fetching")
+    elif tracker.error:
         facts.append(f"failed: {tracker.error}")
     else:
         if mount.version:
             facts.append(mount.version if mount.version == "latest" else f"version {mount.version}")
+        if copy := mount.copy:
+            facts += [f"commit {copy.commit[:12]}"] if copy.commit else []
+            facts.append(f"fetched {_ago(copy.age)}")
         facts += _state(library, tracker) if tracker.started_at else ["indexed when a call names it"]
     description = f" - {mount.description}" if mount.description else ""
     return f"{mount.member.name if mount.member else mount.name}: {', '.join(facts)}{description}"
@@ -62,15 +67,30 @@ def page_of_lines(lines: Iterable[str], offset: int, total: int, above: list[str
     return "\n".join(shown)
 
 
+def document_count(tracker: Tracker) -> int:
+    """Its own and its members', less the files that were skipped or have nothing to show."""
+    family = [each for each in tracker.family() if not each.error]
+    snapshots = [snapshot for each in family if (snapshot := each.snapshot)]
+    skipped = sum(len(each.skipped) for each in snapshots)
+    empty = sum(notes.empty for each in snapshots for notes in each.notes.values())
+    return sum(each.progress()[1] for each in family) - skipped - empty
+
+
+def _ago(seconds: float) -> str:
+    for unit, length in (("day", 24 * 3600), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
 def _state(library: LiveLibrary, tracker: Tracker) -> list[str]:
     family = [each for each in tracker.family() if not each.error]
     snapshots = [snapshot for each in family if (snapshot := each.snapshot)]
-    done, total = map(sum, zip(*(each.progress() for each in family), strict=True))
+    done = sum(each.progress()[0] for each in family)
     skipped = sum(len(each.skipped) for each in snapshots)
-    empty = sum(notes.empty for each in snapshots for notes in each.notes.values())
     is_ready = all(each.built and each.snapshot and each.snapshot.complete for each in family)
     facts = [
-        counted(total - skipped - empty, "document"),
+        counted(document_count(tracker), "document"),
         "ready" if is_ready else f"indexing ({done:,} done)",
     ]
     if skipped:

@@ -41,6 +41,8 @@ class Style:
     """The addresses of its source, to show links to them as URIs."""
     hides_anchors: bool
     """True for a converted file, whose anchors are not its author's text, and would cost a reader tokens."""
+    is_fetched_site: bool = False
+    """Its links may then start with the folder that it was fetched from."""
 
 
 def cut_excerpt(uri: Uri, document: Document, outline: Outline, subsections: bool, style: Style) -> Excerpt:
@@ -70,7 +72,7 @@ def _shown(outline: Outline, source: str, style: Style) -> tuple[str, list[int]]
 
     def as_uri(target: str, fragment: str) -> str | None:
         assert addresses
-        path = addresses.linked(target)
+        path = addresses.find(target) if style.is_fetched_site else addresses.linked(target)
         return path and str(Uri(source, addresses.of_path[path], fragment))
 
     top = outline.offsets[min(outline.front_matter.lines, len(outline.lines))]

@@ -21,6 +21,7 @@ from docmux.index.view import Part, View
 from docmux.jobs.queue import Job, Owner
 from docmux.library.api import Library, Mount
 from docmux.library.excerpt import Excerpt
+from docmux.library.links import follow_link, is_web_address
 from docmux.library.mount import LiveMount, Means
 from docmux.library.scopes import Scope, resolve, split_names
 from docmux.library.searching import Searching
@@ -229,10 +230,18 @@ class LiveLibrary(Library):
 
     def locate(self, text: str, type: str | None = None) -> tuple[LiveMount, Uri]:
         uri = Uri.parse(text)
+        is_own = uri and any(mount.name.lower() == uri.source.lower() for mount in self.mounts)
+        if self.gateway and not is_own and (not uri or is_web_address(text)):
+            self.glance()
+            uri = follow_link(text, self.trackers)
         if not uri:
             example = f"{self.mounts[0].name if self.mounts else 'source'}://folder/document#heading"
             raise DocmuxError(f"{text[:200]!r} is not a URI; pass one from a search, such as {example}")
         mount = self.select(uri.source, type)[0]
+        fetching = [each for each in self.trackers if each.mount is mount and each.awaits_copy]
+        self.wait(
+            fetching, lambda each: not each.awaits_copy, time.monotonic() + self.config.search.wait_seconds
+        )
         return mount.holder(uri.address) if uri.address else mount, uri
 
     def read(self, text: str, subsections: bool = True) -> Excerpt:

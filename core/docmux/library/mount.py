@@ -30,6 +30,7 @@ from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
+from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Member, Source
 from docmux.sources.stamps import Listing
@@ -69,6 +70,9 @@ class LiveMount(Mount):
         self.error = ""
         self.warning = ""
         """Why it serves an older listing, if it does."""
+        self.copy: Copy | None = None
+        self.fetch_failures: dict[str, str] = {}
+        """Why the last try of a fetch task failed, by its name."""
         self.order: Order | None = None
         """What the last scan asks of the index. None before the first, and while it is failed."""
         self.on_scan: Callable[[], None] = lambda: None
@@ -121,6 +125,10 @@ class LiveMount(Mount):
         return self._source is not None and type(self._source).members is not Source.members
 
     @property
+    def may_fetch(self) -> bool:
+        return self._source is not None and type(self._source).fetch_tasks is not Source.fetch_tasks
+
+    @property
     def scanned(self) -> Inventory | None:
         """Like `inventory`, but it never waits."""
         return self._inventory
@@ -148,6 +156,12 @@ class LiveMount(Mount):
             if source:
                 self._scan(source)
         self.on_scan()
+
+    def reopen(self) -> None:
+        """Its fetched copy has changed, and may be of another type now."""
+        with self._lock:
+            self._open()
+            self.rescan()
 
     def holder(self, address: str) -> "LiveMount":
         """The member that `address` points into, or else itself. It waits for the first scan."""
@@ -198,7 +212,8 @@ class LiveMount(Mount):
             outline = _parse(document.text)
         holder, format = self.holder(path), self._means.formats.of(path)
         relinks = document.cross_ref or holder.source.cross_ref
-        style = Style(path, holder.inventory().addresses if relinks else None, format not in (None, MARKDOWN))
+        addresses = holder.inventory().addresses if relinks else None
+        style = Style(path, addresses, format not in (None, MARKDOWN), bool(self.copy and self.copy.urls))
         return cut_excerpt(self.uri(path, fragment), document, outline, subsections, style)
 
     def summary(self, path: str) -> Summary:
@@ -224,10 +239,12 @@ class LiveMount(Mount):
         try:
             if self.declared.again:
                 declared = self.declared.again()
-                self.type, self.settings = declared.type, declared.settings
+                self.type, self.settings, self.copy = declared.type, declared.settings, declared.copy
             self._source = self.type.open(self.settings)
         except BaseException as error:
-            self.error = explain(error, f"opening it as {self.type.name}")
+            self.error = self.fetch_failures.get(self.name) or explain(
+                error, f"opening it as {self.type.name}"
+            )
         return self._source
 
     def _has_moved(self, inventory: Inventory) -> bool:

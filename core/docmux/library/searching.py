@@ -112,7 +112,9 @@ def _notes(scopes: Sequence[Scope], awaited: Sequence[Tracker]) -> list[str]:
             continue
         if mount.warning:
             notes.append(f"Source {mount.label!r} may be out of date: {mount.warning}")
-        if tracker.error:
+        if tracker.error and tracker.awaits_copy:
+            notes.append(f"Source {mount.label!r} is still being fetched; search again shortly.")
+        elif tracker.error:
             notes.append(f"Source {mount.label!r} is unavailable: {tracker.error}")
         elif not (snapshot and snapshot.complete):
             done, total = tracker.progress()

@@ -48,6 +48,8 @@ class Tracker:
         self.members: dict[str, Tracker] = {}
         self.owner = Owner(background=bool(mount.member))
         self.started_at: float | None = None
+        self.awaits_copy = bool(mount.declared.remote and mount.declared.trusted and not mount.copy)
+        """Whether the first try to fetch it has yet to end."""
         self.indexer = Indexer(crew.storage, crew.queue, crew.workers, self.owner, self._indexed)
         self._crew = crew
         self._scan_job = Job(self.owner, self._scan)
@@ -74,7 +76,7 @@ class Tracker:
     @property
     def built(self) -> bool:
         """Whether a search has nothing to wait for: the index is whole, or the source has failed."""
-        return self.indexer.built or bool(self.error) or self.owner.closed
+        return self.indexer.built or (bool(self.error) and not self.awaits_copy) or self.owner.closed
 
     @property
     def has_scanned(self) -> bool:
@@ -98,6 +100,12 @@ class Tracker:
     def problems(self) -> list[str]:
         """Every file that is skipped, or served with a fault."""
         found = [f"serving what it had: {self.mount.warning}"] if self.mount.warning else []
+        for name, reason in self.mount.fetch_failures.copy().items():
+            if not self.mount.declared.remote:
+                found.append(f"{name}: not fetched: {reason}")
+            elif not self.error:
+                found.append(f"serving the last copy, as the refresh failed: {reason}")
+        found += self.mount.copy.problems if self.mount.copy else ()
         if inventory := self.mount.scanned:
             found += inventory.listing.problems
         if snapshot := self.snapshot:
@@ -130,6 +138,10 @@ class Tracker:
         with self._lock:
             self._events = None if paths is None or self._events is None else self._events.union(paths)
         self._crew.queue.request(self._scan_job)
+
+    def fetch_ended(self) -> None:
+        self.awaits_copy = False
+        self._crew.on_progress(False)
 
     def poll(self) -> None:
         """File events are not to be had for it."""

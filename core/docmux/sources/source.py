@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from docmux.inputs.models import ConfigPath, Model
 from docmux.sources.document import Document, File
-from docmux.sources.remote import FetchTask
+from docmux.sources.remote import MAX_PAGES, REFRESH_SECONDS, FetchTask
 from docmux.sources.root import Root
 from docmux.sources.stamps import Listing
 
@@ -22,7 +22,16 @@ def _check_name(name: str) -> str:
     return name
 
 
+def _seconds(duration: object) -> float:
+    units = {"s": 1, "m": 60, "h": 3600, "d": 24 * 3600, "w": 7 * 24 * 3600}
+    text = str(duration).lower().replace(" ", "")
+    if not re.fullmatch(r"0|(?:\d{1,9}(?:\.\d+)?[smhdw])+", text):
+        raise ValueError("should be a time with its unit, such as 30m, 24h or 7d")
+    return sum(float(count) * units[unit] for count, unit in re.findall(r"([\d.]+)([smhdw])", text))
+
+
 SourceName = Annotated[str, AfterValidator(_check_name)]
+_REMOTE_KEYS = frozenset({"url", "ref", "refresh", "max_pages", "headers"})
 
 
 class SourceSettings(Model):
@@ -30,14 +39,20 @@ class SourceSettings(Model):
 
     name: SourceName
     path: ConfigPath
+    """With a `url`, the core points it into the fetched copy."""
     type: str | None = None
     """None if the type was recognised from the path."""
     description: str = ""
     language: str = ""
     version: str = ""
     watch: Literal["events", "poll"] | None = None
+    url: str = Field("", repr=False)
+    ref: str = ""
+    refresh: Annotated[float, BeforeValidator(_seconds)] = REFRESH_SECONDS
+    max_pages: int = Field(MAX_PAGES, ge=1)
+    headers: dict[str, str] = Field(default_factory=dict)
 
-    unindexed: ClassVar[frozenset[str]] = frozenset(
+    unindexed: ClassVar[frozenset[str]] = _REMOTE_KEYS.union(
         {"name", "path", "type", "description", "language", "version", "watch"}
     )
     """The keys that change neither which documents there are nor their text. Changing one keeps the cache."""
@@ -46,6 +61,12 @@ class SourceSettings(Model):
     def fetches(self) -> bool:
         """Whether these settings ask a server to run the source's `fetch_tasks`. The core decides if it may."""
         return False
+
+    @model_validator(mode="after")
+    def _has_url_if_needed(self) -> Self:
+        if not self.url and (unused := sorted(self.model_fields_set & _REMOTE_KEYS - {"url", "refresh"})):
+            raise ValueError(f"{unused[0]}: is for a source with a `url`; add one, or remove this key")
+        return self
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from docmux.config.loading import load
+from docmux.config.urls import is_url, with_secrets
 from docmux.errors import DocmuxError
 from docmux.hooks.host import Plugins
 from docmux.library.api import Mount
@@ -12,7 +13,7 @@ from docmux.names import unknown_name
 
 
 def open_source(name_or_path: str, config: Path | None = None) -> Mount:
-    """The source of that name in the config that is in force, or else the one at that path."""
+    """The source of that name in the config that is in force, or else the one at that path or URL."""
     plugins = Plugins()
     types = plugins.source_types()
     setup = load(types, config)
@@ -20,7 +21,11 @@ def open_source(name_or_path: str, config: Path | None = None) -> Mount:
     means = Means(plugins.formats, setup.config.cache_dir)
     configured = {each.settings.name: each for each in setup.sources if setup.file}
     if name_or_path in configured:
-        return LiveMount(configured[name_or_path], means)
-    if os.path.exists(name_or_path):
-        return LiveMount(load(types, config, [Path(name_or_path)]).sources[0], means)
-    raise DocmuxError(f"no such path, and {unknown_name('source', name_or_path, configured)}")
+        declared = configured[name_or_path]
+    elif os.path.exists(name_or_path) or is_url(name_or_path):
+        declared = load(types, config, [name_or_path]).sources[0]
+    else:
+        raise DocmuxError(f"no such path, and {unknown_name('source', name_or_path, configured)}")
+    if declared.remote and declared.trusted and not plugins.fetchers.cached(declared.remote):
+        plugins.fetchers.fetch(with_secrets(declared.remote, trusted=True))
+    return LiveMount(declared, means)

@@ -21,6 +21,9 @@ _SETTINGS = (
     # One growing pack, and not many loose files, keeps the watch on its size cheap.
     "fetch.unpackLimit=1",
     "gc.auto=0",
+    # These end a stalled git that has outlived a killed docmux.
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=60",
     "maintenance.auto=false",
     # Older versions let a client ask only for the tips of refs.
     "protocol.version=2",

@@ -1,0 +1,112 @@
+"""`docmux add`: fetch a source, and only if that works, write it into the config."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from docmux.cli.options import config_option, installed_plugins, open_gateway
+from docmux.cli.sync import synchronise, table
+from docmux.cli.terminal import say
+from docmux.config.editing import with_source
+from docmux.config.loading import files_of, load, named_file
+from docmux.config.sources import bare_entry
+from docmux.config.urls import is_url
+from docmux.errors import DocmuxError
+from docmux.gateway.listing import headline
+from docmux.inputs.yaml import load_yaml
+from docmux.names import free_name
+from docmux.sources.remote import without_credentials
+
+
+@click.command()
+@click.argument("place", metavar="URL_OR_PATH")
+@click.option("--name", help="The source's name. Default: taken from the address.")
+@click.option("--ref", help="A tag, branch or commit.")
+@click.option("--path", "inside", help="A folder inside what is fetched.")
+@config_option
+def add(place: str, name: str | None, ref: str | None, inside: str | None, config: Path | None) -> None:
+    """Fetch a repository or site, or take a folder, and add it to the config."""
+    file = files_of(config, ())[0]
+    is_new = not os.path.lexists(file)
+    if not is_new:
+        load(installed_plugins().source_types(), config)
+    listed = (load_yaml(_read(file).encode()) or {}).get("sources") or []
+    entry = _entry(place, ref, inside, file.parent, named=bool(named_file(config)))
+    known = next((each for each in listed if _place_of(each) == _place_of(entry)), None)
+    if known and name in (None, known["name"]):
+        return say(f"{file.name} has it already, as {known['name']!r}; `docmux sync` brings it up to date.")
+    taken = {str(each["name"]).lower() for each in listed}
+    if name and name.lower() in taken:
+        raise DocmuxError(f"{file.name} has a source called {name!r} already; choose another with --name")
+    entry["name"] = name or free_name(entry["name"], taken)
+
+    # The path is given whole, as a config that is not there yet has no folder to start from.
+    trial = entry if "url" in entry else entry | {"path": str(file.parent / entry["path"])}
+    gateway = open_gateway(None if is_new else config, sources=[trial])
+    rows = synchronise(gateway)
+    [tracker] = gateway.library.trackers
+    if failure := next((row.failure for row in rows if row.has_url), tracker.error):
+        raise DocmuxError(f"nothing was added: {failure}")
+    _write(file, with_source(_read(file), entry))
+
+    for line in table(rows) if rows else [headline(gateway.library, tracker)]:
+        say(line)
+    say(f"Added {entry['name']!r} to {file.name}.")
+    if not listed and entry.get("path") != ".":
+        say("It serves only what it lists; `docmux add .` adds this folder's own documents.")
+    if without_credentials(place) != place and place.startswith("http"):
+        say("The address holds credentials, so keep that file private.")
+    return None
+
+
+def _entry(place: str, ref: str | None, inside: str | None, folder: Path, named: bool) -> dict[str, str]:
+    entry = bare_entry(place)
+    if not is_url(place):
+        path = Path(entry.pop("path"))
+        if not path.exists():
+            raise DocmuxError(f"{place!r} is neither a path nor a URL; an address starts with https://")
+        if not ref:
+            return entry | {"path": _from_config(path / (inside or ""), folder, named)}
+        entry["url"] = path.as_uri()
+    return entry | {key: value for key, value in (("ref", ref), ("path", inside)) if value}
+
+
+def _from_config(path: Path, folder: Path, named: bool) -> str:
+    if path.resolve().is_relative_to(folder.resolve()):
+        return path.resolve().relative_to(folder.resolve()).as_posix()
+    if not named:
+        raise DocmuxError(
+            "a config that was found, not named, can name only paths under its own folder; "
+            "pass --config docmux.yaml, both here and to the server"
+        )
+    return str(path)
+
+
+def _place_of(entry: Mapping[str, Any]) -> tuple[object, ...]:
+    return entry.get("url"), entry.get("ref"), os.path.normpath(entry.get("path") or ".")
+
+
+def _read(file: Path) -> str:
+    try:
+        return file.read_bytes().decode() if file.exists() else ""
+    except UnicodeDecodeError:
+        raise DocmuxError(f"{file.name}: is not UTF-8 text; save it as UTF-8") from None
+
+
+def _write(file: Path, text: str) -> None:
+    """Whole or not at all, and through a link if it is one."""
+    real = file.resolve()
+    temporary = real.with_name(f".{real.name}.{os.getpid()}")
+    try:
+        with temporary.open("xb") as written:
+            if real.exists():
+                shutil.copymode(real, temporary)
+            written.write(text.encode())
+        temporary.replace(real)
+    except OSError as error:
+        temporary.unlink(missing_ok=True)
+        raise DocmuxError(f"{file.name} cannot be written ({error.strerror})") from None

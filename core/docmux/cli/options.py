@@ -1,0 +1,32 @@
+"""What the subcommands share: the plugins, the usual options, and opening the gateway."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import click
+
+from docmux.gateway.gateway import Gateway
+from docmux.hooks.host import Plugins
+from docmux.streams import diverted_stdout
+
+config_option = click.option(
+    "--config", type=Path, metavar="FILE", help="The config file. Default: ./docmux.yaml."
+)
+fetch_option = click.option("--fetch", is_flag=True, help="Let the server fetch packages' guides.")
+paths_argument = click.argument("paths", nargs=-1, metavar="[PATH_OR_URL]...")
+
+
+@cache
+def installed_plugins() -> Plugins:
+    return Plugins()
+
+
+def open_gateway(
+    config: Path | None, paths: Sequence[str] = (), fetch: bool = False, **flags: Any
+) -> Gateway:
+    with diverted_stdout():
+        gateway = Gateway(installed_plugins(), config, paths, flags, fetch)
+    click.get_current_context().with_resource(gateway.library)
+    return gateway

@@ -1,0 +1,138 @@
+"""`docmux sync`, and the fetching that other commands do before they start."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from docmux.cli.building import build
+from docmux.cli.options import config_option, open_gateway
+from docmux.cli.terminal import harmless, say
+from docmux.errors import DocmuxError
+from docmux.gateway.gateway import Gateway
+from docmux.gateway.listing import document_count
+from docmux.index.view import is_under
+from docmux.library.fetches import AT_ONCE
+from docmux.library.scopes import Scope
+from docmux.library.tracker import Tracker
+from docmux.names import counted
+from docmux.protocol.running import resume_collecting
+from docmux.sources.remote import Copy, FetchTask
+from docmux.streams import diverted_stdout
+
+PROBLEMS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Row:
+    tracker: Tracker
+    task: FetchTask
+    outcome: Copy | DocmuxError
+
+    @property
+    def has_url(self) -> bool:
+        return self.tracker.mount.declared.remote is not None
+
+    @property
+    def failure(self) -> str:
+        if isinstance(self.outcome, DocmuxError):
+            return str(self.outcome)
+        return self.tracker.error if self.has_url else ""
+
+
+@click.command()
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@config_option
+def sync(sources: Sequence[str], config: Path | None) -> int:
+    """Fetch what is missing or old, packages' guides too, and index it."""
+    gateway = open_gateway(config)
+    rows = synchronise(gateway, ",".join(sources))
+    for line in table(rows) if rows else ["Nothing to fetch. `docmux add URL` adds a repository or a site."]:
+        say(line)
+    return int(any(row.has_url and row.failure for row in rows))
+
+
+def synchronise(gateway: Gateway, names: str = "") -> list[Row]:
+    library = gateway.library
+    with diverted_stdout():
+        scopes = library.scopes(names)
+        tasks = [(tracker, task) for tracker in library.trackers for task in _tasks(gateway, tracker, scopes)]
+        rows = _run(gateway, tasks)
+        for tracker in {row.tracker for row in rows if not row.has_url}:
+            tracker.mount.rescan()
+        scopes = library.scopes(names)
+    build(library, scopes, thorough=True)
+    return rows
+
+
+def fetch_missing(gateway: Gateway) -> None:
+    """Bring each `url` that has no copy yet, where the network is allowed. An old copy is left to `sync`."""
+    waiting = [tracker for tracker in gateway.library.trackers if tracker.awaits_copy]
+    with diverted_stdout():
+        _run(
+            gateway, [(each, task) for each in waiting for task in gateway.fetches.tasks(each, trusted=True)]
+        )
+
+
+def table(rows: Sequence[Row]) -> list[str]:
+    cells = [("SOURCE", "VERSION", "ROUTE", "PAGES"), *map(_cells, rows)]
+    widths = [max(len(line[column]) for line in cells) for column in range(3)]
+    lines = ["  ".join([*map(str.ljust, line, widths), line[3]]) for line in cells]
+    for row in rows:
+        if row.has_url and isinstance(row.outcome, Copy):
+            problems = row.outcome.problems
+            lines += [f"! {row.task.name}: {problem}" for problem in problems[:PROBLEMS_SHOWN]]
+            if more := problems[PROBLEMS_SHOWN:]:
+                lines.append(f"! {row.task.name}: and {len(more):,} more; `docmux check` lists them all")
+    return lines
+
+
+def _cells(row: Row) -> tuple[str, str, str, str]:
+    mount, task, copy = row.tracker.mount, row.task, row.outcome
+    name = task.name if row.has_url else f"{mount.name}/{task.name}"
+    version = (mount.version if row.has_url else "") or task.version or "-"
+    if isinstance(copy, DocmuxError) or row.failure:
+        start = "kept the last copy" if row.has_url and not row.tracker.error else "none"
+        return name, version, "-", f"{start}: {row.failure}"
+    return name, version, copy.route, f"{document_count(row.tracker) if row.has_url else copy.pages:,}"
+
+
+def _tasks(gateway: Gateway, tracker: Tracker, scopes: Sequence[Scope]) -> list[FetchTask]:
+    """Its tasks, or those for the members that `scopes` name."""
+    mount = tracker.mount
+    named = [
+        scope.tracker.mount.prefix.rstrip("/") for scope in scopes if scope.tracker.mount.name == mount.name
+    ]
+    if named and mount.may_fetch:
+        with suppress(DocmuxError):
+            mount.inventory()
+    tasks = gateway.fetches.tasks(tracker, trusted=True) if named else []
+    return [task for task in tasks if any(not each or is_under(each, task.name) for each in named)]
+
+
+def _run(gateway: Gateway, tasks: Sequence[tuple[Tracker, FetchTask]]) -> list[Row]:
+    if not tasks:
+        return []
+    from rich.console import Console
+
+    resume_collecting()
+    console = Console(stderr=True)
+    # Not in `with`, which would wait for every download after Ctrl-C.
+    pool = ThreadPoolExecutor(AT_ONCE)
+    futures = [pool.submit(gateway.fetches.run, *each) for each in tasks]
+    pool.shutdown(wait=False)
+    told: set[int] = set()
+    with console.status("Fetching") as status:
+        while len(told) < len(tasks):
+            time.sleep(0.05)
+            for number in {number for number, each in enumerate(futures) if each.done()} - told:
+                told.add(number)
+                if not console.is_terminal:
+                    click.echo(f"[{len(told)}/{len(tasks)}] {harmless(tasks[number][1].name)}", err=True)
+            files = counted(gateway.plugins.fetchers.arrived(), "file")
+            status.update(f"Fetching: {len(told)} of {len(tasks)} done, {files} on the way")
+    return [Row(*each, future.result()) for each, future in zip(tasks, futures, strict=True)]

@@ -1,0 +1,74 @@
+"""The keys of a source that has a `url`, as what a fetcher takes."""
+
+import os
+import posixpath
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from docmux.errors import DocmuxError
+from docmux.sources.remote import Remote
+from docmux.sources.source import SourceSettings
+
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[\w.-]+@[\w.-]+:")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_SAYS_NOTHING = re.compile(
+    r"www|docs?|documentation|api|en|latest|stable|current|v?[\d.x]+|index|llms.*|sitemap.*"
+)
+
+
+def is_url(text: object) -> bool:
+    return isinstance(text, str) and bool(_URL.match(text)) and not os.path.lexists(text)
+
+
+def name_in(url: str) -> str:
+    """What an address is likeliest to be called: its repository or file, else its site."""
+    host, *steps = (
+        re.sub(r"^[^/]*//|(?<![^/])[^/]*@|:\d+(?=/|$)|[?#].*", "", url.lower()).replace(":", "/").split("/")
+    )
+    path = re.sub(r"/(?:-/)?(?:tree|blob|src/(?:branch|tag|commit))/.*", "", "/".join(steps))
+    stems = [re.sub(r"(?:\.tar)?\.[a-z]\w*$", "", step) for step in reversed(path.split("/"))]
+    labels = host.split(".")[:-1]
+    is_site = re.search(r"(?:^|/)docs?(?:/|$)", path) and not url.endswith(".git")
+    names = labels + stems if is_site else stems + labels
+    return next((name for name in names if name and not _SAYS_NOTHING.fullmatch(name)), "docs")
+
+
+def remote_of(settings: SourceSettings, path: object) -> Remote:
+    """`path` is as it was typed, since it names nothing on this machine."""
+    inside = posixpath.normpath(str(path or ".").replace("\\", "/").strip("/"))
+    if not isinstance(path, str | None) or inside.partition("/")[0] == "..":
+        raise DocmuxError("path: with a `url`, it is a folder inside what is fetched, such as docs")
+    for name, value in settings.headers.items():
+        if not _VARIABLE.search(value):
+            raise DocmuxError(
+                f"headers.{name}: its secret must come from a variable, as in 'Bearer ${{DOCS_TOKEN}}'"
+            )
+    return Remote(
+        settings.url.strip(),
+        settings.ref,
+        "" if inside == "." else inside,
+        refresh=settings.refresh,
+        max_pages=settings.max_pages,
+        headers=settings.headers,
+    )
+
+
+def with_secrets(remote: Remote, trusted: bool) -> Remote:
+    """With the variables in its headers filled in."""
+    if remote.headers and not trusted:
+        raise DocmuxError(
+            "a config that was found, not named, cannot send your variables in `headers`; "
+            "if you trust it, pass it with --config"
+        )
+    return replace(remote, headers=_filled(remote.headers))
+
+
+def _filled(headers: Mapping[str, str]) -> dict[str, str]:
+    def value_of(variable: re.Match[str]) -> str:
+        value = os.environ.get(variable[1], "").strip()
+        if not (value and value.isprintable()):
+            raise DocmuxError(f"headers: the variable {variable[1]} is not set, or is not one line; set it")
+        return value
+
+    return {name: _VARIABLE.sub(value_of, template) for name, template in headers.items()}

@@ -1,0 +1,146 @@
+"""Which sources may use the network, and a server's fetching in the background."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from docmux.config.urls import with_secrets
+from docmux.errors import DocmuxError, explain, log
+from docmux.fetching.fetchers import Fetchers
+from docmux.library.library import Change, LiveLibrary
+from docmux.library.tracker import Tracker
+from docmux.sources.remote import Copy, FetchTask
+
+AT_ONCE = 4
+"""Few enough that slow fetches leave the queue its threads."""
+RECHECK_SECONDS = 600
+"""A task that finds its copy fresh makes no request, so this can be much shorter than `refresh`."""
+MIN_SECONDS = 3
+RETRY_SECONDS = (60, 600, 3600, 6 * 3600)
+
+
+@dataclass(eq=False)
+class _Schedule:
+    task: FetchTask
+    tracker: Tracker
+    due: float = 0
+    failures: int = 0
+
+
+class Fetches:
+    """`flagged` says that `--fetch` was given."""
+
+    def __init__(self, library: LiveLibrary, fetchers: Fetchers, flagged: bool) -> None:
+        self._library, self._fetchers, self._flagged = library, fetchers, flagged
+        self._schedules: dict[tuple[Tracker, str, str], _Schedule] = {}
+        self._running: list[_Schedule] = []
+        self._news = fetchers.news()
+        self._planned: list[object] = []
+        self._is_busy = False
+
+    def is_allowed(self, tracker: Tracker) -> bool:
+        """Whether it may be fetched without `docmux sync`. A config that was only found asks for nothing."""
+        declared = tracker.mount.declared
+        if declared.remote:
+            return declared.trusted
+        return self._flagged or (declared.trusted and declared.settings.fetches)
+
+    def tasks(self, tracker: Tracker, trusted: bool) -> Sequence[FetchTask]:
+        """All that it would have fetched. A source with no `url` must have been scanned."""
+        mount, declared = tracker.mount, tracker.mount.declared
+        if remote := declared.remote:
+
+            def fetch() -> Copy:
+                return self._fetchers.fetch(with_secrets(remote, declared.trusted))
+
+            return [FetchTask(mount.name, declared.settings.version or remote.ref, fetch)]
+        try:
+            return list(mount.source.fetch_tasks(trusted)) if mount.scanned else []
+        except Exception as error:
+            mount.fetch_failures[mount.name] = explain(error, "listing what to fetch")
+            return []
+
+    def run(self, tracker: Tracker, task: FetchTask) -> Copy | DocmuxError:
+        """Do a task now, and have its source serve the copy or say why there is none."""
+        mount = tracker.mount
+        outcome: Copy | DocmuxError
+        try:
+            outcome = task.run()
+            mount.fetch_failures.pop(task.name, None)
+        except Exception as error:
+            outcome = DocmuxError(explain(error, f"fetching {task.name}"))
+            mount.fetch_failures[task.name] = str(outcome)
+        if mount.declared.remote:
+            self._take_copy(tracker)
+            tracker.fetch_ended()
+        return outcome
+
+    def tick(self) -> None:
+        """It must be quick, so the rest is left to a job."""
+        if not self._is_busy:
+            self._is_busy = True
+            self._library.later(self._look)
+
+    def _look(self) -> None:
+        try:
+            trackers = self._library.trackers
+            if (news := self._fetchers.news()) != self._news:
+                self._news = news
+                for tracker in trackers:
+                    self._take_copy(tracker)
+            allowed = [tracker for tracker in trackers if self.is_allowed(tracker)]
+            state: list[object] = [(each, each.mount.order and each.mount.order.scanned) for each in allowed]
+            if state != self._planned:
+                self._planned = state
+                self._plan(allowed)
+            self._start_due()
+        finally:
+            self._is_busy = False
+
+    def _plan(self, trackers: list[Tracker]) -> None:
+        known, self._schedules = self._schedules, {}
+        for tracker in trackers:
+            for task in self.tasks(tracker, tracker.mount.declared.trusted):
+                key = tracker, task.name, task.version
+                schedule = self._schedules[key] = known.get(key) or _Schedule(task, tracker)
+                schedule.task = task
+                if tracker.mount.error and not schedule.failures:
+                    schedule.due = 0  # Its copy may have been deleted.
+
+    def _start_due(self) -> None:
+        now = time.monotonic()
+        due = [each for each in self._schedules.values() if each.due <= now and each not in self._running]
+        # A source with nothing to serve yet goes before the guides of a hundred packages.
+        due.sort(key=lambda each: not each.tracker.awaits_copy)
+        for schedule in due[: AT_ONCE - len(self._running)]:
+            self._running.append(schedule)
+            self._library.later(partial(self._keep, schedule))
+
+    def _keep(self, schedule: _Schedule) -> None:
+        pause = RECHECK_SECONDS
+        try:
+            outcome = self.run(schedule.tracker, schedule.task)
+            if isinstance(outcome, DocmuxError):
+                log.warning("%s was not fetched: %s", schedule.task.name, outcome)
+                pause = RETRY_SECONDS[min(schedule.failures, len(RETRY_SECONDS) - 1)]
+            schedule.failures = schedule.failures + 1 if isinstance(outcome, DocmuxError) else 0
+        finally:
+            schedule.due = time.monotonic() + max(
+                min(pause, schedule.tracker.mount.settings.refresh), MIN_SECONDS
+            )
+            self._running.remove(schedule)
+            self.tick()
+
+    def _take_copy(self, tracker: Tracker) -> None:
+        mount = tracker.mount
+        if remote := mount.declared.remote:
+            if not mount.error and self._fetchers.cached(remote) == mount.copy:
+                return
+            kind = mount.type
+            mount.reopen()
+            if mount.type is not kind:
+                # Its plugin may have tools to offer now.
+                self._library.announce(Change("sources"))
+        if tracker.started_at and (remote or mount.may_fetch):
+            tracker.notice()

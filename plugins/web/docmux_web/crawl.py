@@ -1,0 +1,163 @@
+"""Fetching many pages, a few at once, in an order that is the same each time."""
+
+import re
+import time
+from collections import Counter, deque
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+
+from docmux import DocmuxError
+from docmux_web.markup import NOT_FOUND
+from docmux_web.page import Page
+from docmux_web.reader import HTML_FIRST, MARKDOWN_FIRST, Reader
+from docmux_web.robots import Robots
+from docmux_web.shelf import Shelf
+from docmux_web.twins import Twins
+from docmux_web.urls import file_name, identity, is_within, may_be_page
+
+AT_ONCE = 4
+FAILURES_IN_A_ROW = 12
+"""After these the server is taken to be down."""
+MAX_FAILED_SHARE = 0.1
+MAX_GONE_SHARE = 0.5
+
+_VERSION = re.compile(r"(?:v?\d+\.[\dx.]+|next)/")
+
+
+class Crawl:
+    """With a `start`, it follows links under the shelf's base. With none, it takes only what it is given."""
+
+    def __init__(
+        self, reader: Reader, shelf: Shelf, robots: Robots | None, start: Page | None = None
+    ) -> None:
+        self.not_found: set[str] = set()
+        """The digests of what the site sends for an address that it does not have."""
+        self._reader, self._shelf, self._robots, self._start = reader, shelf, robots, start
+        self._twins = Twins(reader)
+        self._waiting: deque[str] = deque()
+        self._seen: set[str] = set()
+        self._kept: dict[str, str] = {}
+        """The path of each page, by its identity."""
+        self._translations: set[str] = set()
+        self._left_out: Counter[str] = Counter()
+        self._failed = self._gone = self._in_a_row = 0
+
+    def run(self, urls: Iterable[str]) -> None:
+        self._queue(urls)
+        delay = self._robots.delay if self._robots else 0
+        # Addresses that give no new page must not keep it going for ever either.
+        requests = 3 * self._shelf.room + 100
+        under_way: deque[tuple[str, Future[tuple[Page, Page]]]] = deque()
+        pool = ThreadPoolExecutor(AT_ONCE)
+        try:
+            while self._waiting or under_way:
+                width = 1 if delay or self._twins.is_learning else 4 * AT_ONCE
+                while self._waiting and requests and len(under_way) < min(width, self._shelf.room):
+                    url = self._waiting.popleft()
+                    if not url.startswith(tuple(self._translations)):
+                        time.sleep(delay)
+                        under_way.append((url, pool.submit(self._visit, url)))
+                        requests -= 1
+                if not under_way:
+                    break
+                url, visit = under_way.popleft()
+                self._take(url, *visit.result())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+        self._conclude()
+
+    def _queue(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if (key := identity(url)) in self._seen:
+                continue
+            self._seen.add(key)
+            if self._start and not (self._is_in_scope(url) and may_be_page(url)) and url != self._start.url:
+                continue
+            rest = url.removeprefix(self._shelf.base)
+            if not self._is_allowed(url):
+                self._left_out["robots.txt forbids them"] += 1
+            elif _VERSION.match(rest) and identity(self._shelf.base + rest.partition("/")[2]) in self._seen:
+                self._left_out["they are other versions of its pages"] += 1
+            else:
+                self._waiting.append(url)
+
+    def _is_in_scope(self, url: str) -> bool:
+        return not self._start or is_within(url, self._shelf.base)
+
+    def _is_allowed(self, url: str) -> bool:
+        return not self._robots or self._robots.allows(url)
+
+    def _visit(self, url: str) -> tuple[Page, Page]:
+        """The page, and the form of it that is to be kept."""
+        if self._start and url == self._start.url:
+            page = self._start
+        else:
+            # A page's Markdown lacks the menus that lead to the other pages.
+            accept = HTML_FIRST if self._start else MARKDOWN_FIRST
+            page = self._reader.get(url, accept, lambda to: self._is_in_scope(to) and self._is_allowed(to))
+            if page.digest in self.not_found:
+                page = replace(page, fault=NOT_FOUND, links=[])
+        if page.fault == NOT_FOUND or page.kind not in ("html", "text"):
+            return page, page
+        form = self._twins.of(page, self._is_allowed)
+        if form.body is None and not (
+            form.fault or self._shelf.had(form.digest) or self._is_translation(page)
+        ):
+            form = self._reader.get(
+                form.url, MARKDOWN_FIRST if form.kind == "text" else HTML_FIRST, whole=True
+            )
+        return page, form
+
+    def _take(self, url: str, page: Page, form: Page) -> None:
+        shelf = self._shelf
+        self._count(url, form)
+        if page.kind == "stub" and not page.passing:
+            shelf.note(f"is only a redirect to {page.links[0].partition('?')[0]}", url)
+            self._queue(page.links)
+            return
+        if self._is_translation(page):
+            self._translations.add(shelf.base + page.url.removeprefix(shelf.base).partition("/")[0] + "/")
+            return
+        is_stale = form.passing and shelf.had(form.digest)
+        if form.fault or form.kind not in ("html", "text"):
+            shelf.note((form.fault or "is not a page") + ("; its last copy is kept" if is_stale else ""), url)
+        if is_stale or (not form.fault and form.kind in ("html", "text")):
+            key = identity(page.url)
+            self._seen.update([key, identity(form.url)])
+            if key not in self._kept:
+                self._kept[key] = self._put(page.url, form)
+            shelf.urls |= dict.fromkeys([url, page.url, form.url], self._kept[key])
+        if self._start:
+            self._queue(page.links)
+
+    def _put(self, url: str, form: Page) -> str:
+        stem, suffix = self._shelf.stem(url), ".html" if form.kind == "html" else ".md"
+        if form.kind == "text" and (own := re.search(r"\.(?:mdx|markdown|rst)$", file_name(url))):
+            stem, suffix = stem.removesuffix(own[0]), own[0]
+        return self._shelf.put(stem, suffix, form.digest, form.body)
+
+    def _is_translation(self, page: Page) -> bool:
+        """Whether it is in another language than the start page, in a folder that is named for that."""
+        if not (self._start and page.language) or page.language == (self._start.language or "en"):
+            return False
+        return bool(
+            re.match(rf"(?i){re.escape(page.language)}(?:[-_]\w+)?/", page.url.removeprefix(self._shelf.base))
+        )
+
+    def _count(self, url: str, form: Page) -> None:
+        self._in_a_row = self._in_a_row + 1 if form.passing else 0
+        if self._in_a_row >= FAILURES_IN_A_ROW:
+            raise DocmuxError(f"{FAILURES_IN_A_ROW} pages in a row failed, the last as {form.fault}")
+        if form.fault and url in self._shelf.earlier:
+            self._failed += form.passing
+            self._gone += not form.passing
+
+    def _conclude(self) -> None:
+        had = len(set(self._shelf.earlier.values()))
+        if self._failed > MAX_FAILED_SHARE * had or self._gone > MAX_GONE_SHARE * had:
+            raise DocmuxError(f"{self._failed + self._gone:,} of its {had:,} pages failed; try again later")
+        if self._waiting:
+            self._shelf.note_limit()
+        for reason, count in self._left_out.items():
+            self._shelf.note(f"{count:,} of its addresses were left out, as {reason}")

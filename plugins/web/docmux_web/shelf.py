@@ -1,0 +1,60 @@
+"""The pages of a site on their way into a copy: one file for each, and a note for each gap."""
+
+from docmux import Copy, DocmuxError, Draft, Remote, free_name
+from docmux_web.urls import stem_of, without_query
+
+
+class Shelf:
+    def __init__(self, remote: Remote, draft: Draft, base: str) -> None:
+        self.base = base
+        self.urls: dict[str, str] = {}
+        self.earlier = draft.previous.urls if draft.previous else {}
+        """The last copy's `urls`."""
+        self._remote, self._draft = remote, draft
+        self._before: dict[str, str] = draft.memory.get("files", {})
+        self._files: dict[str, str] = {}
+        """The path of each content, by its digest."""
+        self._taken: set[str] = set()
+        draft.memory["files"] = self._files
+
+    @property
+    def room(self) -> int:
+        return self._remote.max_pages - len(self._files)
+
+    def had(self, digest: str) -> bool:
+        return digest in self._before
+
+    def put(self, stem: str, suffix: str, digest: str, body: bytes | None) -> str:
+        """Keep a page, unless the same one is here under another name. With no `body`, it is the last copy's."""
+        if digest not in self._files:
+            if body is None:
+                assert self._draft.previous
+                body = (self._draft.previous.root / self._before[digest]).read_bytes()
+            # Some file systems cannot tell names apart by their case.
+            free = free_name(stem.lower(), self._taken)
+            self._taken.add(free)
+            self._files[digest] = stem + free[len(stem.lower()) :] + suffix
+            self._draft.write(self._files[digest], [body])
+        return self._files[digest]
+
+    def stem(self, url: str) -> str:
+        return stem_of(url, self.base)
+
+    def note(self, problem: str, url: str = "") -> None:
+        place = without_query(url).removeprefix(self.base) or without_query(url)
+        self._draft.problems.append(f"{place}: {problem}" if url else problem)
+
+    def note_limit(self) -> None:
+        limit = self._remote.max_pages
+        self._draft.problems.insert(
+            0, f"it stopped at the limit of {limit:,} pages; raise `max_pages` for the rest"
+        )
+
+    def copy(self, route: str) -> Copy:
+        folder, problems = self._remote.path, self._draft.problems
+        start = f"{folder}/" if folder else ""
+        if not any(path.startswith(start) for path in self._draft.paths):
+            cause = f"none is under the `path` {folder!r}" if self._draft.paths else "; ".join(problems[:3])
+            raise DocmuxError(f"it gave no pages: {cause or 'it lists none'}")
+        urls = {url: path.removeprefix(start) for url, path in self.urls.items() if path.startswith(start)}
+        return Copy(self._draft.root, route, folder, urls=urls, problems=problems)
