@@ -1,20 +1,31 @@
-"""Stopping a call that its client no longer wants."""
+"""What the work of a call may learn of the call, and tell it."""
 
 import threading
+from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import dataclass
 
 from docmux.errors import DocmuxError
 
-cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
-"""Set for each call; the event is set if the client gives the call up."""
+
+@dataclass(frozen=True)
+class Call:
+    cancelled: threading.Event
+    step_aside: Callable[[], object]
+    """Lets the next call start."""
 
 
-class CancelledError(DocmuxError):
-    pass
+current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
 
 
 def check_cancelled() -> None:
     """Raise if the client has cancelled this call. A tool that may run long should ask now and then."""
-    event = cancelled.get()
-    if event and event.is_set():
-        raise CancelledError("the call was cancelled")
+    call = current_call.get()
+    if call and call.cancelled.is_set():
+        raise DocmuxError("the call was cancelled")
+
+
+def step_aside() -> None:
+    """Say that this call is about to wait, so that it need not keep others from starting."""
+    if call := current_call.get():
+        call.step_aside()

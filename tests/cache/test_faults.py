@@ -288,7 +288,7 @@ def test_damage_under_a_running_server_is_mended(project):
 def test_no_needless_indexing(project):
     project.write({"a/a.md": "walrus", "b/b.md": "walrus"})
     for count in (3, 4):
-        sources = [{"name": name, "type": "acdc", "path": name, "max_results": count} for name in "ab"]
+        sources = [{"name": name, "path": name, "max_results": count} for name in "ab"]
         project.run("search", "walrus", "--source", "a", "--config", project.config(sources))
         assert len(entries(project)) == 1
 

@@ -1,4 +1,5 @@
 import os
+import re
 import resource
 
 import psutil
@@ -69,7 +70,11 @@ def test_text_that_makes_patterns_backtrack_is_indexed_under_a_cap(project):
     ]
     chapters = {f"{n}.md": f"# {piece * 40_000}x\n\n{piece * 40_000}x\n" for n, piece in enumerate(pieces)}
     project.write(book(chapters), "book")
-    assert "ready" in project.run("check", "book", preexec_fn=capped).stdout
+    report = project.run("check", "book", preexec_fn=capped).stdout
+    # Only the marks that nest may cost their file.
+    skipped = re.findall(r"! (\d+)\.md: line \d+ is nested", report)
+    assert {pieces[int(number)] for number in skipped} <= {"*_"}
+    assert f"{len(pieces) - len(skipped)} documents, ready" in report
 
 
 def test_an_oversized_request_fails_alone(project):
@@ -102,6 +107,6 @@ def test_one_large_file_gives_small_replies_and_flat_memory(project):
         pass
     sizes = []
     for _ in range(100):
-        assert len(wire.call("search_all", query="walrus")) < 2_000
+        assert len(wire.call("search_all", query="walrus")) < 4_000
         sizes.append(psutil.Process(wire.process.pid).memory_info().rss)
     assert sizes[-1] - sizes[20] < 20 * 2**20

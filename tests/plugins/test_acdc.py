@@ -249,6 +249,7 @@ def test_clients_are_told_of_changes_and_an_invalid_manifest_loses_nothing(proje
     project.write({"b.md": "walrus"}, "c")
     eventually(lambda: any(each.method == "notifications/resources/list_changed" for each in old.notices))
     assert type(new.portal.call(anext, aiter(subscription))).__name__ == "ResourcesListChanged"
+    eventually(lambda: old.found("walrus") == ["a", "b"])
     project.write({CONFIG: "server: ["}, "c")
     eventually(lambda: "serving what it had: .acdc/config.yaml: invalid YAML" in old.call("list_sources"))
     assert old.found("walrus") == ["a", "b"] and "may be out of date" in old.call(

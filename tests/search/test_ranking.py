@@ -111,6 +111,76 @@ CASES = {
         {"a": f"# Pools\n\nA pool is a set. {FILLER}\n\nThe pool timeout is 30 seconds. {FILLER}"},
         {},
     ),
+    # In each of these the wrong page has the words as often, is no longer, and comes first by name.
+    "heading": (
+        {"a": "# Kiln\n\n## Notes\n\nglaze", "z": "# Kiln\n\n## Glaze\n\nnotes"},
+        {"glaze firing": "z"},
+    ),
+    "title": (
+        {"a": "---\ntitle: Kiln\n---\nglaze", "z": "---\ntitle: Glaze\n---\nkiln"},
+        {"glaze": "z"},
+    ),
+    "path": (
+        {"a/kiln": "---\ntitle: Page\n---\nglaze", "z/glaze": "---\ntitle: Page\n---\nkiln"},
+        {"glaze": "z/glaze"},
+    ),
+    "document": (
+        {
+            "a": "## One\n\nglaze\n\n## Two\n\nclay",
+            "z": "## One\n\nglaze\n\n## Two\n\nkiln",
+            **{f"k{n}": f"kiln {FILLER}" for n in range(3)},
+        },
+        {"glaze kiln": "z"},
+    ),
+    "starts": (
+        {
+            "a": "Kubernetes and WebSockets.",
+            "b": "Use authentication.",
+            "c": "Authors destruct.",
+            "d": "Destructuring a tuple.",
+            "e": "A cube.",
+        },
+        {
+            "kube": {"a"},
+            "websock": {"a"},
+            "auth*": {"b", "c"},
+            "destruct": {"c", "d"},
+            "install kube on some server now": {"a"},
+        },
+    ),
+    "compounds": (
+        {
+            "a": "The roll-out is slow.",
+            "b": "Call the webhook.",
+            "c": "Each name space.",
+            "d": "A namespace.",
+        },
+        {
+            "rollout": {"a"},
+            "web hook": {"b"},
+            "web-hook": {"b"},
+            "namespace": {"c", "d"},
+            "name space": {"c", "d"},
+        },
+    ),
+    "marks": (
+        {"a": "Η ασφάλεια.", "b": "Ещё раз.", "c": "كَتَبَ الولد", "d": "שָׁלוֹם", "e": "Tiếng Việt"},
+        {"ασφαλεια": {"a"}, "еще": {"b"}, "كتب": {"c"}, "שלום": {"d"}, '"tieng viet"': {"e"}},
+    ),
+    "damping": (
+        dict.fromkeys(("releases/5.2", "a/changelog", "z/exchange-logs"), "---\ntitle: Page\n---\nproxy"),
+        {"proxy": "z/exchange-logs"},
+    ),
+    "front": (
+        {
+            "a": "---\naliases: [k8s]\n---\nClusters.",
+            "b": "---\nsearch: false\n---\nClusters.",
+            "c": "---\nsearch_exclude: true\n---\nClusters.",
+            "d": "---\nsearch:\n  exclude: true\n---\nClusters.",
+            "e": "---\nsearch:\n  boost: 2\n---\nClusters.",
+        },
+        {"k8s": {"a"}, "clusters": {"a", "e"}},
+    ),
     "big": ({f"p{n}": "# Timeouts\n\ntimeout timeout" for n in range(600)}, {}),
     "small": ({"only": f"{FILLER} timeout", "other": "nothing"}, {"timeout": {"only"}}),
 }
@@ -121,10 +191,12 @@ def server(shared):
     for name, (files, _) in CASES.items():
         shared.write({f"{path}.md": text for path, text in files.items()}, name)
     shared.write({"a.md": "Las configuraciones."}, "es")
+    shared.write({"a.md": "La sécurité.", "b.md": "Un element."}, "fr")
     shared.write(book({"a.md": "Die Häuser."}, toml='[book]\nlanguage = "de-DE"'), "de")
     sources = [{"name": name, "path": name} for name in [*CASES, "de"]]
     return shared.gateway(
-        [*sources, {"name": "es", "path": "es", "language": "es"}], search={"wait_seconds": 45}
+        [*sources, *({"name": code, "path": code, "language": code} for code in ("es", "fr"))],
+        search={"wait_seconds": 45},
     )
 
 
@@ -153,8 +225,27 @@ def test_a_correction_is_stated(server):
 
 
 def test_words_are_stemmed_in_the_sources_language(server):
-    for source, query in [("es", "configuración"), ("de", "Haus")]:
+    for source, query in [
+        ("es", "configuración"),
+        ("de", "Haus"),
+        ("fr", '"la securite"'),
+        ("fr", "sécurités"),
+    ]:
         assert server.call("search_all", query=query, source=source).startswith(f"1. {source}://a")
+
+
+def test_marks_may_be_typed_where_the_page_has_none(server):
+    assert server.found('"un élément"', source="fr") == ["b"]
+
+
+def test_a_page_left_out_of_search_can_be_read(server):
+    assert server.read("front://b") == "Clusters."
+
+
+def test_a_small_source_gains_nothing_from_its_size(server):
+    """The word is rare in it, and all over the other."""
+    found = server.search("timeout", source="small,big", limit=50)
+    assert len(found) == 50 and all(uri.startswith("big://") for uri in found)
 
 
 def test_the_snippet_is_the_row_or_sentence_that_answers(server):

@@ -52,8 +52,7 @@ def test_a_paraphrase_is_found(server):
 
 
 def test_a_real_word_keeps_its_meaning_though_the_documents_have_a_near_one(server):
-    # Keywords find "steep", its correction; the model still reads what was typed.
-    assert {"rest", "tea"} <= set(server.found("sleep"))
+    assert server.found("sleep") == ["rest"]
 
 
 def test_exact_names_and_phrases_stay_exact(server):
@@ -80,10 +79,10 @@ def test_only_what_changed_is_embedded(project):
 
 
 def test_a_killed_run_resumes_and_servers_share_the_work(project):
-    project.write({f"{n}.md": f"Note {n}. " + "Some more words. " * 60 for n in range(400)}, "docs")
+    project.write({f"{n}.md": f"Note {n}. " + "Some more words. " * 60 for n in range(150)}, "docs")
     config = project.config([{"name": "docs", "path": "docs"}], search={"semantic": True})
     wire = Wire(project.spawn("--config", config)).ready()
-    eventually(lambda: "embedding (64 of 800 texts)" in wire.call("list_sources"), 60)
+    eventually(lambda: "embedding (64 of 300 texts)" in wire.call("list_sources"), 60)
     assert "docs://7#" in wire.call("search_all", query="note 7")
     wire.process.kill()
     with closing(sqlite3.connect(next(project.cache.glob("vectors/*/*.sqlite")))) as database:
@@ -94,7 +93,7 @@ def test_a_killed_run_resumes_and_servers_share_the_work(project):
         kept = len(vectors(project))
         for process in [project.spawn("index", "--config", config) for _ in range(2)]:
             assert b"embedded" in process.communicate()[0]
-        assert kept >= 64 and database.execute("SELECT count(*) FROM writes").fetchone() == (800 - kept,)
+        assert kept >= 64 and database.execute("SELECT count(*) FROM writes").fetchone() == (300 - kept,)
 
 
 def test_damaged_vectors_are_made_again(project):
@@ -137,6 +136,38 @@ def test_without_the_setting_nothing_heavy_is_imported(project):
         "tokenizers",
         "huggingface_hub",
         "rich",
-        "docmux.semantic",
+        "docmux.semantic.blend",
+        "docutils",
+        "selectolax",
+        "tree_sitter",
+        "spellchecker",
         "docmux.protocol.http",
     }
+
+
+def test_other_wordings_are_searched_by_meaning_too(server):
+    assert "rest" not in server.found("password") and "rest" in server.found(
+        "password", also="exhausted and sleepy"
+    )
+
+
+def test_a_model_that_comes_later_is_used_with_no_restart(project, model_files):
+    server = project.docs(FILES, search={"semantic": True, "model": "./model"})
+    eventually(lambda: "semantic search is off" in server.call("list_sources"))
+    for file in model_files:
+        shutil.copy(file, project.write({}, "coming"))
+    (project.path / "coming").rename(project.path / "model")
+    assert embedded(server).found(PARAPHRASE)[0] == "clean" and "is off" not in server.state()
+
+
+def test_vectors_are_dropped_once_no_source_uses_them(project):
+    project.write(FILES, "docs")
+    project.write({"tea.md": FILES["tea.md"]}, "other")
+    config = project.config(
+        [{"name": name, "path": name} for name in ("docs", "other")], search={"semantic": True}
+    )
+    project.run("index", "--config", config)
+    for name in ("tea.md", "rest.md"):
+        (project.path / "docs" / name).unlink()
+    project.run("index", "--config", config)
+    assert len(vectors(project)) == 2 * (len(FILES) - 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 _NAME = r"(?:--?|[@$.])?\w[\w$]*+(?:(?:::|[-./])[\w$]++)*+"
 _KIND = r"(?:(?:class|def|fn|function|method|struct|enum|trait|interface|type|macro|const|new) )?"
-_ENTRY = re.compile(rf"{_KIND}({_NAME})(?: ?\(.*\)|<.*>|!)?", re.I)
+_ENTRY = re.compile(rf"{_KIND}({_NAME})(?: ?\(.*\)|<.*>|!| [—–] .*)?", re.I)
 _TYPED = re.compile(rf"""[`'"(<]*+({_NAME})(?:\(.*|<.*)?[`'")>,.:;?!]*""")
 _STEP = re.compile(r"::|[./]")
 

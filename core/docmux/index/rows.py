@@ -1,6 +1,7 @@
 """A record as the rows of the two tables: one for the whole document, and one for each passage."""
 
 import hashlib
+import math
 import re
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,17 +11,20 @@ from pydantic_core import to_json
 from docmux.index.analysis import Analysed, analyse
 from docmux.index.definitions import defined_terms
 from docmux.index.packs import pack_number
-from docmux.index.records import Record
+from docmux.index.records import Passage, Record, Traits
 from docmux.sources.source import Weights
 
 LINK_DAMPING = 0.5
 HISTORY_DAMPING = 0.7
+FULL_LENGTH = 1_500
+BREVITY_DAMPING = 0.06
 
 _EXTENSION = re.compile(r"(?<=[^/])\.\w+$")
 _LOG = r"(?:change[-_ ]?logs?|release[-_ ]?notes|what-?s[-_ ]?new)"
 _HISTORY = re.compile(
     rf"""(?<![a-z]) {_LOG} (?![a-z])
     | (?:^|/) (?:changes|history|news|releases) $
+    | (?:^|/) blog /
     | doc(?:ument)?[-_]?history $
     | (?:^|/) (?:changes|history|news|releases?) / (?:.*/)? [^/]*\d[^/]* $""",
     re.I | re.X,
@@ -73,7 +77,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, la
         row["payload"] = to_json([passage, traits])
         row["heading"] = steps[-1].stems if steps else ""
         row["defines"] = "" if traits.piece else defined_terms("".join(passage.headings[-1:]), traits.aliases)
-        row["prior"] = prior * (1 - LINK_DAMPING * traits.linked**2)
+        row["prior"] = prior * _substance(passage, traits)
         row["text_id"] = digest(passage.gist)
         sections.append(row)
 
@@ -82,6 +86,12 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, la
     row["payload"] = to_json(record.about)
     row["words"] = " ".join(set().union(*(each.words for each in outlined + bodies)))
     return Rows([row], sections)
+
+
+def _substance(passage: Passage, traits: Traits) -> float:
+    """Less for a list of links, and for a line or two, which BM25 favours though it seldom is the answer."""
+    fullness = (min(len(passage.text), FULL_LENGTH) + 100) / (FULL_LENGTH + 100)
+    return (1 - LINK_DAMPING * traits.linked**2) * math.pow(fullness, BREVITY_DAMPING)
 
 
 def _fields(context: list[Analysed], content: list[Analysed], weights: Weights) -> Row:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from docmux.cancelling import step_aside
 from docmux.errors import DocmuxError
 from docmux.jobs import worker
 from docmux.jobs.queue import CORES
@@ -47,6 +48,7 @@ class Workers:
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """`function(*arguments)`, all of which must pickle. Where no worker can run, this process does it."""
         request = pickle.dumps((function, arguments))
+        step_aside()
         suspect = None
         for _ in range(3):
             try:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
-from docmux.cancelling import check_cancelled
+from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
@@ -160,6 +160,7 @@ class LiveLibrary(Library):
         pending = [tracker for tracker in trackers if not is_done(tracker)]
         if not pending:
             return
+        step_aside()
         with self._moved, _wanted([tracker.owner for tracker in pending]):
             while (left := deadline - time.monotonic()) > 0:
                 pending = [tracker for tracker in pending if not is_done(tracker)]

@@ -14,6 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from docmux.cache import entry_folder, private_folder, read_checked, write_checked
+from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain
 from docmux.formats.converter import Converter
@@ -136,6 +137,7 @@ class LiveMount(Mount):
     def inventory(self) -> Inventory:
         inventory = self._inventory
         if not inventory or self._has_moved(inventory):
+            step_aside()
             with self._lock:
                 if self._inventory is inventory and (inventory or not self.error):
                     self.rescan()
@@ -224,6 +226,7 @@ class LiveMount(Mount):
                 document = self.load(path)
                 summary = summarise(path, document, Outline(document.text))
             except Exception as error:
+                check_cancelled()
                 summary = Summary(path, f"Skipped: {explain(error, f'reading {path}')}")
             known = self._summaries[path] = stamp, summary
         return known[1]

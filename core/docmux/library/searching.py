@@ -51,7 +51,9 @@ class Searching:
                 raise DocmuxError("\n".join(notes))
             try:
                 subjects = [mention.subject() for mention in named]
-                results = self._search(replace(request, subjects=subjects), scopes, hybrid)
+                results = self._search(
+                    replace(request, subjects=subjects, whole=all(map(_is_built, awaited))), scopes, hybrid
+                )
                 cautions = _cautions(named) if results.weak else []
                 return replace(results, notes=[*lacking_in(request.query, asked, named), *notes, *cautions])
             except DamagedError as error:

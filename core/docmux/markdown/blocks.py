@@ -6,6 +6,7 @@ from typing import Any
 
 import pyromark
 
+from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
 from docmux.markdown import dialects, tags
 from docmux.markdown.block import Block
@@ -80,6 +81,7 @@ class _Reader:
         data = self._data
         position = 0
         for event, span in self._events:
+            check_cancelled()
             start = span["start"]
             line += data.count(b"\n", position, start)
             position = start

@@ -7,12 +7,12 @@ from typing import TypeVar
 
 import anyio
 
-from docmux.cancelling import cancelled
+from docmux.cancelling import Call, current_call
 from docmux.errors import DocmuxError, explain
 
 AT_ONCE = 2
-PATIENCE_SECONDS = 0.1
-"""A call that has run this long may be waiting for an index, and must not keep the others out."""
+PATIENCE_SECONDS = 1
+"""A call that has run this long may be waiting for something, and must not keep the others out."""
 THREADS = 200
 
 T = TypeVar("T")
@@ -33,9 +33,10 @@ class Calls:
     async def run(self, doing: str, work: Callable[[], T]) -> T:
         """`work`'s result, or a `DocmuxError` that a client may be shown."""
         given_up, left = threading.Event(), threading.Event()
+        loop = asyncio.get_running_loop()
 
         def guarded() -> T:
-            cancelled.set(given_up)
+            current_call.set(Call(given_up, lambda: loop.call_soon_threadsafe(leave_place)))
             try:
                 return work()
             # A native library's panic, or a plugin's `exit`, ends only the call.
@@ -50,7 +51,7 @@ class Calls:
         self._count += 1
         try:
             await self._places.acquire()
-            patience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, leave_place)
+            patience = loop.call_later(PATIENCE_SECONDS, leave_place)
             try:
                 return await anyio.to_thread.run_sync(guarded, limiter=self._threads, abandon_on_cancel=True)
             except anyio.get_cancelled_exc_class():

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from docmux.index.view import View
 from docmux.search.matcher import Matcher
-from docmux.search.misses import POOR, WEAK, Judge, absences, shortfall
+from docmux.search.misses import HITS_JUDGED, POOR, WEAK, Judge, absences, shortfall
 from docmux.search.picking import in_order, pick
 from docmux.search.query import Request, Subject, check_query, words_of
 from docmux.search.ranking import Candidate, Ranker
@@ -56,9 +57,9 @@ class _Search:
             ranked = self._rank(WIDER * size)
             picked, _ = pick(ranked, self._view, request.limit, request.per_document)
         hits = list(map(self._hit, picked))
-        misses = list(absences(self._readings)) if self._view.snapshots else []
+        misses = list(absences(self._readings)) if request.whole else []
         sure = [each for each in request.subjects if each.sure]
-        if sure and not (picked and self._is_of(picked[0], request.subjects)):
+        if sure:
             hits, steered = self._steer(sure, ranked, hits)
             misses += steered
         said = {
@@ -98,20 +99,31 @@ class _Search:
     def _steer(
         self, subjects: list[Subject], ranked: list[Candidate], hits: list[Hit]
     ) -> tuple[list[Hit], list[str]]:
-        """The query names a source and the first hit is another's: put its best first, or say that it has none."""
-        judge = self._judges[0]
-        best = next((self._hit(each) for each in ranked if self._is_of(each, subjects)), None)
-        if not best or max(each.share(best) for each in self._judges) < POOR:
-            lines = [f"{each.label!r} has nothing on this." for each in subjects if each.whole]
-            return hits, [*lines, "The hits are from other sources."] if lines and hits else lines
+        """The query names a source: put its best hit first, or say that it has none."""
+        own = list(
+            map(self._hit, islice((each for each in ranked if self._is_of(each, subjects)), HITS_JUDGED))
+        )
+        share = max(map(self._share, own), default=0)
+        if share < POOR:
+            rest = [each for each in ranked if not self._is_of(each, subjects)]
+            others = list(
+                map(self._hit, pick(rest, self._view, self._request.limit, self._request.per_document)[0])
+            )
+            if not share or (others and self._share(others[0]) >= WEAK):
+                lines = [f"{each.label!r} has nothing on this." for each in subjects if each.whole]
+                return others, [*lines, "The hits are from other sources."] if lines and others else lines
+        first = hits[0]
         # A page on using that very thing, such as the project's own, may well be the better answer.
-        mentioned = hits[0].matcher.found_in(hits[0].passage.gist)
-        if judge.share(hits[0]) >= judge.share(best) and any(
+        mentioned = first.matcher.found_in(first.passage.gist)
+        if self._share(first) >= self._share(own[0]) and any(
             each.word.lower() in mentioned for each in subjects
         ):
             return hits, []
-        others = [hit for hit in hits if hit.uri != best.uri]
-        return [replace(best, score=hits[0].score), *others][: self._request.limit], []
+        later = [hit for hit in hits if hit.uri != own[0].uri]
+        return [replace(own[0], score=first.score), *later][: self._request.limit], []
+
+    def _share(self, hit: Hit) -> float:
+        return max(judge.share(hit) for judge in self._judges)
 
     def _is_of(self, candidate: Candidate, subjects: Sequence[Subject]) -> bool:
         return any(self._view.snapshot_of(candidate.document) in each.snapshots for each in subjects)

@@ -29,6 +29,8 @@ class Judge:
 
     def lacking(self, hit: Hit) -> list[str]:
         """The words that it does not have, the rarest first."""
+        if hit.defines:
+            return []
         found = hit.matcher.found_in(f"{hit.path} {' '.join(hit.passage.trail)}", hit.passage.text)
         for phrase, (_, words) in self._variants.items():
             if found.issuperset(phrase.words):
@@ -38,7 +40,9 @@ class Judge:
         )
 
     def share(self, hit: Hit) -> float:
-        return 1 - sum(self._worth[word] for word in self.lacking(hit)) / (sum(self._worth.values()) or 1)
+        lacking = self.lacking(hit)
+        had = sum(worth for word, worth in self._worth.items() if word not in lacking)
+        return had / sum(self._worth.values()) if lacking else 1
 
 
 def absences(readings: Sequence[Reading]) -> Iterator[str]:

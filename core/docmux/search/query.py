@@ -16,12 +16,20 @@ FILLER_WEIGHT = 0.5
 PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.25
 NAME_WEIGHT = 2
+LONE_NAME_WEIGHT = 4
+QUESTION_WORDS = 6
 HYPHENATED_WEIGHT = 0.8
 
 FILLER = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have
     how i if in into is it its me my of on or our s should so some t than that the their them then there these
     they this those to us was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+# People's questions are full of these and manuals are not, so by their rarity they would count for most.
+_CHATTER = frozenset(
+    """actually after always anyone aren best between cannot correct correctly didn difference doesn don even get
+    getting good happen happens help here isn just keep keeps like ll need now only please possible proper properly
+    really right something still try trying ve versus vs want way ways won work working works""".split()  # noqa: SIM905
 )
 HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
 QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
@@ -51,6 +59,8 @@ class Request:
     per_document: int | None = None
     """None is for a reader: two a document unless the list would be short, and one of any copies."""
     subjects: Sequence[Subject] = ()
+    whole: bool = True
+    """False while what it asks of is still being indexed, so that finding nothing means nothing."""
 
 
 @dataclass(frozen=True)
@@ -125,9 +135,10 @@ def parse_query(text: str) -> Query:
     for (before, first, one), (after, second, other) in pairwise(sequence):
         phrase = Phrase((first.lower(), second.lower()), slop=after - before - 1)
         query.phrases.setdefault(phrase, PAIR_WEIGHT * min(one, other) ** 0.5)
+    name_weight = LONE_NAME_WEIGHT if query.lookup else NAME_WEIGHT
     for chunk in prepared:
         for name in filter(None, names_in(chunk)):
-            query.names[name] = HYPHENATED_WEIGHT if HYPHENATED.fullmatch(name) else NAME_WEIGHT
+            query.names[name] = HYPHENATED_WEIGHT if HYPHENATED.fullmatch(name) else name_weight
     return query
 
 
@@ -142,6 +153,8 @@ def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, fl
     for place, (word, weight) in enumerate(words):
         if only_filler:
             yield place, word, 1
+        elif weight == 1 and len(words) >= QUESTION_WORDS and word.lower() in _CHATTER and word not in quoted:
+            yield place, word, FILLER_WEIGHT
         # In a few words each was meant: `if let`, `for loop`.
         elif weight or len(words) <= SHORT_QUERY:
             yield place, word, weight or FILLER_WEIGHT

@@ -17,9 +17,8 @@ SECTIONS_A_PASS = 300
 DEFINITIONS = 20
 DEFINITION_BONUS = 0.15
 """As a share of the best score."""
-SECTION_SHARE = 1.0
-SHARPNESS = 1.0
-ALSO_WEIGHT = 1.0
+SHARPNESS = 2
+"""The power to which a wording's scores are raised, so that its vote goes to its few best."""
 
 
 @dataclass(slots=True)
@@ -84,7 +83,7 @@ class Ranker:
         scoring = all_of(any_of([plan.sections, plan.phrases]), *plan.required)
         found = {each.row: each for each in self._sections(scoring, set(ids))}
         for each in found.values():
-            each.score = (SECTION_SHARE * each.score + whole.get(each.document, 0)) * each.prior
+            each.score = (each.score + whole.get(each.document, 0)) * each.prior
         if plan.definitions:
             best = max((each.score for each in found.values()), default=1)
             # One that is asked for by name alone comes before any mention.
@@ -113,10 +112,10 @@ class Ranker:
 def _fuse(rankings: Iterable[list[Candidate]]) -> list[Candidate]:
     """Each wording has one vote, so a wrong guess with rare words cannot outscore the others."""
     fused: dict[tuple[int, int], Candidate] = {}
-    for number, ranking in enumerate(rankings):
+    for ranking in rankings:
         best = max((each.score for each in ranking), default=0) or 1
         for each in ranking:
-            vote = (each.score / best) ** SHARPNESS * (ALSO_WEIGHT if number else 1)
+            vote = (each.score / best) ** SHARPNESS
             each.score = 0
             fused.setdefault(each.row, each).score += vote
     return list(fused.values())

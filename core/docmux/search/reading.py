@@ -14,9 +14,9 @@ MAX_CORRECTIONS = 6
 MIN_START = 3
 COMPLETIONS = 4
 STARRED_COMPLETIONS = 12
-COMPLETION_WEIGHT = 0.4
-"""For a word that the sources also have whole."""
 RESPELLING_WEIGHT = 0.8
+ASIDE_WEIGHT = 0.1
+"""For another spelling of what the sources also have as it was typed."""
 
 _WORD = re.compile(rf"[{HIRAGANA}ー]{{3,}}|[{KATAKANA}]{{3,}}|(?:(?!{CJK.pattern})[^\W_])+")
 _STARRED = re.compile(r"([^\W_]{2,})\*(?![\w*])")
@@ -43,6 +43,9 @@ def read(text: str, vocabulary: Vocabulary, known: Collection[str] = ()) -> Read
     absent_phrases = [each for each in phrases if not vocabulary.has_phrase(words_of(each))]
     searched = QUOTED.sub(lambda found: f" {found[1]} " if found[1] in absent_phrases else found[0], text)
 
+    # A name that is defined under an alias has words that no text need have.
+    defined = [name for name in map(bare_name, free.split()) if is_name(name) and vocabulary.has_name(name)]
+    known = {*known, *_WORD.findall(" ".join(defined))}
     words = [word for word in dict.fromkeys(_WORD.findall(free)) if word.isalpha() and word not in known]
     lacking = [word for word in words if not _is_held(word, vocabulary)]
     variants = dict(_variants(free, words, lacking, vocabulary))
@@ -93,7 +96,9 @@ def _variants(
     """How else the sources spell what was asked: closed up, split in two, or in full."""
     for first, second in _NEIGHBOURS.findall(text.lower()):
         if first not in FILLER and not CJK.search(first + second) and vocabulary.has_word(first + second):
-            yield Phrase((first + second,)), (RESPELLING_WEIGHT, (first, second))
+            # Run together, any two words may be the name of something else. That counts if the two are not found.
+            is_held = vocabulary.has_phrase([first, second])
+            yield Phrase((first + second,)), (ASIDE_WEIGHT if is_held else RESPELLING_WEIGHT, (first, second))
     starred = set(_STARRED.findall(text))
     alone = {bare_name(chunk) for chunk in text.split()}
     is_short = len(words) <= SHORT_QUERY
@@ -104,7 +109,7 @@ def _variants(
         if is_lacking or is_short:
             for halves in _splits(typed):
                 if vocabulary.has_phrase(halves):
-                    yield Phrase(halves), (RESPELLING_WEIGHT, (word,))
+                    yield Phrase(halves), (RESPELLING_WEIGHT if is_lacking else ASIDE_WEIGHT, (word,))
         if typed in starred:
             for each in _completions(word, vocabulary, STARRED_COMPLETIONS):
                 yield Phrase((each,)), (1, (word,))
@@ -112,7 +117,7 @@ def _variants(
             for each in _completions(word, vocabulary, COMPLETIONS):
                 # `test` is not short for `testimonial`, but `auth` may well be for what is commoner than itself.
                 if is_lacking or 2 * vocabulary.count(each) >= vocabulary.count(word):
-                    yield Phrase((each,)), (RESPELLING_WEIGHT if is_lacking else COMPLETION_WEIGHT, (word,))
+                    yield Phrase((each,)), (RESPELLING_WEIGHT if is_lacking else ASIDE_WEIGHT, (word,))
 
 
 def _splits(word: str) -> list[tuple[str, ...]]:
