@@ -164,22 +164,25 @@ class Project:
         self.write(files, "docs")
         return self.gateway([{"name": "docs", "path": "docs"}], **settings)
 
-    def start(self, *args, env=None, cwd=None, mode="legacy", program=DOCMUX):
+    def start(self, *args, env=None, cwd=None, mode="legacy", program=DOCMUX, **options):
         self._count += 1
         log = self.path / "home" / f"{self._count}.log"
         command = [*map(str, program), *map(str, args)]
         parameters = StdioServerParameters(
             command=command[0], args=command[1:], env=self.env | (env or {}), cwd=cwd or self.path
         )
-        return self.connect(stdio_client(parameters, self._stack.enter_context(log.open("w"))), mode, log)
+        transport = stdio_client(parameters, self._stack.enter_context(log.open("w")))
+        return self.connect(transport, mode, log, **options)
 
-    def connect(self, transport, mode="legacy", log=None):
+    def connect(self, transport, mode="legacy", log=None, **options):
         notices = []
 
         async def note(message):
             notices.append(message)
 
-        client = Client(transport, mode=mode, message_handler=note, cache=None, read_timeout_seconds=60)
+        client = Client(
+            transport, mode=mode, message_handler=note, cache=None, read_timeout_seconds=60, **options
+        )
         return Session(self._portal, self.enter(client), notices, log)
 
     def enter(self, manager):
@@ -198,10 +201,10 @@ class Project:
         assert done.returncode == status, done.stdout + done.stderr
         return done
 
-    def spawn(self, *args, env=None):
+    def spawn(self, *args, env=None, program=DOCMUX):
         pipe = subprocess.PIPE
         process = psutil.Popen(
-            [*DOCMUX, *map(str, args)],
+            [*program, *map(str, args)],
             env=self.env | (env or {}),
             cwd=self.path,
             stdin=pipe,
@@ -211,9 +214,9 @@ class Project:
         self._stack.callback(lambda: process.poll() is None and process.kill())
         return process
 
-    def http(self, *args, env=None):
+    def http(self, *args, **options):
         """A server on a free port of loopback, and its address."""
-        process = self.spawn(*args, "--host", "127.0.0.1", "--port", "0", env=env)
+        process = self.spawn(*args, "--host", "127.0.0.1", "--port", "0", **options)
         for line in process.stderr:
             if found := re.search(r"(http://\S+)/mcp", line.decode()):
                 return process, found[1]

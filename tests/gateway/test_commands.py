@@ -5,15 +5,18 @@ import shlex
 import subprocess
 import tomllib
 from contextlib import suppress
+from importlib.metadata import version
 
 import pytest
+from click.testing import CliRunner
 
+from docmux.hooks.host import Plugins
 from support import DOCMUX, book
 
 
-def on_a_terminal(project, *args):
+def on_a_terminal(project, *args, env=None):
     ours, theirs = pty.openpty()
-    env = project.env | {"TERM": "xterm"}
+    env = project.env | {"TERM": "xterm"} | (env or {})
     process = subprocess.Popen(
         [*DOCMUX, *args], stdout=theirs, stderr=theirs, cwd=project.path / "docs", env=env
     )
@@ -46,6 +49,32 @@ def test_a_terminal_gets_highlights_and_no_control_codes_from_files(project):
     assert "\x1b[33m\x1b[1mwalrus\x1b[0m" in shown
     for output in (shown, on_a_terminal(project, "read", "docs://a"), on_a_terminal(project, "check")):
         assert "\\x1b[2J" in output and "\x1b[2J" not in output and "\x07" not in output
+
+
+def test_a_narrow_encoding_loses_no_output(project):
+    docs, narrow = project.write({"a.md": "walrus a → b"}, "docs"), {"PYTHONIOENCODING": "cp1252"}
+    assert "walrus a → b" in project.run("search", "walrus", cwd=docs, env=narrow).stdout
+    assert "walrus a \\u2192 b" in on_a_terminal(project, "read", "docs://a", env=narrow)
+
+
+def test_an_escape_in_a_wrong_argument_is_shown_as_text(project):
+    shown = project.run("read", "docs://a", "\x1b[2J→", status=2, env={"PYTHONIOENCODING": "ascii"}).stderr
+    assert "\\x1b[2J" in shown and "\x1b" not in shown
+
+
+def test_an_unknown_language_is_named_and_a_stray_nul_is_served(project):
+    project.write({"a.md": "The wal\0rus sleeps."}, "docs")
+    languages = ["klingon", "pt-BR", "German", "ja"]
+    server = project.gateway([{"name": each, "path": "docs", "language": each} for each in languages])
+    assert server.read(server.search("walrus", source="klingon")[0]) == "The walrus sleeps."
+    for report in (server.state(), server.log):
+        assert "'klingon' has no stemmer" in report and report.count("has no stemmer") == 1
+
+
+@pytest.mark.parametrize("name", ["acdc", "mdbook", "mdsel", "catalogue"])
+def test_a_stand_in_tells_its_version(name):
+    result = CliRunner().invoke(Plugins().commands()[name], ["--version"])
+    assert (result.exit_code, result.output) == (0, f"docmux {version('docmux')}\n")
 
 
 def test_check_lists_every_problem(project):

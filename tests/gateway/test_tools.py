@@ -116,7 +116,6 @@ def test_wrong_arguments(server, arguments, message):
 def test_arguments_as_clients_send_them(server):
     assert len(server.search("common", limit="3", source=None)) == 3
     assert server.found(249) == ["many/249"]
-    assert "did you mean 'search_all'" in server.error("search_al")
 
 
 @pytest.mark.parametrize(
@@ -233,10 +232,17 @@ def test_the_tool_list_stays_small(project):
         for kind, path in places.items()
         for n in range(5)
     ]
-    assert listed_bytes(project.gateway(sources)) <= 9_000
+    whole = project.gateway(sources)
+    assert listed_bytes(whole) <= 9_000
+    sent_to = {name: re.match(r"Use (\w+) instead", tool.description) for name, tool in whole.tools().items()}
+    assert {name: found[1] for name, found in sent_to.items() if found} == {
+        **dict.fromkeys(["search", "search_content", "search_docs"], "search_all"),
+        **dict.fromkeys(["read", "read_content", "read_doc"], "read_uri"),
+        "list_structure": "list_sources",
+    }
     small = project.gateway(sources, tools="gateway")
     assert listed_bytes(small) <= 2_500 and set(small.tools()) == {"list_sources", "search_all", "read_uri"}
-    assert "search_all" not in project.gateway(sources, tools="plugins").tools()
+    assert "search_all" not in repr(project.gateway(sources, tools="plugins").tools())
 
 
 def test_a_catalogue_shows_its_version(example):

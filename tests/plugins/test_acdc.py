@@ -214,6 +214,13 @@ def test_flags_win_over_variables_and_those_over_dotenv(project):
     )
 
 
+def test_an_applications_dotenv_does_not_stop_it(project):
+    dotenv = "AUTH_TYPE=oauth\nPORT=${APP_PORT}\nAUTH_API_KEYS=k\nSEARCH_RESULT_MODE=fuzzy\nAPP=café\nuri_scheme=kb\n"
+    project.write({".env": dotenv.encode("latin-1"), "docs/a.md": "walrus"})
+    server = project.start("acdc")
+    assert hits(server, "walrus") == ["kb://docs/a#document"] and "search_all" not in repr(server.tools())
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [

@@ -12,6 +12,7 @@ from support import eventually
 
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 ACCEPT = {"Accept": "application/json, text/event-stream"}
+ASKED_HEADERS = "authorization, content-type, mcp-protocol-version, mcp-method, x-api-key"
 HELD = """
 import pathlib, time, docmux
 
@@ -51,6 +52,11 @@ def status(url, path="/mcp", headers=None, **options):
 
 def get(url):
     return httpx2.get(url, trust_env=False)
+
+
+def preflight(url, origin):
+    asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": ASKED_HEADERS}
+    return httpx2.options(url, headers=asked | {"Origin": origin}, trust_env=False)
 
 
 def with_headers(url, headers):
@@ -103,6 +109,25 @@ def test_allowed_hosts_and_origins(url):
         assert status(url, headers=headers) == 200
 
 
+@pytest.mark.parametrize("path", ["/mcp", "/sse", "/messages/"])
+def test_a_preflight_is_answered_for_allowed_origins_alone(url, path):
+    for origin in ("https://app.test", "http://localhost:6274"):
+        reply = preflight(url + path, origin)
+        assert reply.is_success and reply.headers["access-control-allow-origin"] == origin
+        assert reply.headers["access-control-allow-headers"] == ASKED_HEADERS
+        assert "POST" in reply.headers["access-control-allow-methods"]
+    refused = preflight(url + path, "https://app.test.evil.test")
+    assert refused.status_code == 403 and "access-control-allow-origin" not in refused.headers
+
+
+def test_a_reply_is_plain_json_that_an_allowed_page_may_read(url):
+    eventually(lambda: get(f"{url}/ready").is_success)
+    reply = httpx2.post(
+        f"{url}/mcp", json=PING, headers=ACCEPT | {"Origin": "https://app.test"}, trust_env=False
+    )
+    assert reply.json()["result"] == {} and reply.headers["access-control-allow-origin"] == "https://app.test"
+
+
 @pytest.mark.parametrize("path", ["/mcp", "/messages/"])
 def test_an_oversized_request_gets_413(url, path):
     body = json.dumps(PING | {"params": {"x": "x" * 2**20}}).encode()
@@ -141,6 +166,9 @@ def test_authentication(project, env, right, wrong):
     ):
         assert status(url, path, headers) == 401
     assert get(f"{url}/sse").status_code == 401 and get(f"{url}/health").text == "ok"
+    assert preflight(f"{url}/mcp", "http://localhost").is_success
+    refused = httpx2.post(f"{url}/mcp", headers={"Origin": "http://localhost"}, trust_env=False)
+    assert (refused.status_code, refused.headers["access-control-allow-origin"]) == (401, "http://localhost")
     for headers in right:
         assert project.connect(with_headers(url, headers)).found("walrus") == ["a"]
     process.terminate()
@@ -202,7 +230,7 @@ def test_a_port_in_use_is_named(shared, url):
 
 
 def test_the_acdc_stand_in_over_http(project):
-    project.write({"docs/a.md": "walrus", ".env": "transport=sse\nauth.type=apikey\n"})
+    project.write({"docs/a.md": "walrus", ".env": "transport=sse\nAUTH_TYPE=apikey\nPORT=${APP_PORT}\n"})
     _, url = project.http("acdc", "-k", "one,two")
     assert status(url) == 401 and get(f"{url}/health").text == "ok"
     for transport in (

@@ -10,10 +10,11 @@ def main() -> None:
     import click
 
     from docmux.cli.commands import docmux
-    from docmux.cli.terminal import SafeFormatter
+    from docmux.cli.terminal import SafeFormatter, harmless, prepare_stdout
     from docmux.errors import ConfigError, DocmuxError, log
     from docmux.protocol.running import leave
 
+    prepare_stdout()
     handler = logging.StreamHandler()
     handler.setFormatter(SafeFormatter("docmux: %(message)s"))
     logging.basicConfig(handlers=[handler])
@@ -21,7 +22,8 @@ def main() -> None:
     try:
         status = docmux.main(prog_name="docmux", standalone_mode=False, windows_expand_args=False)
     except click.ClickException as error:
-        error.show()
+        # Click quotes some of the arguments that it names, but not all.
+        click.UsageError(harmless(error.format_message()), getattr(error, "ctx", None)).show()
         status = error.exit_code
     except click.Abort:
         status = 130

@@ -1,5 +1,6 @@
 """Printing users' text so that a terminal shows it and does not obey it."""
 
+import io
 import logging
 import re
 import sys
@@ -11,11 +12,18 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def prepare_stdout() -> None:
+    """A pipe gets UTF-8 whatever the locale. A terminal gets escapes for what its encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+
+
 def say(text: str, end: str = "\n") -> None:
-    """Write UTF-8 whatever the locale. A pipe gets the exact text."""
-    shown = harmless(text) if sys.stdout.isatty() else text
-    sys.stdout.buffer.write((shown + end).encode(errors="replace"))
-    sys.stdout.buffer.flush()
+    """A pipe gets the exact text."""
+    print(harmless(text) if sys.stdout.isatty() else text, end=end, flush=True)
 
 
 class SafeFormatter(logging.Formatter):

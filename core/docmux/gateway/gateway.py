@@ -1,6 +1,8 @@
 """The gateway: every source behind three tools, with the plugins' own beside them."""
 
+import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,7 +42,9 @@ class Gateway:
         self.plugins = plugins
         self.config_problems: list[str] = []
         """Why the config in force is not the one in the file."""
-        self._load = partial(load, plugins.source_types(), file, paths, flags)
+        self._load = partial(load, plugins.source_types(), file, paths=paths, flags=flags)
+        self._roots: Sequence[Path] = ()
+        self._applying = threading.Lock()
         self._files = files_of(file, paths)
         self._loaded = self._noticed = self._stamps()
         self._reloading = False
@@ -85,7 +89,9 @@ class Gateway:
         """Clients cut this short, so the names come first, then what to do, then the detail."""
         mounts = self.library.mounts
         if not mounts:
-            return NO_SOURCES
+            # A client names its roots only after it has been given these.
+            roots = f"Documentation for the client's roots, if it has any. {HOW_TO_SEARCH}\nOtherwise: "
+            return (roots if self.config.transport == "stdio" else "") + NO_SOURCES
         lines = [f"Documentation for: {clip(', '.join(mount.name for mount in mounts), 300)}."]
         if self.config.tools != "plugins":
             lines.append(HOW_TO_SEARCH)
@@ -101,6 +107,11 @@ class Gateway:
             f"{name}: {clip(text, max(200, room // len(described)))}" for name, text in described.items()
         )
         return "\n".join(filter(None, [*lines, clip(details, room) if room > 100 else ""]))
+
+    def use_roots(self, roots: Sequence[Path]) -> None:
+        """Serve the folders that the client has open, as bare paths, for as long as the config names no source."""
+        self._roots = roots
+        self._reload()
 
     def _stamps(self) -> list[str]:
         return [stamp_of(str(file)) for file in self._files]
@@ -118,7 +129,11 @@ class Gateway:
 
     def _reload(self) -> None:
         try:
-            self._apply(self._load())
+            with self._applying:
+                setup = self._load()
+                if self._roots and not setup.sources:
+                    setup = replace(setup, sources=self._load(paths=self._roots).sources)
+                self._apply(setup)
         except DocmuxError as error:
             log.warning("the config's last edit is wrong, so the one before it stays in force:\n%s", error)
             # Clients are shown no absolute path.

@@ -1,5 +1,6 @@
 """`list_sources`, `search_all` and `read_uri`."""
 
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
@@ -101,9 +102,10 @@ def gateway_service(gateway: Gateway) -> Service:
         name=gateway.config.server.name,
         tools=tools,
         library=library,
-        instructions=gateway.instructions(),
+        instructions=gateway.instructions,
         prompts=partial(plugins.prompts, library),
         resources=gateway.resources,
+        use_roots=None if library.mounts else gateway.use_roots,
     )
 
 
@@ -131,7 +133,15 @@ def _tools(gateway: Gateway) -> list[Tool]:
             partial(list_sources, gateway),
         ),
     ]
-    listed = gateway.config.tools
-    return (
-        own if listed == "gateway" else gateway.plugins.tools(gateway.library, own if listed == "all" else [])
-    )
+    if gateway.config.tools == "gateway":
+        return own
+    if gateway.config.tools == "plugins":
+        return gateway.plugins.tools(gateway.library, [])
+    return [_beside_ours(tool) for tool in gateway.plugins.tools(gateway.library, own)]
+
+
+def _beside_ours(tool: Tool) -> Tool:
+    if not tool.superseded_by:
+        return tool
+    advice = f"Use {tool.superseded_by} instead, which covers every source, unless asked for this tool."
+    return replace(tool, description=f"{advice} {tool.description}")

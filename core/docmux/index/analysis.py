@@ -49,6 +49,26 @@ def language_code(language: str) -> str:
     return next((code for code, full in STEMMERS.items() if full == name), name)
 
 
+def language_problem(language: str) -> str:
+    """What to tell a user whose `language` changes nothing. Scripts that are split by character need no stemmer."""
+    if language_code(language) in (
+        *STEMMERS,
+        "zh",
+        "ja",
+        "ko",
+        "th",
+        "chinese",
+        "japanese",
+        "korean",
+        "thai",
+    ):
+        return ""
+    known = ", ".join(STEMMERS)
+    return (
+        f"language: {language!r} has no stemmer, so its words are stemmed as English; these have one: {known}"
+    )
+
+
 def _splitter() -> TextAnalyzerBuilder:
     return TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(MAX_TERM_BYTES))
 

@@ -16,11 +16,11 @@ from pathlib import Path
 from docmux.cache import entry_folder, private_folder, read_checked, write_checked
 from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.sources import Declared
-from docmux.errors import DocmuxError, explain
+from docmux.errors import DocmuxError, explain, log
 from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN
-from docmux.index.analysis import language_code
+from docmux.index.analysis import language_code, language_problem
 from docmux.index.schema import FORMAT
 from docmux.index.snapshot import Order
 from docmux.index.view import is_under
@@ -84,6 +84,8 @@ class LiveMount(Mount):
         self._lock = threading.RLock()
         self._summaries: dict[str, tuple[str, Summary]] = {}
         if not member:
+            if problem := language_problem(self.settings.language):
+                log.warning("source %r: %s", self.name, problem)
             self._open()
 
     @property

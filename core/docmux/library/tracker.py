@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from docmux.errors import DocmuxError
+from docmux.index.analysis import language_problem
 from docmux.index.indexer import Indexer
 from docmux.index.snapshot import Snapshot
 from docmux.index.stores import Storage
@@ -106,6 +107,8 @@ class Tracker:
             elif not self.error:
                 found.append(f"serving the last copy, as the refresh failed: {reason}")
         found += self.mount.copy.problems if self.mount.copy else ()
+        if not self.mount.member and (problem := language_problem(self.mount.settings.language)):
+            found.append(problem)
         if inventory := self.mount.scanned:
             found += inventory.listing.problems
         if snapshot := self.snapshot:
@@ -222,7 +225,8 @@ class Tracker:
                 member.close(replaced=True)
         # Listings do not wait long for a first scan, so clients may have been given one without this source.
         is_late = bool(self.started_at and time.monotonic() - self.started_at > GLANCE_SECONDS)
-        if (is_late or not is_first) and (before is not after or old != self.members):
+        # Even with the same listing, a prompt or an included file may have changed.
+        if is_late or not is_first:
             moved = old != self.members or (before and before.addresses) is not (after and after.addresses)
             self._crew.on_scan(mount, moved)
         self._crew.on_progress(old != self.members)

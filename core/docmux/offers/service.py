@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from docmux.errors import DocmuxError
@@ -23,6 +24,8 @@ class Tool:
     unlisted: Collection[str] = ()
     """Arguments that clients are not told of."""
     error_prefix: str = ""
+    superseded_by: str = ""
+    """The core's tool that does the same for every source. Where both are listed, agents are sent to that."""
 
     def check(self) -> None:
         """Raise unless every client could list it."""
@@ -64,11 +67,14 @@ class Service:
     name: str
     tools: Sequence[Tool]
     library: Library
-    instructions: str = ""
+    instructions: str | Callable[[], str] = ""
+    """A function is asked anew for each client."""
     version: str = field(default_factory=lambda: version("docmux"))
     prompts: Callable[[], Sequence[Prompt]] = tuple
     resources: Callable[[], Sequence[Resource]] = tuple
     """Those beside the documents of `library`, which are always offered."""
+    use_roots: Callable[[Sequence[Path]], None] | None = None
+    """If set, it is given the folders that a client on stdio has open, and again when they change."""
 
 
 def live_library(service: Service) -> LiveLibrary:

@@ -18,6 +18,10 @@ THREADS = 200
 T = TypeVar("T")
 
 
+class CrashError(DocmuxError):
+    """The fault is the server's, not the request's."""
+
+
 class Calls:
     """Create it in the event loop that will run it."""
 
@@ -39,9 +43,11 @@ class Calls:
             current_call.set(Call(given_up, lambda: loop.call_soon_threadsafe(leave_place)))
             try:
                 return work()
+            except DocmuxError:
+                raise
             # A native library's panic, or a plugin's `exit`, ends only the call.
             except BaseException as error:
-                raise DocmuxError(explain(error, doing)) from None
+                raise CrashError(explain(error, doing)) from None
 
         def leave_place() -> None:
             if not left.is_set():

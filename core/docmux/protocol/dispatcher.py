@@ -2,59 +2,43 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import anyio
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import ServerRequestContext
-from mcp.server.lowlevel import NotificationOptions, Server
-from mcp.server.subscriptions import (
-    InMemorySubscriptionBus,
-    ListenHandler,
-    PromptsListChanged,
-    ResourcesListChanged,
-    ServerEvent,
-    ToolsListChanged,
-)
+from mcp.server.lowlevel import NotificationOptions
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from docmux.errors import DocmuxError
 from docmux.inputs.models import validate
-from docmux.library.library import Change
 from docmux.names import unknown_name
 from docmux.offers.service import Service, Tool, live_library
 from docmux.paging import REPLY_BYTES, clip
-from docmux.protocol.calls import Calls
+from docmux.protocol.calls import Calls, CrashError
+from docmux.protocol.notices import Notices, Subscriber
 from docmux.protocol.resources import list_resources, read_resource
+from docmux.protocol.roots import Roots
+from docmux.protocol.server import ServiceServer
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
 
 PROGRESS_SECONDS = 0.5
-EVENTS: dict[str, list[ServerEvent]] = {
-    "sources": [ToolsListChanged(), PromptsListChanged(), ResourcesListChanged()],
-    "documents": [ResourcesListChanged()],
-    "text": [],
-}
+RESOURCE_NOT_FOUND = -32002
+"""Since 2026-07-28 that is an invalid parameter like any other."""
 
 
 class Dispatcher:
-    """Create it in the event loop that will run it."""
+    """Create it in the event loop that will run it. Only a `local` client, on this machine, may choose folders."""
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, local: bool = False) -> None:
         self._service = service
         self.library = live_library(service)
         self._calls = Calls()
-        self._bus = InMemorySubscriptionBus()
-        self.listening = ListenHandler(self._bus)
-        loop = asyncio.get_running_loop()
-
-        def changed(change: Change) -> None:
-            for event in EVENTS[change.kind] if not loop.is_closed() else ():
-                asyncio.run_coroutine_threadsafe(self._bus.publish(event), loop)
-
-        self.library.listeners.append(changed)
+        self.notices = Notices(service, self._calls)
+        self._roots = Roots(service.use_roots, self._calls) if local and service.use_roots else None
 
     @property
     def busy(self) -> bool:
@@ -69,11 +53,9 @@ class Dispatcher:
         tool = self._tools.get(name)
         return tool.schema() if tool else None
 
-    def server(self) -> Server[Any]:
-        return Server(
-            self._service.name,
-            version=self._service.version,
-            instructions=self._service.instructions or None,
+    def server(self) -> ServiceServer:
+        return ServiceServer(
+            self._service,
             get_tool_input_schema=self._schema,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
@@ -82,47 +64,36 @@ class Dispatcher:
             on_read_resource=self._read_resource,
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
-            on_subscriptions_listen=self.listening,
+            on_subscriptions_listen=self.notices.listen,
         )
 
     async def converse(self, read: Any, write: Any) -> None:
         """Serve one client over a connection that lasts, where it can be told of changes unasked."""
         server = self.server()
-        changes, unsent = anyio.create_memory_object_stream[object](len(EVENTS["sources"]) * 10)
-
-        def note(event: object) -> None:
-            with suppress(anyio.WouldBlock):
-                changes.send_nowait(event)
-
-        async def forward(context: Context) -> None:
-            with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError):
-                async for event in unsent:
-                    match event:
-                        case ToolsListChanged():
-                            await context.session.send_tool_list_changed()
-                        case PromptsListChanged():
-                            await context.session.send_prompt_list_changed()
-                        case ResourcesListChanged():
-                            await context.session.send_resource_list_changed()
+        subscriber = Subscriber(self.notices)
 
         async def initialized(context: Context, _: Any) -> None:
-            tasks.start_soon(forward, context)
+            tasks.start_soon(subscriber.forward, context.session)
+            tasks.start_soon(subscriber.follow_prompts)
+            if self._roots:
+                tasks.start_soon(self._roots.ask, context)
 
-        server.add_notification_handler("notifications/initialized", types.NotificationParams, initialized)
-        options = server.create_initialization_options(
-            NotificationOptions(
-                resources_changed=True,
-                tools_changed=self.library.gateway,
-                prompts_changed=self.library.gateway,
-            )
-        )
-        unsubscribe = self._bus.subscribe(note)
+        async def roots_changed(context: Context, _: Any) -> None:
+            if self._roots:
+                tasks.start_soon(self._roots.ask, context, True)
+
+        on_notice, on_request = server.add_notification_handler, server.add_request_handler
+        on_notice("notifications/initialized", types.NotificationParams, initialized)
+        on_notice("notifications/roots/list_changed", types.NotificationParams, roots_changed)
+        on_request("resources/subscribe", types.SubscribeRequestParams, subscriber.subscribe)
+        on_request("resources/unsubscribe", types.UnsubscribeRequestParams, subscriber.unsubscribe)
+        changes = NotificationOptions(resources_changed=True, tools_changed=True, prompts_changed=True)
         try:
             async with anyio.create_task_group() as tasks:
-                await server.run(read, write, options)
+                await server.run(read, write, server.create_initialization_options(changes))
                 tasks.cancel_scope.cancel()
         finally:
-            unsubscribe()
+            await subscriber.close()
 
     async def _list_tools(self, *_: Any) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -138,15 +109,19 @@ class Dispatcher:
             ]
         )
 
-    async def _call_tool(self, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call_tool(
+        self, context: Context, call: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        if self._roots and (question := await self._roots.question(context, call.input_responses)):
+            return question
         tool = self._tools.get(call.name)
+        if not tool:
+            raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, self._tools))
         ticker = None if self.library.ready else asyncio.create_task(self._report_progress(context))
         try:
-            if not tool:
-                raise DocmuxError(unknown_name("tool", call.name, self._tools))
             text, failed = await self._calls.run(f"the tool {call.name}", lambda: _run(tool, call)), False
         except DocmuxError as error:
-            text, failed = clip((tool.error_prefix if tool else "") + str(error), REPLY_BYTES), True
+            text, failed = clip(tool.error_prefix + str(error), REPLY_BYTES), True
         finally:
             if ticker:
                 ticker.cancel()
@@ -162,8 +137,10 @@ class Dispatcher:
             await context.session.report_progress(reported, max(total, reported), "Indexing documents")
 
     async def _list_resources(
-        self, _: Context, params: types.PaginatedRequestParams | None
+        self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
+        if self._roots:
+            await self._roots.ask(context)
         found, cursor = await self._answer(
             lambda: list_resources(self._service, params.cursor if params else None)
         )
@@ -179,9 +156,13 @@ class Dispatcher:
         return types.ListResourceTemplatesResult(resource_templates=[])
 
     async def _read_resource(
-        self, _: Context, params: types.ReadResourceRequestParams
-    ) -> types.ReadResourceResult:
-        text, mime_type = await self._answer(lambda: read_resource(self._service, params.uri))
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult | types.InputRequiredResult:
+        if self._roots and (question := await self._roots.question(context, params.input_responses)):
+            return question
+        is_modern = context.protocol_version in MODERN_PROTOCOL_VERSIONS
+        code = types.INVALID_PARAMS if is_modern else RESOURCE_NOT_FOUND
+        text, mime_type = await self._answer(lambda: read_resource(self._service, params.uri), code)
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=params.uri, text=text, mime_type=mime_type)]
         )
@@ -212,11 +193,13 @@ class Dispatcher:
             description=prompt.description, messages=[types.PromptMessage(role="user", content=content)]
         )
 
-    async def _answer(self, work: Callable[[], T]) -> T:
+    async def _answer(self, work: Callable[[], T], code: int = types.INVALID_PARAMS) -> T:
         try:
             return await self._calls.run("the request", work)
+        except CrashError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
         except DocmuxError as error:
-            raise MCPError(types.INVALID_PARAMS, clip(str(error), REPLY_BYTES)) from None
+            raise MCPError(code, clip(str(error), REPLY_BYTES)) from None
 
 
 def _run(tool: Tool, call: types.CallToolRequestParams) -> str:

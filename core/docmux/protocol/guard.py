@@ -5,6 +5,7 @@ import hashlib
 import hmac
 
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -22,6 +23,15 @@ class Guard:
         self._secrets = [
             _digest(each.encode()) for each in ([pair] if auth.type == "basic" else auth.api_keys)
         ]
+        # Only allowed origins get this far. A browser's preflight never carries credentials.
+        self._with_cors = CORSMiddleware(
+            self._authenticate,
+            allow_origin_regex=".*",
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["*"],
+            allow_private_network=True,
+            expose_headers=["WWW-Authenticate"],
+        )
         own = [*_LOOPBACK, http.host] if http.loopback else list(_LOOPBACK)
         origins = [f"{scheme}://{host}" for scheme in ("http", "https") for host in own if http.loopback]
         self._headers = TransportSecurityMiddleware(
@@ -34,9 +44,11 @@ class Guard:
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        refusal = await self._headers.validate_request(request) or self._challenge(request)
-        await (refusal or self._app)(scope, receive, send)
+        refusal = await self._headers.validate_request(Request(scope))
+        await (refusal or self._with_cors)(scope, receive, send)
+
+    async def _authenticate(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self._challenge(Request(scope)) or self._app)(scope, receive, send)
 
     def _challenge(self, request: Request) -> Response | None:
         if self._type == "none":

@@ -1,11 +1,13 @@
 """MCP over HTTP: stateless Streamable HTTP, SSE, and two probes."""
 
 import asyncio
+import logging
 import socket
+from typing import Any
 
 import uvicorn
 from mcp.server.sse import SseServerTransport
-from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from sse_starlette.sse import AppStatus
 from starlette.responses import PlainTextResponse, Response
@@ -14,16 +16,20 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.errors import DocmuxError, log
 from docmux.offers.service import Service
+from docmux.protocol.connections import KEEP_ALIVE_SECONDS, Connection, FewRepeats, drop_overdue
 from docmux.protocol.dispatcher import Dispatcher
 from docmux.protocol.guard import Guard
 
 DRAIN_SECONDS = 20
+BACKLOG = 2_048
+ACCEPTED_AT_ONCE = 8
+"""Each takes a descriptor before an idle connection can be dropped to make room for it."""
 
 
 def listen(http: HttpSettings, auth: AuthSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in http.host else socket.AF_INET
     try:
-        listener = socket.create_server((http.host, http.port), family=family, backlog=2048)
+        listener = socket.create_server((http.host, http.port), family=family, backlog=BACKLOG)
     except (OSError, UnicodeError) as error:
         raise DocmuxError(
             f"cannot listen on {http.host}, port {http.port} ({error}); choose another"
@@ -44,10 +50,16 @@ async def serve_http(
 ) -> None:
     """Returns after SIGTERM or SIGINT, once the calls under way have been answered."""
     dispatcher = Dispatcher(service)
-    sessions = StreamableHTTPSessionManager(
-        dispatcher.server(), stateless=True, max_request_body_size=max_request
+    options: dict[str, Any] = {"stateless": True, "max_request_body_size": max_request}
+    streamed = StreamableHTTPSessionManager(dispatcher.server(), **options)
+    plain = StreamableHTTPSessionManager(
+        dispatcher.server(), json_response=True, json_cancel_on_disconnect=True, **options
     )
     sse = SseServerTransport("/messages/", max_request_body_size=max_request)
+
+    async def exchange(scope: Scope, receive: Receive, send: Send) -> None:
+        # An event stream costs more than plain JSON, and only the progress of indexing needs one.
+        await (plain if dispatcher.library.ready else streamed).handle_request(scope, receive, send)
 
     async def open_stream(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "GET":
@@ -56,7 +68,7 @@ async def serve_http(
             return await dispatcher.converse(*streams)
 
     routes: dict[str, ASGIApp] = {
-        "/mcp": StreamableHTTPASGIApp(sessions),
+        "/mcp": exchange,
         "/sse": open_stream,
         "/messages": sse.handle_post_message,
     }
@@ -77,14 +89,18 @@ async def serve_http(
     config = uvicorn.Config(
         app,
         interface="asgi3",
+        http=Connection,
+        backlog=ACCEPTED_AT_ONCE,
         lifespan="off",
         ws="none",
         log_config=None,
         access_log=False,
-        timeout_keep_alive=75,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
-    async with sessions.run():
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(FewRepeats())
+    async with streamed.run(), plain.run():
         await _DrainingServer(config, dispatcher).serve([listener])
 
 
@@ -96,6 +112,17 @@ class _DrainingServer(uvicorn.Server):
         self._dispatcher = dispatcher
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]
 
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        # asyncio has one figure for how many it accepts at once and how many may queue.
+        for listener in sockets or ():
+            listener.listen(BACKLOG)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:
+            drop_overdue(self.server_state.connections)
+        return await super().on_tick(counter)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         ending = asyncio.create_task(self._end_streams())
         await super().shutdown(sockets)
@@ -106,5 +133,5 @@ class _DrainingServer(uvicorn.Server):
         while quiet < 3:
             await asyncio.sleep(0.1)
             quiet = 0 if self._dispatcher.busy else quiet + 1
-        self._dispatcher.listening.close()
+        self._dispatcher.notices.close()
         AppStatus.should_exit = True

@@ -30,16 +30,36 @@ async def serve_stdio(service: Service, stdout: int, max_request: int) -> None:
             if len(line.removesuffix(b"\n")) > max_request:
                 request_id = await anyio.to_thread.run_sync(_skip, stdin, line)
                 problem = f"the request is over the limit of {max_request:,} bytes; send less"
-                error = types.ErrorData(code=types.INVALID_REQUEST, message=problem)
-                await write.send(
-                    SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
-                )
-            elif line.strip():
-                yield line.decode(errors="replace")
+                await write.send(_error(request_id, types.INVALID_REQUEST, problem))
+            elif text := line.decode(errors="replace").strip():
+                if refusal := _refusal(text):
+                    await write.send(refusal)
+                else:
+                    yield text
 
     output = anyio.wrap_file(os.fdopen(stdout, "w", encoding="utf-8", newline="\n", closefd=False))
     async with stdio_server(cast(Any, lines()), output) as (read, write):
-        await Dispatcher(service).converse(read, write)
+        await Dispatcher(service, local=True).converse(read, write)
+
+
+def _refusal(line: str) -> SessionMessage | None:
+    """JSON-RPC's reply to a line that is no message at all. The SDK would pass over it in silence."""
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return _error(None, types.PARSE_ERROR, "the line is not JSON; send one JSON-RPC message on each line")
+    fields = message if isinstance(message, dict) else {}
+    if isinstance(fields.get("method"), str) or fields.keys() & {"result", "error"}:
+        return None
+    request_id = fields.get("id")
+    is_usable = type(request_id) is int or (isinstance(request_id, str) and request_id.isprintable())
+    problem = "this is not a JSON-RPC message; send one object with a method, and no batch"
+    return _error(request_id if is_usable else None, types.INVALID_REQUEST, problem)
+
+
+def _error(request_id: Any, code: int, problem: str) -> SessionMessage:
+    error = types.ErrorData(code=code, message=problem)
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
 
 
 def _skip(stdin: BinaryIO, start: bytes) -> Any:

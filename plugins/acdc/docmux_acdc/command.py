@@ -1,10 +1,13 @@
 """`docmux acdc`: the original's flags, variables and `.env` keys."""
 
+import codecs
+import io
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial, reduce
+from pathlib import Path
 from typing import Any, Literal
 
 import click
@@ -33,6 +36,15 @@ FLAGS = {
     "auth-basic-password": ("-P", "auth.basic.password", "For basic."),
     "auth-api-keys": ("-k", "auth.api_keys", "For apikey; with commas."),
 }
+# The original's own names in `.env`.
+KEYS = ["transport", "content_dir", "uri_scheme", "cross_ref"]
+KEYS += [
+    "search.max_results",
+    "search.result_mode",
+    "search.in_memory",
+    *(f"search.{each}_boost" for each in BOOSTS),
+]
+AUTH_KEYS = ["auth.type", "auth.basic.username", "auth.basic.password", "auth.api_keys"]
 SWITCHES = ("cross-ref", "search-in-memory")
 
 
@@ -45,12 +57,15 @@ class Settings(Model):
 
 
 def _read_settings(flags: Mapping[str, tuple[str, ...]]) -> Settings:
-    given = _dotenv() | _prefixed(os.environ)
+    dotenv = _dotenv()
+    given = _prefixed(dotenv) | _prefixed(os.environ)
     given |= {
         key: ",".join(values) if key == "auth_api_keys" else values[-1]
         for key, values in flags.items()
         if values
     }
+    is_http = (given.get("transport") or dotenv.get("transport")) == "sse"
+    given = _unprefixed(dotenv, is_http) | given
     tree: dict[str, Any] = {
         "source": {"name": "acdc", "type": "acdc", "path": "."},
         "http": {"host": "0.0.0.0"},
@@ -70,20 +85,39 @@ def _read_settings(flags: Mapping[str, tuple[str, ...]]) -> Settings:
 
 
 def _dotenv() -> dict[str, str]:
+    """Its keys in lower case. The file is often an application's, so most of it is not for this command."""
     from dotenv import dotenv_values
 
     try:
-        values = (
-            dotenv_values(".env", interpolate=False, encoding="utf-8-sig") if os.path.isfile(".env") else {}
-        )
-    except (OSError, UnicodeDecodeError):
-        raise DocmuxError(".env: cannot be read as UTF-8 text; save it as UTF-8") from None
-    return {key.lower().replace(".", "_"): value for key, value in values.items() if value} | _prefixed(
-        values
-    )
+        data = Path(".env").read_bytes() if os.path.isfile(".env") else b""
+    except OSError as error:
+        raise DocmuxError(f".env: cannot be read ({error.strerror}); make it readable") from None
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    values = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
+    found = {key.lower(): value for key, value in values.items() if value}
+
+    def variable(name: re.Match[str]) -> str:
+        return os.environ.get(name[1]) or values.get(name[1]) or ""
+
+    # As the original does. Elsewhere a `$` is likelier to be part of a password.
+    for key in found.keys() & {"host", "port"}:
+        found[key] = re.sub(r"\$\{?(\w+)\}?", variable, found[key])
+    return found
 
 
-def _prefixed(variables: Mapping[str, str | None]) -> dict[str, str]:
+def _unprefixed(dotenv: Mapping[str, str], is_http: bool) -> dict[str, str]:
+    """What the original's own names set. On stdio, an address and credentials can only be an application's."""
+    keys = list(KEYS)
+    if is_http:
+        # Ignoring `AUTH_TYPE=basic` could leave a server open that was meant to be closed.
+        if dotenv.get("auth_type") in ("basic", "apikey"):
+            keys += [key.replace(".", "_") for key in AUTH_KEYS]
+        keys += ["host", "port", *AUTH_KEYS]
+    return {key.replace(".", "_"): dotenv[key] for key in keys if key in dotenv}
+
+
+def _prefixed(variables: Mapping[str, str]) -> dict[str, str]:
     return {
         key.lower().removeprefix(PREFIX): value
         for key, value in variables.items()
@@ -129,3 +163,4 @@ def _option(flag: str) -> click.Option:
 
 
 acdc = _Command("acdc", callback=_run, params=list(map(_option, FLAGS)), help="Stand in for acdc-mcp.")
+click.version_option(None, "--version", "-v", package_name="docmux", message="docmux %(version)s")(acdc)

@@ -101,6 +101,7 @@ def tools(library: Library) -> list[Tool]:
             Search,
             partial(search, library),
             unlisted,
+            superseded_by="search_all",
         ),
         Tool(
             "read",
@@ -108,6 +109,7 @@ def tools(library: Library) -> list[Tool]:
             Read,
             partial(read, library),
             unlisted | {"source"},
+            superseded_by="read_uri",
         ),
     ]
 

@@ -16,6 +16,7 @@ MAX_REQUEST_BYTES = 64 * 1024
 
 
 @click.command()
+@click.version_option(package_name="docmux", message="docmux %(version)s")
 @click.argument("file", type=Path)
 def catalogue(file: Path) -> None:
     """Stand in for Redweb's documentation adapter, on one catalogue."""

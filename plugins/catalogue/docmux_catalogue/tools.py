@@ -100,6 +100,7 @@ def tools(library: Library) -> list[Tool]:
             SearchDocs,
             partial(search_docs, library),
             unlisted,
+            superseded_by="search_all",
         ),
         Tool(
             "read_doc",
@@ -107,6 +108,7 @@ def tools(library: Library) -> list[Tool]:
             ReadDoc,
             partial(read_doc, library),
             unlisted - {"offset"},
+            superseded_by="read_uri",
         ),
         Tool(
             "read_recipe_file",

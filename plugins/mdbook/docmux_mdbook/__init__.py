@@ -1,5 +1,6 @@
 """mdBook projects. Replaces mdbook-mcp-server."""
 
+import logging
 import os
 
 import click
@@ -12,6 +13,7 @@ MDBOOK = SourceType("mdbook", Book, BookSettings, recognises=lambda path: (path 
 
 
 @click.command()
+@click.version_option(package_name="docmux", message="docmux %(version)s")
 @click.option(
     "--include-root",
     "roots",
@@ -33,7 +35,7 @@ def mdbook(roots: tuple[str, ...]) -> None:
     # Its tools have no place to report these.
     for file, problems in library.mounts[0].source_as(Book).unfilled.items():
         for problem in problems:
-            click.echo(f"{file}: {problem}", err=True)
+            logging.getLogger("docmux").warning("%s: %s", file, problem)
     serve(Service(os.environ.get("MDBOOK_SERVER_NAME") or "mdbook-mcp-server", tools(library), library))
 
 

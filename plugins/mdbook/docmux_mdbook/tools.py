@@ -170,17 +170,20 @@ def tools(library: Library) -> list[Tool]:
             "An mdBook's title, authors and table of contents, as JSON.",
             ListStructure,
             partial(list_structure, library),
+            superseded_by="list_sources",
         ),
         tool(
             "read_content",
             "Read a chapter of an mdBook, includes expanded, or another text file beside it, as JSON.",
             ReadContent,
             partial(read_content, library),
+            superseded_by="read_uri",
         ),
         tool(
             "search_content",
             "Search an mdBook's chapters, forgiving typos. JSON, best first; a lower score is better.",
             SearchContent,
             partial(search_content, library),
+            superseded_by="search_all",
         ),
     ]

@@ -12,6 +12,7 @@ from docmux_mdsel.tool import mdsel_tool
 
 
 @click.command()
+@click.version_option(package_name="docmux", message="docmux %(version)s")
 @click.option("--root", "paths", multiple=True, type=Path, metavar="DIR", help="Default: the working folder.")
 def mdsel(paths: Sequence[Path]) -> None:
     """Stand in for mdsel-mcp, on the files under each root."""

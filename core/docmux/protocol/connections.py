@@ -1,0 +1,96 @@
+"""Keeping an HTTP server open to clients while others hold connections and send nothing."""
+
+import asyncio
+import logging
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+REQUEST_SECONDS = 10
+KEEP_ALIVE_SECONDS = 75
+MAX_CONNECTIONS = 4_096
+FILES_KEPT_FREE = 256
+REPEATS_A_MINUTE = 5
+
+
+class Connection(H11Protocol):
+    """uvicorn alone waits for ever for a first request, or for the rest of one."""
+
+    since = 0.0
+    """When the server last had work to do for it."""
+    has_replied = False
+
+    @property
+    def idle(self) -> bool:
+        """Whether the server is waiting for the client: to send a request, or to read a reply."""
+        cycle = self.cycle
+        return not cycle or cycle.more_body or cycle.response_complete or self.flow.write_paused
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self.since = time.monotonic()
+        if len(self.connections) > capacity():
+            # If all the others are busy, this is the new one.
+            min(_idle(self.connections), key=lambda each: each.since).drop()
+
+    def on_response_complete(self) -> None:
+        self.since = time.monotonic()
+        self.has_replied = True
+        super().on_response_complete()
+
+    def shutdown(self) -> None:
+        if self.cycle and self.cycle.more_body:
+            self.drop()
+        else:
+            super().shutdown()
+
+    def drop(self) -> None:
+        self.connections.discard(self)
+        self.transport.abort()
+
+
+def drop_overdue(connections: Iterable[object]) -> None:
+    now = time.monotonic()
+    for each in [each for each in connections if isinstance(each, Connection)]:
+        if not each.idle:
+            each.since = now
+        elif now - each.since > REQUEST_SECONDS + (KEEP_ALIVE_SECONDS if each.has_replied else 0):
+            each.drop()
+
+
+def _idle(connections: Iterable[object]) -> list[Connection]:
+    return [each for each in connections if isinstance(each, Connection) and each.idle]
+
+
+@cache
+def capacity() -> int:
+    """How many connections leave enough descriptors for the index and the sources."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit == resource.RLIM_INFINITY:
+        return MAX_CONNECTIONS
+    return min(max(limit // 2, limit - FILES_KEPT_FREE), MAX_CONNECTIONS)
+
+
+class FewRepeats(logging.Filter):
+    """The libraries log each bad request, which would let anyone fill the disk."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._minute = 0
+        self._counts: Counter[tuple[str, int]] = Counter()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if (minute := int(record.created // 60)) != self._minute:
+            self._minute = minute
+            self._counts.clear()
+        place = record.pathname, record.lineno
+        self._counts[place] += 1
+        return record.name == "docmux" or self._counts[place] <= REPEATS_A_MINUTE

@@ -1,0 +1,85 @@
+"""Asking a client for its roots, the folders that it has open, on behalf of a server with no sources."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import ServerRequestContext
+from pydantic import ValidationError
+
+from docmux.errors import DocmuxError, log
+from docmux.protocol.calls import Calls
+
+Context = ServerRequestContext[Any]
+
+ANSWER_SECONDS = 5
+
+
+class Roots:
+    def __init__(self, use: Callable[[Sequence[Path]], None], calls: Calls) -> None:
+        self._use = use
+        self._calls = calls
+        self._known = False
+        self._asking = anyio.Lock()
+
+    async def ask(self, context: Context, again: bool = False) -> None:
+        """Ask a client that opened with `initialize`, or wait for the answer if it has been asked."""
+        async with self._asking:
+            if (self._known and not again) or not (_has_roots(context) and context.session.can_send_request):
+                return
+            self._known = True
+            try:
+                with anyio.fail_after(ANSWER_SECONDS):
+                    answer = await context.session.send_request(
+                        types.ListRootsRequest(), types.ListRootsResult
+                    )
+            except (MCPError, ValidationError, TimeoutError):
+                log.warning("the client did not list its roots; name a folder in the server's command")
+                return
+            await self._take(answer)
+
+    async def question(
+        self, context: Context, answers: types.InputResponses | None
+    ) -> types.InputRequiredResult | None:
+        """Since 2026-07-28 a server cannot ask. It replies with a question, and the client calls again."""
+        if context.session.can_send_request:
+            await self.ask(context)
+        elif isinstance(answer := (answers or {}).get("roots"), types.ListRootsResult):
+            # Such a client cannot say that it has opened a folder, so one with none is asked again.
+            self._known = bool(answer.roots)
+            await self._take(answer)
+        elif _has_roots(context) and not self._known and answers is None:
+            return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+        return None
+
+    async def _take(self, answer: types.ListRootsResult) -> None:
+        uris = [str(root.uri) for root in answer.roots]
+        try:
+            await self._calls.run("opening the client's roots", partial(self._open, uris))
+        except DocmuxError as error:
+            log.warning("%s", error)
+
+    def _open(self, uris: Sequence[str]) -> None:
+        from urllib.request import url2pathname
+
+        places = [urlsplit(uri) for uri in uris]
+        local = [each.path for each in places if each.scheme == "file" and each.netloc in ("", "localhost")]
+        paths = [Path(url2pathname(path)) for path in dict.fromkeys(local) if not path.startswith("//")]
+        self._use([path for path in paths if os.path.exists(path) and not _is_everything(path)])
+
+
+def _has_roots(context: Context) -> bool:
+    offered = context.session.client_capabilities
+    return offered is not None and offered.roots is not None
+
+
+def _is_everything(path: Path) -> bool:
+    """Nobody means to serve all of a disk, or of their home folder."""
+    real = Path(os.path.realpath(path))
+    return real in (real.parent, Path(os.path.realpath(os.path.expanduser("~"))))

@@ -1,0 +1,34 @@
+"""The SDK's server, made to introduce a service as it is now."""
+
+from typing import Any
+
+import mcp_types as types
+from mcp.server.lowlevel import Server
+
+from docmux.offers.service import Service
+
+
+class ServiceServer(Server[Any]):
+    def __init__(self, service: Service, **handlers: Any) -> None:
+        self._service = service
+        super().__init__(service.name, version=service.version, **handlers)
+        # Its one member makes a tracing span of each request, which nothing here collects.
+        self.middleware.clear()
+
+    @property
+    def instructions(self) -> str | None:
+        given = self._service.instructions
+        return (given() if callable(given) else given) or None
+
+    @instructions.setter
+    def instructions(self, _: str | None) -> None:
+        """The SDK sets them once, at the start."""
+
+    def get_capabilities(self, *args: Any, **options: Any) -> types.ServerCapabilities:
+        """The SDK would promise news of lists that cannot change."""
+        offered = super().get_capabilities(*args, **options)
+        if offered.tools and not self._service.library.gateway:
+            offered.tools.list_changed = False
+        if offered.prompts and self._service.prompts is tuple:
+            offered.prompts.list_changed = False
+        return offered
