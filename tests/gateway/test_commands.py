@@ -3,6 +3,7 @@ import os
 import pty
 import shlex
 import subprocess
+import sys
 import tomllib
 from contextlib import suppress
 from importlib.metadata import version
@@ -12,6 +13,16 @@ from click.testing import CliRunner
 
 from docmux.hooks.host import Plugins
 from support import DOCMUX, book
+
+# Like `codex mcp add` and `codex mcp remove`, on a file whose last entry is the one named.
+CODEX = """
+import json, pathlib, sys
+file = pathlib.Path.home() / ".codex/config.toml"
+text = file.read_text().partition("[mcp_servers.docs]")[0]
+if sys.argv[1:5] == ["mcp", "add", "docs", "--"]:
+    text += f"[mcp_servers.docs]\\ncommand = {json.dumps(sys.argv[5])}\\nargs = {json.dumps(sys.argv[6:])}\\n"
+file.write_text(text)
+"""
 
 
 def on_a_terminal(project, *args, env=None):
@@ -116,3 +127,35 @@ def test_a_registration_works_as_printed_from_any_folder(project, client):
         words = shlex.split(printed.splitlines()[1])
         assert words[:3] == [client, "mcp", "add"] and words[words.index("--") + 1 :] == command
     assert project.start(program=command, cwd="/", env={"PATH": ""}).found("walrus") == ["a"]
+
+
+def test_a_client_with_no_working_folder_gets_a_warning(project):
+    assert "serves nothing" in project.run("register", "claude-desktop").stderr
+    assert "serves nothing" not in project.run("register", "claude-desktop", "home").stderr
+
+
+def test_apply_runs_the_clients_command_and_makes_codex_wait(project):
+    mine = '# Mine\n[mcp_servers.other]\ncommand = "x"\n'
+    project.write(
+        {"bin/codex": f"#!{sys.executable}{CODEX}", "home/.codex/config.toml": mine, "a $b/a.md": "walrus"}
+    )
+    (project.path / "bin/codex").chmod(0o700)
+    file, env = (
+        project.path / "home/.codex/config.toml",
+        {"PATH": str(project.path / "bin"), "CODEX_HOME": ""},
+    )
+    assert "--tools gateway" in project.run("register", "codex", "--apply", env=env).stderr
+    project.run("register", "codex", "a $b", "--apply", "--tools", "gateway", env=env)
+    entry = tomllib.loads(file.read_text())["mcp_servers"]["docs"]
+    assert entry["required"] is True and file.read_text().startswith(mine)
+    server = project.start(program=[entry["command"], *entry["args"]], cwd="/")
+    assert server.found("walrus") == ["a"] and set(server.tools()) == {
+        "search_all",
+        "read_uri",
+        "list_sources",
+    }
+
+    file.write_text(theirs := mine.replace("other", "docs"))
+    assert "another server" in project.run("register", "codex", "--apply", env=env, status=1).stderr
+    assert file.read_text() == theirs
+    assert "not on the PATH" in project.run("register", "claude", "--apply", env=env, status=1).stderr

@@ -10,11 +10,17 @@ import click
 
 from docmux.cli.add import add
 from docmux.cli.building import build
-from docmux.cli.options import config_option, fetch_option, installed_plugins, open_gateway, paths_argument
-from docmux.cli.register import FILES, registration, server_command
+from docmux.cli.options import (
+    config_option,
+    fetch_option,
+    installed_plugins,
+    open_gateway,
+    paths_argument,
+    tools_option,
+)
+from docmux.cli.register import register
 from docmux.cli.sync import fetch_missing, sync
 from docmux.cli.terminal import harmless, say
-from docmux.config.urls import is_url
 from docmux.errors import DocmuxError
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import heading_lines, no_hits, snippet_size
@@ -57,22 +63,29 @@ def docmux() -> None:
 
 docmux.add_command(add)
 docmux.add_command(sync)
+docmux.add_command(register)
 
 
 @docmux.command()
 @paths_argument
 @config_option
 @fetch_option
+@tools_option
 @click.option("--transport", type=click.Choice(["stdio", "http"]), help="Default: stdio.")
 @click.option("--host", help="The address that HTTP listens on. Default: 127.0.0.1.")
 @click.option("--port", type=int, help="The port that HTTP listens on. Default: 8080.")
 def serve(
-    paths: Sequence[str], config: Path | None, fetch: bool, transport: str | None, **address: Any
+    paths: Sequence[str],
+    config: Path | None,
+    fetch: bool,
+    tools: str | None,
+    transport: str | None,
+    **address: Any,
 ) -> None:
     """Serve the sources to MCP clients."""
     if misplaced := [path for path in paths if path in docmux.commands and not os.path.exists(path)]:
         raise click.UsageError(f"put options after the command, as in: docmux {misplaced[0]} --config FILE")
-    gateway = open_gateway(config, paths, fetch, transport=transport, http=address)
+    gateway = open_gateway(config, paths, fetch, tools=tools, transport=transport, http=address)
     if gateway.config.transport == "stdio" and any(each is not None for each in address.values()):
         raise click.UsageError("--host and --port are for HTTP; add --transport http")
     with diverted_stdout():
@@ -200,17 +213,3 @@ def _report(gateway: Gateway, problems: bool) -> int:
     if library.storage.failure and not problems:
         raise DocmuxError("the index was not saved; the cache is as it was")
     return int(not library.mounts or any(tracker.error for tracker in library.trackers))
-
-
-@docmux.command()
-@click.argument("client", type=click.Choice(list(FILES)))
-@paths_argument
-@config_option
-@fetch_option
-def register(client: str, paths: Sequence[str], config: Path | None, fetch: bool) -> None:
-    """Print the command and config entry that add docmux to a client."""
-    if absent := [path for path in paths if not (is_url(path) or os.path.exists(path))]:
-        raise click.UsageError(f"Path {absent[0]!r} does not exist.")
-    if config:
-        open_gateway(config, paths)
-    say(registration(client, "docs", server_command(config, paths, fetch)))

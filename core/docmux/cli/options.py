@@ -15,6 +15,11 @@ config_option = click.option(
     "--config", type=Path, metavar="FILE", help="The config file. Default: ./docmux.yaml."
 )
 fetch_option = click.option("--fetch", is_flag=True, help="Let the server fetch packages' guides.")
+tools_option = click.option(
+    "--tools",
+    type=click.Choice(["all", "gateway", "plugins"]),
+    help="Which tools to list; gateway is search_all, read_uri and list_sources alone. Default: all.",
+)
 paths_argument = click.argument("paths", nargs=-1, metavar="[PATH_OR_URL]...")
 
 

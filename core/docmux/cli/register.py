@@ -1,4 +1,4 @@
-"""The entries that tell each client how to start docmux."""
+"""`docmux register`: the entries that tell each client how to start docmux."""
 
 import json
 import os
@@ -8,7 +8,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import click
+
+from docmux.cli.clients import ADD, CODEX_KEYS, NAME, add_server, toml_lines
+from docmux.cli.options import config_option, fetch_option, open_gateway, paths_argument, tools_option
+from docmux.cli.terminal import say
 from docmux.config.urls import is_url
+from docmux.errors import log
 
 FILES = {
     "claude": ".mcp.json in a project",
@@ -17,43 +23,73 @@ FILES = {
     "cursor": "~/.cursor/mcp.json",
     "vscode": ".vscode/mcp.json",
 }
+WITHOUT_FOLDER = ("claude-desktop", "cursor")
+"""They start servers in `/` or the home folder."""
 
 
-def server_command(config: Path | None, paths: Sequence[str], fetch: bool) -> list[str]:
-    """Absolute throughout: clients start servers in any folder, with a short `PATH`."""
+@click.command()
+@click.argument("client", type=click.Choice(list(FILES)))
+@paths_argument
+@config_option
+@fetch_option
+@tools_option
+@click.option("--apply", is_flag=True, help="Run the client's own `mcp add`. For claude and codex.")
+def register(
+    client: str, paths: Sequence[str], config: Path | None, fetch: bool, tools: str | None, apply: bool
+) -> None:
+    """Print the command and config entry that add docmux to a client, or with --apply add it."""
+    if absent := [path for path in paths if not (is_url(path) or os.path.exists(path))]:
+        raise click.UsageError(f"Path {absent[0]!r} does not exist.")
+    if apply and client not in ADD:
+        raise click.UsageError(
+            f"--apply is for {' and '.join(ADD)}; leave it out to see the entry for {client}"
+        )
+    listed = open_gateway(config, paths).config.tools if config else "all"
+    flags = ["--config", _absolute(config)] if config else []
+    flags += ["--fetch"] if fetch else []
+    flags += ["--tools", tools] if tools else []
+    command = [*_program(), "serve", *flags, *(path if is_url(path) else _absolute(path) for path in paths)]
+    if apply:
+        add_server(client, command)
+        say(f"Added to {client} as {NAME!r}. Its next session starts: {_quoted(command)}")
+    else:
+        say(_registration(client, command))
+    if client in WITHOUT_FOLDER and not (paths or config):
+        log.warning(
+            "warning: %s starts servers in no project's folder, so this entry serves nothing unless the client "
+            "offers roots; give a path or --config FILE",
+            client,
+        )
+    if not tools and listed == "all":
+        log.info("to list only the three main tools, which saves the agent's context, add --tools gateway")
+
+
+def _program() -> list[str]:
+    """Absolute, as are the paths: clients start servers in any folder, with a short `PATH`."""
     script = os.path.abspath(sys.argv[0])
     # `-P` keeps a folder called `docmux` in the client's working folder from being imported.
-    program = [sys.executable, "-P", "-m", "docmux"] if script.endswith(".py") else [script]
-    named = ["--config", _absolute(config)] if config else []
-    places = [path if is_url(path) else _absolute(path) for path in paths]
-    return [*program, "serve", *named, *(["--fetch"] if fetch else []), *places]
+    return [sys.executable, "-P", "-m", "docmux"] if script.endswith(".py") else [script]
 
 
 def _absolute(path: str | Path) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def registration(client: str, name: str, command: list[str]) -> str:
+def _quoted(command: list[str]) -> str:
+    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+
+
+def _registration(client: str, command: list[str]) -> str:
     program, *arguments = command
     entry = {"command": program, "args": arguments}
     if client == "codex":
-        # JSON's strings and arrays are TOML's too. Unless it is required, Codex waits one second for a server.
-        keys = entry | {"required": True, "startup_timeout_sec": 30}
-        lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
-        text = "\n".join([f"[mcp_servers.{name}]", *lines])
+        text = "\n".join([f"[mcp_servers.{NAME}]", *toml_lines(entry | CODEX_KEYS)])
+    elif client == "vscode":
+        text = json.dumps({"servers": {NAME: {"type": "stdio"} | entry}}, indent=2, ensure_ascii=False)
     else:
-        servers = (
-            {"servers": {name: {"type": "stdio"} | entry}}
-            if client == "vscode"
-            else {"mcpServers": {name: entry}}
-        )
-        text = json.dumps(servers, indent=2, ensure_ascii=False)
-    run = {
-        "claude": ["claude", "mcp", "add", "--scope", "user", "--transport", "stdio", name, "--", *command],
-        "codex": ["codex", "mcp", "add", name, "--", *command],
-    }.get(client)
-    if not run:
+        text = json.dumps({"mcpServers": {NAME: entry}}, indent=2, ensure_ascii=False)
+    if client not in ADD:
         return f"# Add to {FILES[client]}:\n{text}"
-    line = subprocess.list2cmdline(run) if os.name == "nt" else shlex.join(run)
+    line = _quoted([client, *ADD[client], *command])
     then = "Then make its entry read like this, in" if client == "codex" else "Or add to"
-    return f"# Run:\n{line}\n\n# {then} {FILES[client]}:\n{text}"
+    return f"# Run this, or have --apply do it all:\n{line}\n\n# {then} {FILES[client]}:\n{text}"

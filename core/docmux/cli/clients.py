@@ -1,0 +1,91 @@
+"""Adding docmux to Claude Code or Codex, with that client's own command."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from docmux.errors import DocmuxError
+
+NAME = "docs"
+ADD = {
+    "claude": ["mcp", "add", "--scope", "user", "--transport", "stdio", NAME, "--"],
+    "codex": ["mcp", "add", NAME, "--"],
+}
+REMOVE = {"claude": ["mcp", "remove", "--scope", "user", NAME], "codex": ["mcp", "remove", NAME]}
+CODEX_KEYS = {"required": True, "startup_timeout_sec": 30}
+"""Unless a server is required, Codex waits one second for it. `codex mcp add` cannot set these."""
+SECONDS = 60
+
+
+def add_server(client: str, command: list[str]) -> None:
+    """An entry that starts docmux is replaced. Another server's is left alone."""
+    if entry := _entry(client):
+        if "docmux" not in f"{entry.get('command')} {entry.get('args')}":
+            cure = " ".join([client, *REMOVE[client]])
+            raise DocmuxError(f"{client} has another server named {NAME!r}; rename it, or run `{cure}`")
+        _run(client, REMOVE[client])
+    _run(client, [*ADD[client], *command])
+    if client == "codex":
+        _require(_codex_file())
+
+
+def toml_lines(keys: dict[str, Any]) -> list[str]:
+    # JSON's strings and arrays are TOML's too.
+    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
+
+
+def _codex_file() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+
+
+def _entry(client: str) -> dict[str, Any]:
+    """Empty too if the file is damaged, which the client's own command then reports."""
+    try:
+        if client == "codex":
+            return dict(tomllib.loads(_codex_file().read_text("utf-8-sig"))["mcp_servers"][NAME])
+        file = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+        return dict(json.loads(file.read_bytes())["mcpServers"][NAME])
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}
+
+
+def _run(client: str, arguments: list[str]) -> None:
+    program = shutil.which(client)
+    if not program:
+        raise DocmuxError(f"`{client}` is not on the PATH; install it, or leave out --apply to see the entry")
+    # Windows hands a script's arguments to cmd.exe, which would obey these.
+    if program.lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"\r\n]', "".join(arguments)):
+        raise DocmuxError(
+            f"`{client}` cannot be given these paths safely; leave out --apply to see the entry"
+        )
+    doing = f"`{client} {' '.join(arguments[:2])}`"
+    try:
+        done = subprocess.run([program, *arguments], input=b"", capture_output=True, timeout=SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        raise DocmuxError(f"{doing} did not run or did not end; leave out --apply to see the entry") from None
+    if done.returncode:
+        raise DocmuxError(f"{doing} failed: {(done.stderr or done.stdout).decode(errors='replace').strip()}")
+
+
+def _require(file: Path) -> None:
+    """Add `CODEX_KEYS` under the entry's header, and leave every other byte as it is."""
+    header = re.compile(rf"^\[mcp_servers\.{NAME}\][^\r\n]*(\r?\n)", re.M)
+    lines = toml_lines(CODEX_KEYS)
+    try:
+        before = file.read_bytes().decode()
+        after = header.sub(lambda found: found[0] + "".join(line + found[1] for line in lines), before, 1)
+        tomllib.loads(after.removeprefix("\ufeff"))["mcp_servers"][NAME]["required"]
+        # Written beside it and swapped in, so that a full disk cannot empty it.
+        real = file.resolve()
+        draft = Path(shutil.copy(real, real.with_name(f"{real.name}.docmux")))
+        draft.write_bytes(after.encode())
+        draft.replace(real)
+    except (OSError, ValueError, KeyError):
+        raise DocmuxError(
+            f"added, but put `required = true` in the {NAME!r} entry of Codex's config.toml"
+        ) from None
