@@ -16,6 +16,7 @@ from docmux.index.records import Passage
 from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
+from docmux.jobs.worker import restart_clock
 from docmux.library.api import Inventory, Library, Mount
 from docmux.library.excerpt import Excerpt
 from docmux.markdown.block import Block
@@ -119,6 +120,7 @@ __all__ = [
     "parse_blocks",
     "public_addresses",
     "read_front_matter",
+    "restart_clock",
     "rewrite_links",
     "serve",
     "site_packages",

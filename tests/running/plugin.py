@@ -84,6 +84,9 @@ def convert(conversion):
         os.abort()
     while text == "hang":
         pass
+    for _ in range(8 if text == "plod" else 0):
+        docmux.restart_clock()
+        time.sleep(0.6)
     if text == "refuse":
         raise docmux.DocmuxError("it is not an outline; mend it")
     if text.startswith("include "):

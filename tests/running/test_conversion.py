@@ -22,7 +22,7 @@ def test_a_file_is_converted_once_and_again_when_what_it_includes_changes(projec
 def test_a_file_that_fails_crashes_or_hangs_costs_only_itself_and_only_once(project, calls):
     with open(project.path / "site/sources.py", "a") as plugin:
         plugin.write("import docmux.jobs.worker\ndocmux.jobs.worker.LIMIT_SECONDS = 3\n")
-    project.write({f"{word}.otl": word for word in ("beluga", "crash", "hang", "refuse", "walrus")}, "docs")
+    project.write({f"{word}.otl": word for word in ("beluga", "crash", "hang", "refuse", "plod")}, "docs")
     for _ in range(2):
         calls()
         report = project.run("check", "docs").stdout

@@ -36,6 +36,11 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
     size = cost = 0
     deadline = time.monotonic() + LOADING_SECONDS
     for path in paths:
+        # An installed package's code stays together: each worker that got a part would learn all its names.
+        format = order.converter.formats.of(path)
+        stays = order.converter.immutable and format and not format.prose
+        if stays and cost >= PACK_BYTES // 10:
+            break
         try:
             content = order.load(path)
         except DocmuxError as error:
@@ -45,7 +50,7 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
             length = len(content.text) if isinstance(content, Document) else _size(content)
             converts = isinstance(content, File) and not is_markdown(content.path)
             size += length + DOCUMENT_COST
-            cost += (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
+            cost += 0 if stays else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
         batch.stamps[path] = order.stamps[path]
         if cost >= PACK_BYTES or time.monotonic() > deadline:
             break

@@ -16,16 +16,24 @@ LIMIT_SECONDS = 30
 
 _replies: BinaryIO | None = None
 """None outside a worker."""
+_step: str | None = None
 
 
 @contextmanager
 def limited(step: str) -> Iterator[None]:
     """Mark work that may hang or crash. The parent ends a worker that takes too long over it, and blames `step`."""
-    if _replies:
-        _send("step", step)
+    global _step
+    _step = step
+    restart_clock()
     yield
+    _step = None
+    restart_clock()
+
+
+def restart_clock() -> None:
+    """For a conversion that must read many other files: call it once for each, to give each the time of one."""
     if _replies:
-        _send("step", None)
+        _send("step", _step)
 
 
 def main(low_priority: bool) -> None:

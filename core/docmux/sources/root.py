@@ -97,7 +97,10 @@ class Root:
         self._footprint = Footprint()
 
     def _resolve(self, path: str) -> str:
-        real = os.path.join(self.real, path)
+        top = self.real
+        real = os.path.join(top, path)
+        if _is_direct(top, path):
+            return real
         # On Windows, merely resolving a path on another machine would connect to it.
         if os.path.splitdrive(real)[0].lower() in self._drives:
             real = _resolved(real, path)
@@ -139,6 +142,17 @@ def identity_of(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_dev, status.st_ino
+
+
+def _is_direct(top: str, path: str) -> bool:
+    """Whether `path` goes straight down from a real folder, by no link. It is far quicker than `realpath`."""
+    if os.name == "nt" or not path.isprintable():
+        return False
+    for step in path.split("/"):
+        top = f"{top}/{step}"
+        if step in ("", ".", "..") or os.path.islink(top):
+            return False
+    return True
 
 
 def _resolved(joined: str, path: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
-from docmux import DocmuxError, Root
+from docmux import DocmuxError, Root, restart_clock
 
 Kind = Literal["module", "namespace", "class", "function", "variable", "import"]
 
@@ -96,6 +96,7 @@ class Package(ABC):
 
     def read(self, path: str, parse: Callable[[], Parsed]) -> Parsed | None:
         """Parse a file. One that cannot be read costs only itself, so its fault is kept and not raised."""
+        restart_clock()
         self.stamps[path] = self.root.stamp(path)
         try:
             parsed = parse()
