@@ -207,7 +207,7 @@ def test_a_huge_package_keeps_its_readme(app, monkeypatch):
     monkeypatch.setattr(package, "MAX_API_FILES", 1)
     listing = Scanned(app, pyproject() | wheel("big", "1", {"a.py": "", "b.py": ""}))["big"].scan()
     assert (
-        list(listing.stamps) == ["README.md"] and "over the limit of 1 files or 30 MiB" in listing.problems[0]
+        list(listing.stamps) == ["README.md"] and "over the limit of 1 files or 50 MiB" in listing.problems[0]
     )
 
 

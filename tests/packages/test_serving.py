@@ -88,6 +88,7 @@ def test_an_indirect_package_is_indexed_when_it_is_named(server):
         ("tongs stream a request", "'tongs' is declared but not installed; install"),
         ("pandas stream a request", "'pandas' is not installed in this project"),
         ("stream a request with aiohttp.ClientSession", "'aiohttp' is not installed in this project"),
+        ("trimr stream a request", "'deps/trimr' has nothing on this"),
     ],
 )
 def test_what_is_missing_is_said_before_other_hits(server, query, said):

@@ -4,20 +4,21 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from docmux import Formats, Source, SourceType, hookimpl
+from docmux import Fetchers, Formats, Source, SourceType, hookimpl
 from docmux_packages.settings import PackagesSettings
 
 MANIFESTS = ("pyproject.toml", "package.json", "requirements*.txt", "requirements/*.txt")
 
-# It is imported late, but a plugin that lacks a library should say so at the start.
-if not find_spec("packaging"):
-    raise ModuleNotFoundError(name="packaging")
+# They are imported late, but a plugin that lacks a library should say so at the start.
+for _module in ("packaging", "pypi_simple"):
+    if not find_spec(_module):
+        raise ModuleNotFoundError(name=_module)
 
 
-def _open(formats: Formats, settings: PackagesSettings) -> Source:
+def _open(formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> Source:
     from docmux_packages.dependencies import Dependencies
 
-    return Dependencies(formats, settings)
+    return Dependencies(formats, fetchers, settings)
 
 
 def _unasked(folder: Path) -> str | None:
@@ -25,5 +26,5 @@ def _unasked(folder: Path) -> str | None:
 
 
 @hookimpl
-def docmux_source_types(formats: Formats) -> list[SourceType]:
-    return [SourceType("packages", partial(_open, formats), PackagesSettings, unasked=_unasked)]
+def docmux_source_types(formats: Formats, fetchers: Fetchers) -> list[SourceType]:
+    return [SourceType("packages", partial(_open, formats, fetchers), PackagesSettings, unasked=_unasked)]

@@ -2,14 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from docmux import DocmuxError, Document, Formats, Listing, Member, Root, Source, free_name
-from docmux_packages.ecosystem import Declared, Ecosystem, Installed, normal
+from docmux import (
+    DocmuxError,
+    Document,
+    Fetchers,
+    FetchTask,
+    Formats,
+    Listing,
+    Member,
+    Root,
+    Source,
+    free_name,
+)
+from docmux_packages.ecosystem import Declared, Ecosystem, Installed
+from docmux_packages.names import normal
 from docmux_packages.node.ecosystem import Node
 from docmux_packages.package import Package
 from docmux_packages.python.ecosystem import Python
 from docmux_packages.settings import PackagesSettings
+
+if TYPE_CHECKING:
+    from docmux_packages.guides.routes import Routes
 
 ECOSYSTEMS = (Python, Node)
 NAMES_LENGTH = 280
@@ -21,9 +38,9 @@ NO_MANIFEST = (
 class Dependencies(Source):
     root: Root
 
-    def __init__(self, formats: Formats, settings: PackagesSettings) -> None:
+    def __init__(self, formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> None:
         self.root = Root(settings.path)
-        self._settings = settings
+        self._settings, self._fetchers = settings, fetchers
         self._ecosystems = [kind(formats, settings) for kind in ECOSYSTEMS]
         self._places: list[Path] = []
         self._members: list[Member] = []
@@ -60,6 +77,13 @@ class Dependencies(Source):
     def members(self) -> Sequence[Member]:
         return self._members
 
+    def fetch_tasks(self, trusted: bool) -> Sequence[FetchTask]:
+        return [
+            FetchTask(each.name, each.source.version, partial(self._guides(each.source).fetch, trusted))
+            for each in self._members
+            if isinstance(each.source, Package) and self._seeks_guides(each.source, each.eager)
+        ]
+
     def lacks(self, name: str) -> str:
         reason = self._lacking.get(normal(name))
         return f"The package {name!r} {reason}." if reason else ""
@@ -72,11 +96,26 @@ class Dependencies(Source):
         types = package.types
         is_direct = package.name in declared.names or bool(types and types.name in declared.names)
         eager = is_direct or bool(self._settings.include)
+        guides = self._guides(package).source() if self._seeks_guides(package, eager) else None
         package.description = ", ".join(package.parts) or "no documentation"
+        if self._seeks_guides(package, eager) and not (guides or "guides" in package.parts):
+            package.description += "."
+            package.caution = "Its guides are not installed; `docmux sync` in the project fetches them."
         yield Member(name, package, [package.name, *package.aliases], eager)
         if types:
             types.description = f"API, from {types.name}"
             yield Member(f"{name}/@types", types, [types.name], eager)
+        if guides:
+            yield Member(f"{name}/{'guides' if 'guides' in package.parts else 'docs'}", guides, eager=eager)
+
+    def _seeks_guides(self, package: Package, eager: bool) -> bool:
+        is_usual = eager and not (package.is_linked or package.name.startswith("@types/"))
+        return is_usual or self._settings.guides_of(package.name) is not None
+
+    def _guides(self, package: Package) -> "Routes":
+        from docmux_packages.guides.routes import Routes  # The handshake does not need it.
+
+        return Routes(package, self._settings, self._fetchers)
 
     def _reasons(self, ecosystem: Ecosystem, declared: Declared, installed: Installed) -> dict[str, str]:
         """For each name that a call may use in vain, why there is no such member."""

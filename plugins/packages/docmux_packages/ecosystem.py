@@ -1,6 +1,5 @@
 """What a language's support provides: which packages a project asks for, and which it has."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -9,11 +8,6 @@ from pathlib import Path
 from docmux import Formats, Root
 from docmux_packages.package import Package
 from docmux_packages.settings import PackagesSettings
-
-
-def normal(name: str) -> str:
-    """A name in the one spelling in which names are compared."""
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 @dataclass

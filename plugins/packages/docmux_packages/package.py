@@ -5,12 +5,14 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from docmux import Formats, Listing, Root, Source
+from docmux_packages.origin import Origin
 
 MAX_API_FILES = 6_000
-MAX_API_BYTES = 30 * 2**20
-"""A package's names are learnt all at once, which past this takes longer than one conversion may."""
+MAX_API_BYTES = 50 * 2**20
+"""A package's names are learnt all at once, which past this takes too much memory."""
 
 _NOT_DOCS = re.compile(
     r"(?:^|[/_-])(?:licen[cs]es?|copying|notices?|authors|contributors|sponsors|backers|code.of.conduct)\b",
@@ -25,6 +27,12 @@ class Package(Source):
     """The names that it is imported by."""
     parts: Sequence[str] = ()
     """What it has, of `readme`, `API` and `guides`."""
+    origin: Origin = Origin()
+    """Where to look for its guides."""
+    is_linked = False
+    """Whether it is somebody's working folder, which has whatever guides there are."""
+    libraries: Sequence[Path] = ()
+    """The folders whose code fills the placeholders of its guides."""
     types: "Package | None" = None
     """Another package that declares its API."""
 

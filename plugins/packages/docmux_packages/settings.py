@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field, PlainValidator, ValidationInfo
 
 from docmux import ConfigPath, DocmuxError, Model, SourceSettings, TextList, validate
+from docmux_packages.names import normal
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,24 @@ def _environment(value: object, info: ValidationInfo) -> Path | Refused:
         return Refused(str(error))
 
 
+class GuideSettings(Model):
+    """Where one package's guides are. What is left out is found from its metadata."""
+
+    url: str = Field("", repr=False)
+    ref: str = ""
+    path: str = ""
+
+
 class PackagesSettings(SourceSettings):
     environment: Annotated[Path | Refused | None, PlainValidator(_environment)] = None
     include: TextList = Field(default_factory=list)
     exclude: TextList = Field(default_factory=list)
+    fetch: bool = False
+    packages: dict[str, GuideSettings] = Field(default_factory=dict)
+
+    @property
+    def fetches(self) -> bool:
+        return self.fetch
+
+    def guides_of(self, name: str) -> GuideSettings | None:
+        return next((each for key, each in self.packages.items() if normal(key) == normal(name)), None)

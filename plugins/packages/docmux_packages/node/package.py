@@ -10,6 +10,7 @@ from pathlib import Path
 from docmux import DocmuxError, File, Formats, Globs, Listing, Root
 from docmux_packages.fields import mapping_at, read_json, text_at
 from docmux_packages.node.manifests import MANIFEST, NAME
+from docmux_packages.origin import Origin, repository_in, site_in
 from docmux_packages.package import Package, digest
 
 MODULES = "node_modules"
@@ -24,7 +25,7 @@ _VERSION = re.compile(r"[\w.+-]{1,100}", re.A)
 
 class NodePackage(Package):
     def __init__(self, formats: Formats, name: str, folder: Path, reach: Sequence[Path]) -> None:
-        """`reach` are the project's folders, where the packages that it imports are found."""
+        """`reach` is the project's real folder, then any others where the packages that it imports are found."""
         super().__init__(formats)
         real = Path(os.path.realpath(folder))
         self.root = Root(real, also=reach)
@@ -33,12 +34,13 @@ class NodePackage(Package):
         version = text_at(self.fields, "version")
         self.version = version if _VERSION.fullmatch(version) else ""
         # A link may have come with a clone, and must not be able to have any folder served.
-        is_outside = not any(real.is_relative_to(os.path.realpath(each)) for each in reach[:1])
+        is_outside = not real.is_relative_to(reach[0])
         if is_outside and MODULES not in real.parts and text_at(self.fields, "name") != name:
             raise DocmuxError(
                 "is a link to a folder outside the project that is not that package; link it again"
             )
         self.is_linked = MODULES not in real.parts
+        self.origin = self._origin()
         self.aliases = self._aliases()
         self.parts = self._parts()
 
@@ -65,6 +67,13 @@ class NodePackage(Package):
 
     def load(self, path: str) -> File:
         return File(self.root, path)
+
+    def _origin(self) -> Origin:
+        stated = text_at(self.fields, "repository") or text_at(self.fields, "repository", "url")
+        home = text_at(self.fields, "homepage")
+        repository, folder = repository_in([stated], [home, text_at(self.fields, "bugs", "url")])
+        folder = text_at(self.fields, "repository", "directory").removeprefix("./").strip("/") or folder
+        return Origin(repository, folder, site=site_in([home]))
 
     def _aliases(self) -> list[str]:
         """The name that it was published by, and `react-query` for `@tanstack/react-query`."""

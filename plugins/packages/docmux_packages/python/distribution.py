@@ -25,6 +25,7 @@ class Distribution(Package):
         self.metadata = metadata
         self.root = Root(metadata.site.path)
         self.name, self.version = metadata.name, metadata.version
+        self.origin, self.libraries = metadata.origin, [metadata.site.path]
         self._files = [path for path in metadata.files if _is_served(path)]
         self.aliases = _import_names(metadata.files) or self._top_level()
         has_api = not metadata.files or any(path.endswith(CODE) for path in self._files)

@@ -20,10 +20,12 @@ _MAPPING = re.compile(r"^MAPPING\b.*", re.M)
 
 
 class Editable(Package):
+    is_linked = True
+
     def __init__(self, formats: Formats, metadata: Metadata) -> None:
         super().__init__(formats)
         self.name, self.version = metadata.name, metadata.version
-        self.root = Root(Path(url2pathname(urlsplit(text_at(metadata.origin, "url")).path)))
+        self.root = Root(Path(url2pathname(urlsplit(text_at(metadata.direct_url, "url")).path)))
         # The environment may have come with a clone, and must not be able to have any folder served.
         if not any(self.root.stamp(name) for name in _PROJECT_FILES):
             raise DocmuxError("is installed from a folder that is not a Python project; install it again")

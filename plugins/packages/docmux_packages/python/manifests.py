@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from docmux import DocmuxError, Globs, Root, load_toml
-from docmux_packages.ecosystem import Declared, normal
+from docmux_packages.ecosystem import Declared
 from docmux_packages.fields import mapping_at, texts_at
+from docmux_packages.names import normal
 from docmux_packages.python import requirements
 from docmux_packages.workspaces import manifests_in
 

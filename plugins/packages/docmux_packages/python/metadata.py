@@ -10,10 +10,13 @@ from typing import Any
 from packaging.metadata import RawMetadata, parse_email
 
 from docmux import DocmuxError, Root
-from docmux_packages.fields import mapping_at, read_json
+from docmux_packages.fields import mapping_at, read_json, text_at
+from docmux_packages.origin import Origin, repository_in, site_in
 from docmux_packages.python.requirements import name_of
 
 SUFFIXES = (".dist-info", ".egg-info")
+_SOURCE_LABELS = ("source", "sourcecode", "repository", "code", "github", "gitlab", "repo", "githubrepo")
+_OTHER_LABELS = ("issues", "issuetracker", "tracker", "bugtracker", "bugs", "changelog", "documentation")
 _VERSION = re.compile(r"[\w.!+-]{1,100}", re.A)
 
 
@@ -26,8 +29,8 @@ class Metadata:
     fields: RawMetadata
     files: dict[str, str]
     """The hash of each file that it put in `site`, by path. Empty where the installer keeps no record."""
-    origin: dict[str, Any]
-    """Its `direct_url.json`, which only one that came from no index has."""
+    direct_url: dict[str, Any]
+    """Empty if it came from an index."""
 
     @classmethod
     def read(cls, site: Root, folder: str) -> "Metadata":
@@ -39,14 +42,29 @@ class Metadata:
         name, version = name_of(fields.get("name", "")), fields.get("version", "").strip()
         if not (name and _VERSION.fullmatch(version)):
             raise DocmuxError(f"{path}: has no valid name and version")
-        origin = {}
+        direct_url = {}
         with suppress(DocmuxError):
-            origin = read_json(site, f"{folder}/direct_url.json")
-        return cls(site, folder, name, version, fields, _recorded(site, folder), origin)
+            direct_url = read_json(site, f"{folder}/direct_url.json")
+        return cls(site, folder, name, version, fields, _recorded(site, folder), direct_url)
 
     @property
     def editable(self) -> bool:
-        return mapping_at(self.origin, "dir_info").get("editable") is True
+        return mapping_at(self.direct_url, "dir_info").get("editable") is True
+
+    @property
+    def origin(self) -> Origin:
+        labelled = self.fields.get("project_urls", {}).items()
+        urls = {re.sub(r"[\W_]", "", label).lower(): url for label, url in labelled}
+        homes = [urls.get("homepage", ""), self.fields.get("home_page", "")]
+        site = site_in([urls.get("documentation", ""), urls.get("docs", ""), *homes])
+        if text_at(self.direct_url, "vcs_info", "vcs") == "git":
+            # It may be a fork, or lie between two releases.
+            repository = repository_in([text_at(self.direct_url, "url")], [])[0]
+            commit = text_at(self.direct_url, "vcs_info", "commit_id")
+            return Origin(repository, text_at(self.direct_url, "subdirectory"), commit, site)
+        stated = [urls[label] for label in _SOURCE_LABELS if label in urls]
+        others = [*homes, *(urls[label] for label in _OTHER_LABELS if label in urls)]
+        return Origin(*repository_in(stated, others), site=site, has_sdist=not self.direct_url)
 
     @property
     def requires(self) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from docmux_packages.ecosystem import normal
+from docmux_packages.names import normal
 
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,100}[A-Za-z0-9])?"
 _REQUIREMENT = re.compile(rf"({_NAME})\s*(?:$|[\[(<>=!~;@]|\s--)")

@@ -1,0 +1,1 @@
+"""Fetching the guides that packages do not install."""

@@ -1,0 +1,168 @@
+"""The places where one package's guides may be, best first, and the copy that has come from one."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from urllib.parse import urlsplit
+
+from docmux import Copy, DocmuxError, Fetchers, Remote, Root
+from docmux_packages.fields import read_json, text_at
+from docmux_packages.guides.elsewhere import ELSEWHERE
+from docmux_packages.guides.source import Guides
+from docmux_packages.guides.tags import tag_for
+from docmux_packages.node.package import NodePackage
+from docmux_packages.package import Package, digest
+from docmux_packages.settings import GuideSettings, PackagesSettings
+
+LATEST = "latest"
+
+
+@dataclass(frozen=True)
+class Route:
+    name: str
+    version: str
+    """What its text is cited as."""
+    known: Remote | None
+    """Where its copy would be from, as far as can be told with no request."""
+    find: Callable[[], Remote] | None = None
+    """Asks where to fetch from, if that is not simply `known`."""
+
+
+class Routes:
+    def __init__(self, package: Package, settings: PackagesSettings, fetchers: Fetchers) -> None:
+        self._package, self._origin = package, package.origin
+        self._chosen = settings.guides_of(package.name)
+        self._refresh = settings.refresh
+        self._fetchers = fetchers
+        self._notes = fetchers.cache / "guides"
+        self._key = digest([package.name, package.version, repr(self._origin)])[:32]
+
+    def source(self) -> Guides | None:
+        """What has been fetched, if anything has. It makes no request."""
+        kept = self._cached()
+        return Guides(self._package, kept[1], kept[0].name, kept[0].version) if kept else None
+
+    def fetch(self, trusted: bool) -> Copy:
+        """The copy from the first route that has guides, named for the table of `sync`."""
+        package = self._package
+        if "guides" in package.parts and not self._chosen:
+            formats = map(package.formats.of, package.scan().stamps)
+            return Copy(
+                package.root.path, "installed", pages=sum(1 for each in formats if each and each.prose)
+            )
+        kept = self._cached()
+        if kept and (kept[1].pinned or 0 <= kept[1].age < self._refresh):
+            return _labelled(*kept)
+        reasons = []
+        for route in self._routes(trusted):
+            try:
+                remote = route.find() if route.find else route.known
+                assert remote
+                copy = _labelled(route, self._fetchers.fetch(replace(remote, refresh=self._refresh)))
+            except DocmuxError as error:
+                reasons.append(f"{route.name}: {error}")
+            else:
+                misses = [each for each in reasons if each.startswith("repository: no tag")]
+                return replace(copy, route=" - ".join([copy.route, *misses]))
+        cure = f'packages: {{"{package.name}": {{url: URL, ref: "v{{version}}", path: docs}}}}'
+        reason = "; ".join(dict.fromkeys(reasons)) or "its metadata names no repository or site"
+        raise DocmuxError(f"{reason}. Say where its guides are, in the source: {cure}")
+
+    def _cached(self) -> tuple[Route, Copy] | None:
+        for route in self._routes(trusted=False):
+            if route.known and (copy := self._fetchers.cached(route.known)):
+                return route, copy
+        return None
+
+    def _routes(self, trusted: bool) -> list[Route]:
+        package, origin = self._package, self._origin
+        if self._chosen:
+            return [self._configured(self._chosen, trusted)]
+        if "guides" in package.parts:
+            return []
+        routes = []
+        if origin.has_sdist:
+            sha256 = self._noted("sdist")
+            known = Remote("", find_docs=True, sha256=sha256) if sha256 else None
+            routes.append(Route("sdist", package.version, known, self._find_sdist))
+        if isinstance(package, NodePackage) and package.name in ELSEWHERE:
+            url, folder = ELSEWHERE[package.name]
+            known = Remote(url, path=folder.format(major=package.version.partition(".")[0]), trusted=False)
+            routes.append(Route("docs repository", LATEST, known))
+        elif origin.repository:
+            routes.append(self._at_tag(folder=""))
+        return routes + [Route("site", LATEST, Remote(url, trusted=False)) for url in self._llms_txt()]
+
+    def _configured(self, chosen: GuideSettings, trusted: bool) -> Route:
+        version = self._package.version
+        url, ref, path = (
+            each.replace("{version}", version) for each in (chosen.url, chosen.ref, chosen.path)
+        )
+        if not (url or ref):
+            return self._at_tag(path)
+        remote = replace(self._in_repository(ref, path), url=url or self._origin.repository)
+        is_tied = (url, ref, path) != (chosen.url, chosen.ref, chosen.path) or version in url + ref
+        return Route("config", version if is_tied else LATEST, replace(remote, trusted=trusted and bool(url)))
+
+    def _at_tag(self, folder: str) -> Route:
+        ref = self._origin.commit or self._noted("tag")
+        known = self._in_repository(ref, folder) if ref else None
+        find = None if self._origin.commit else partial(self._find_tag, folder)
+        return Route("repository", self._package.version, known, find)
+
+    def _in_repository(self, ref: str, folder: str) -> Remote:
+        near = self._origin.folder or self._package.name.rpartition("/")[2]
+        return Remote(self._origin.repository, ref, folder, find_docs=not folder, near=near, trusted=False)
+
+    def _llms_txt(self) -> list[str]:
+        """Beside its documentation; and at the top of the site, unless that is shared with other projects."""
+        try:
+            site = urlsplit(self._origin.site)
+        except ValueError:
+            return []
+        host = site.netloc.rpartition("@")[2].lower()
+        folders = [re.sub(r"/[^/]*\.html?$", "", site.path).rstrip("/")]
+        if any(word in host for word in re.findall(r"[a-z0-9]{3,}", self._package.name.rpartition("/")[2])):
+            folders.append("")
+        return [f"https://{host}{folder}/llms.txt" for folder in dict.fromkeys(folders) if host]
+
+    def _find_sdist(self) -> Remote:
+        from docmux_packages.python.sdists import find_sdist  # Its library is slow to import.
+
+        remote = find_sdist(self._package.name, self._package.version)
+        self._note("sdist", remote.sha256)
+        return remote
+
+    def _find_tag(self, folder: str) -> Remote:
+        package, origin = self._package, self._origin
+        if not origin.repository:
+            raise DocmuxError("its metadata names none")
+        tags = self._fetchers.tags(Remote(origin.repository, trusted=False))
+        if not (tag := tag_for(package.name, package.version, tags, origin.folder)):
+            raise DocmuxError(f"no tag is for version {package.version}")
+        self._note("tag", tag)
+        return self._in_repository(tag, folder)
+
+    def _noted(self, what: str) -> str:
+        with suppress(DocmuxError):
+            return text_at(read_json(Root(self._notes), f"{self._key}-{what}.json"), what)
+        return ""
+
+    def _note(self, what: str, value: str) -> None:
+        """Keep what it took a request to learn, so that the copy can be found offline.
+
+        It is written before the fetch, as servers look for the copy as soon as that ends.
+        """
+        try:
+            self._notes.mkdir(mode=0o700, parents=True, exist_ok=True)
+            Root(self._notes).resolve(f"{self._key}-{what}.json").write_text(json.dumps({what: value}))
+        except OSError as error:
+            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
+
+
+def _labelled(route: Route, copy: Copy) -> Copy:
+    how = "sdist" if route.name == "sdist" else f"{copy.route} {copy.ref}".strip()
+    return replace(copy, route=f"{how} [{LATEST}]" if route.version == LATEST else how)

@@ -1,0 +1,58 @@
+"""Finding a version's source distribution, by the simple repository API."""
+
+import json
+import re
+from email.message import Message
+
+from packaging.utils import canonicalize_version
+from pypi_simple import ACCEPT_JSON_PREFERRED, ProjectPage, UnsupportedRepoVersionError
+
+from docmux import DocmuxError, Http, Remote, Reply
+from docmux_packages.python.indexes import indexes
+
+MAX_PAGE_BYTES = 50 * 2**20
+_JSON = "application/vnd.pypi.simple.v1+json"
+
+
+def find_sdist(name: str, version: str) -> Remote:
+    """From the first index that knows the name. A later one may have a stranger's package of that name."""
+    for index in indexes():
+        with Http(index) as http:
+            reply = http.get(
+                f"{index.rstrip('/')}/{name}/", {"Accept": ACCEPT_JSON_PREFERRED}, MAX_PAGE_BYTES
+            )
+        if reply.status == 200:
+            url, sha256 = _sdist_in(_page(name, reply), version)
+            return Remote(url, find_docs=True, trusted=False, listed_at=index, sha256=sha256)
+        if reply.status in (401, 403):
+            raise DocmuxError("the index refuses access; put your credentials in its address")
+        if reply.status != 404:
+            raise DocmuxError(f"the index answers with status {reply.status}")
+    raise DocmuxError("no index has the package")
+
+
+def _page(name: str, reply: Reply) -> ProjectPage:
+    header = Message()
+    header["content-type"] = reply.headers.get("content-type", "text/html")
+    try:
+        if header.get_content_type() == _JSON:
+            return ProjectPage.from_json_data(json.loads(reply.body), reply.url)
+        return ProjectPage.from_html(name, reply.body, reply.url, header.get_content_charset())
+    except (ValueError, RecursionError, UnsupportedRepoVersionError):
+        raise DocmuxError("the index's reply is not in version 1 of the simple repository API") from None
+
+
+def _sdist_in(page: ProjectPage, version: str) -> tuple[str, str]:
+    """A yanked one will do: it is the version that is installed."""
+    wanted = canonicalize_version(version)
+    sdists = [
+        each
+        for each in page.packages
+        if each.package_type == "sdist" and canonicalize_version(each.version or "") == wanted
+    ]
+    for each in sdists:
+        if re.fullmatch(r"[0-9a-fA-F]{64}", sha256 := each.digests.get("sha256", "")):
+            return each.url, sha256.lower()
+    raise DocmuxError(
+        "the index gives no SHA-256 to check it by" if sdists else f"the index has none of {version}"
+    )
