@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
 from docmux.config.editing import with_source
 from docmux.config.loading import files_of, load, named_file
-from docmux.config.sources import bare_entry
+from docmux.config.sources import bare_entries, bare_entry
 from docmux.config.urls import is_url
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline
@@ -30,37 +31,53 @@ from docmux.sources.remote import without_credentials
 @config_option
 def add(place: str, name: str | None, ref: str | None, inside: str | None, config: Path | None) -> None:
     """Fetch a repository or site, or take a folder, and add it to the config."""
-    file = files_of(config, ())[0]
+    file, named = files_of(config, ())[0], bool(named_file(config))
     is_new = not os.path.lexists(file)
     if not is_new:
-        load(installed_plugins().source_types(), config)
-    listed = (load_yaml(_read(file).encode()) or {}).get("sources") or []
-    entry = _entry(place, ref, inside, file.parent, named=bool(named_file(config)))
-    known = next((each for each in listed if _place_of(each) == _place_of(entry)), None)
+        load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
+    listed = (load_yaml(_read(file).encode()) or {}).get("sources")
+    entry = _entry(place, ref, inside, file.parent, named)
+    kept = _project_entries(entry) if listed is None and not named else []
+    others = [*(listed or []), *kept]
+    known = next((each for each in listed or [] if _place_of(each) == _place_of(entry)), None)
     if known and name in (None, known["name"]):
         return say(f"{file.name} has it already, as {known['name']!r}; `docmux sync` brings it up to date.")
-    taken = {str(each["name"]).lower() for each in listed}
+    taken = {str(each["name"]).lower() for each in others}
     if name and name.lower() in taken:
-        raise DocmuxError(f"{file.name} has a source called {name!r} already; choose another with --name")
+        raise DocmuxError(f"there is a source called {name!r} already; choose another with --name")
     entry["name"] = name or free_name(entry["name"], taken)
 
+    report = _try(entry, None if is_new else config, file.parent)
+    _write(file, reduce(with_source, [*kept, entry], _read(file)))
+    report.append(f"Added {entry['name']!r} to {file.name}.")
+    if kept:
+        report.append(
+            f"It also lists what this folder served unasked: {', '.join(each['name'] for each in kept)}."
+        )
+    elif not listed and "url" in entry:
+        report.append("It serves only what it lists; `docmux add .` adds this folder's own documents.")
+    if place.startswith("http") and without_credentials(place) != place:
+        report.append("The address holds credentials, so keep that file private.")
+    return say("\n".join(report))
+
+
+def _try(entry: dict[str, str], config: Path | None, folder: Path) -> list[str]:
+    """Fetch and index it by itself, and say how that went."""
     # The path is given whole, as a config that is not there yet has no folder to start from.
-    trial = entry if "url" in entry else entry | {"path": str(file.parent / entry["path"])}
-    gateway = open_gateway(None if is_new else config, sources=[trial])
+    whole = entry if "url" in entry else entry | {"path": str(folder / entry["path"])}
+    gateway = open_gateway(config, sources=[whole])
     rows = synchronise(gateway)
     [tracker] = gateway.library.trackers
     if failure := next((row.failure for row in rows if row.has_url), tracker.error):
         raise DocmuxError(f"nothing was added: {failure}")
-    _write(file, with_source(_read(file), entry))
+    return table(rows) if rows else [headline(gateway.library, tracker)]
 
-    for line in table(rows) if rows else [headline(gateway.library, tracker)]:
-        say(line)
-    say(f"Added {entry['name']!r} to {file.name}.")
-    if not listed and entry.get("path") != ".":
-        say("It serves only what it lists; `docmux add .` adds this folder's own documents.")
-    if without_credentials(place) != place and place.startswith("http"):
-        say("The address holds credentials, so keep that file private.")
-    return None
+
+def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
+    """What a project's folder serves with no config, which its first config should not take away."""
+    entries = [each | {"path": "."} for each in bare_entries([], installed_plugins().source_types())]
+    typed = [each for each in entries if "type" in each]
+    return entries if typed and "url" in new else typed
 
 
 def _entry(place: str, ref: str | None, inside: str | None, folder: Path, named: bool) -> dict[str, str]:
@@ -87,7 +104,7 @@ def _from_config(path: Path, folder: Path, named: bool) -> str:
 
 
 def _place_of(entry: Mapping[str, Any]) -> tuple[object, ...]:
-    return entry.get("url"), entry.get("ref"), os.path.normpath(entry.get("path") or ".")
+    return entry.get("url"), entry.get("ref"), entry.get("type"), os.path.normpath(entry.get("path") or ".")
 
 
 def _read(file: Path) -> str:
