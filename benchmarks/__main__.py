@@ -2,11 +2,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import formats, load, ranking, semantic, speed
+from benchmarks import fetching, formats, load, ranking, semantic, speed
 from benchmarks.bench import Bench
 
 PARTS = {"ranking": ranking.run, "speed": speed.run, "load": load.run, "semantic": semantic.run}
 PARTS["formats"] = formats.run
+PARTS["fetching"] = fetching.run
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("corpora", type=Path, help="a folder with a folder for each corpus")

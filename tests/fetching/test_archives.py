@@ -56,7 +56,9 @@ def test_an_archive_whole_in_part_or_only_its_documentation(offer, fetch, pack):
 
 def test_a_hash_is_checked_and_pins_the_copy(serve, fetch):
     data = tar(SDIST)
-    site = serve({"/k.tar.gz": (200, {"Content-Type": "application/x-tar"}, data)})
+    site = serve(
+        {"/k.tar.gz": (200, {"Content-Type": "application/x-tar", "Content-Encoding": "gzip"}, data)}
+    )
     with pytest.raises(DocmuxError, match="hash"):
         fetch(f"{site.url}/k.tar.gz", sha256="0" * 64)
     for _ in range(2):

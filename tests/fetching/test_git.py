@@ -139,7 +139,7 @@ def test_finding_the_documentation(tree, near, folder):
 
 
 def test_translations_beside_the_originals_are_left_out(repository, fetch):
-    kept = dict.fromkeys(["docs/a.md", "docs/b.md", "docs/id/formats.md"], "")
+    kept = dict.fromkeys(["docs/a.md", "docs/b.md", "docs/i18n/formats.md", "docs/id/formats.md"], "")
     repository.commit(
         kept | dict.fromkeys(["docs/a.fr.md", "docs/pt-BR/a.md", "docs/versioned_docs/1/a.md"], "")
     )

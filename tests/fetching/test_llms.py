@@ -105,7 +105,9 @@ PIECES = [
     "url: /u\n",
     "> ",
 ]
-texts = st.lists(st.sampled_from([*PIECES, "Source: /s\n"]) | st.text(max_size=4), max_size=30).map("".join)
+texts = st.lists(
+    st.sampled_from([*PIECES, "Source: /s\n"]) | st.text("a#é[]()<>\t\0\u2028", max_size=4), max_size=30
+).map("".join)
 
 
 @given(texts)
@@ -117,9 +119,7 @@ def test_any_text_gives_addresses_and_loses_no_words(text):
     assert list(filter(str.isalnum, joined)) == list(filter(str.isalnum, text))
 
 
-@given(
-    st.lists(st.from_regex(r"[a-z]{1,8}\.md", fullmatch=True), min_size=1), st.sampled_from(["-", "*", "1."])
-)
+@given(st.lists(st.text("ab_é/.%", min_size=1), min_size=1), st.sampled_from(["-", "*", "1."]))
 def test_every_listed_link_is_found(links, mark):
     listed = "".join(f"{mark} [A `name`]({link}): see [this](other)\n" for link in links)
     assert llms_links(f"# Kiln\n\n> [Home](/)\n\n## Docs\n\n{listed}") == links

@@ -94,7 +94,7 @@ def test_a_server_fetches_in_the_background_and_serves_every_kind(project, serve
     state = server.state()
     assert f"lib: mdbook, version v1.0, commit {commit[:12]}, fetched just now, 1 document" in state
     assert "slow: url, fetching" in state and "! gone.md: the server answers 404" in state
-    assert any("book" in name for name in server.tools())
+    assert "list_structure" in server.tools()
     release.set()
     assert server.found("slow", source="slow") == ["slow"]
 

@@ -13,6 +13,7 @@ from docmux.errors import DocmuxError, explain
 from docmux.fetching.fetchers import Fetchers
 from docmux.inputs.models import validate
 from docmux.names import free_name, unknown_name
+from docmux.sources.globs import DEPENDENCY_FOLDERS
 from docmux.sources.remote import Copy, Remote
 from docmux.sources.source import SourceSettings, SourceType
 
@@ -139,7 +140,9 @@ def _declare_copy(
 ) -> Declared:
     kinds = sorted(types.known.values(), key=lambda kind: kind.fallback)
     place = copy.root / copy.folder
-    if copy.found and not any(_recognises(kind, place) for kind in kinds if not kind.fallback):
+    has_own_type = any(_recognises(kind, place) for kind in kinds if not kind.fallback)
+    is_skipped_from_above = not DEPENDENCY_FOLDERS.isdisjoint(copy.folder.split("/"))
+    if copy.found and not (has_own_type or is_skipped_from_above):
         # Its pages may include files from anywhere in the copy.
         place = copy.root
     name = keys.get("type") or next((kind.name for kind in kinds if _recognises(kind, place)), None)

@@ -126,14 +126,17 @@ class Http:
             time.sleep(pauses.pop(0))
 
     def _request(self, url: "URL", headers: Mapping[str, str], limit: int) -> Reply:
-        with closing(self._send(url, headers)) as response:
+        # Some servers call a gzip file's own compression an encoding, and decoded it would not have its hash.
+        is_packed = url.path.endswith((".gz", ".tgz"))
+        encoding = {"Accept-Encoding": "identity" if is_packed else "gzip"}
+        with closing(self._send(url, {**encoding, **headers})) as response:
             body = bytearray()
             declared = response.headers.get("content-length", "")
             too_large = DocmuxError(f"it is over the limit of {limit // 2**20} MiB for a download")
             if response.status_code == 200 and declared.isdecimal() and int(declared) > limit:
                 raise too_large
             # Any reply is read to its end, which lets the connection be used again.
-            for chunk in response.iter_bytes():
+            for chunk in response.iter_raw() if is_packed else response.iter_bytes():
                 body += chunk
                 if len(body) > limit:
                     raise too_large
@@ -144,7 +147,7 @@ class Http:
         import httpx2
 
         transport, addresses = self._route(url)
-        sent = {"Host": url.netloc.decode(), "User-Agent": self._agent, "Accept-Encoding": "gzip", **headers}
+        sent = {"Host": url.netloc.decode(), "User-Agent": self._agent, **headers}
         if _origin(url) == self._home:
             sent |= self._secrets
         timeouts = dict.fromkeys(("connect", "read", "write", "pool"), STALL_SECONDS)

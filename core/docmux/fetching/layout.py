@@ -14,11 +14,11 @@ _DOCS = re.compile(
 )
 _SITE = re.compile(r"(?:web)?site|www|web|docs?(?:[-_]\w+)?|documentation")
 _INNER = ("docs", "doc", "content", "source", "src", "pages", "build")
-_ELSEWHERE = re.compile(
-    r"(?:^|/)(?:\.[^/]*|node_modules|_?vendor(?:ed)?|third[-_]?party|_build|versioned_docs|i18n|locales?|translations)/"
+_COPIES = re.compile(
+    r"(?:^|/)(?:\.[^/]*|node_modules|_build|versioned_docs|(?:i18n|locales?|translations)/[a-z]{2}(?:[-_]\w+)?)/"
 )
 _NOT_THE_PROJECT = re.compile(
-    r"(?:^|/)(?:_*tests?_*|testing|fixtures|examples?|samples?|playground|templates?)/"
+    r"(?:^|/)(?:_*tests?_*|testing|fixtures|examples?|samples?|playground|templates?|_?vendor(?:ed)?|third.?party)/"
 )
 _ENGLISH = re.compile(r"en(?:[-_]\w\w)?|english")
 _LANGUAGE = re.compile(
@@ -34,7 +34,7 @@ def docs_folder(paths: Collection[str], near: str = "") -> str | None:
 
     `near` is the folder or name of the package that is meant, in a tree that holds several.
     """
-    pages = [path for path in pages_among(paths) if not _ELSEWHERE.search(path)]
+    pages = [path for path in pages_among(paths) if not _COPIES.search(path)]
     projects = {posixpath.dirname(path) for path in paths if posixpath.basename(path) in PROJECT_FILES}
     books = {posixpath.dirname(path) for path in paths if posixpath.basename(path) == "book.toml"}
     counts = Counter(folder for page in pages for folder in _folders_above(page))
@@ -74,7 +74,7 @@ def pages_among(paths: Collection[str]) -> list[str]:
 
 
 def without_copies(paths: Collection[str]) -> list[str]:
-    """Less translations, old versions and what belongs to other projects."""
+    """Less translations, old versions and generated copies."""
     known = set(paths)
     twins: Counter[str] = Counter()
     sizes: Counter[str] = Counter()
@@ -98,8 +98,7 @@ def without_copies(paths: Collection[str]) -> list[str]:
     return [
         path
         for path in paths
-        if not (_ELSEWHERE.search(path) or is_translation(path))
-        and translated.isdisjoint(_folders_above(path))
+        if not (_COPIES.search(path) or is_translation(path)) and translated.isdisjoint(_folders_above(path))
     ]
 
 

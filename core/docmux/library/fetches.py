@@ -1,5 +1,6 @@
 """Which sources may use the network, and a server's fetching in the background."""
 
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,15 +37,8 @@ class Fetches:
         self._schedules: dict[tuple[Tracker, str, str], _Schedule] = {}
         self._running: list[_Schedule] = []
         self._news = fetchers.news()
-        self._planned: list[object] = []
-        self._is_busy = False
-
-    def is_allowed(self, tracker: Tracker) -> bool:
-        """Whether it may be fetched without `docmux sync`. A config that was only found asks for nothing."""
-        declared = tracker.mount.declared
-        if declared.remote:
-            return declared.trusted
-        return self._flagged or (declared.trusted and declared.settings.fetches)
+        self._planned: dict[Tracker, float] = {}
+        self._looking = threading.Lock()
 
     def tasks(self, tracker: Tracker, trusted: bool) -> Sequence[FetchTask]:
         """All that it would have fetched. A source with no `url` must have been scanned."""
@@ -77,26 +71,45 @@ class Fetches:
         return outcome
 
     def tick(self) -> None:
-        """It must be quick, so the rest is left to a job."""
-        if not self._is_busy:
-            self._is_busy = True
+        """It must be quick, so it leaves any work to a job."""
+        has_work = self._fetchers.news() != self._news or self._scans() != self._planned or self._due()
+        if has_work and self._looking.acquire(blocking=False):
             self._library.later(self._look)
+
+    def _is_allowed(self, tracker: Tracker) -> bool:
+        """Whether it may be fetched without `docmux sync`. A config that was only found asks for nothing."""
+        declared = tracker.mount.declared
+        if declared.remote:
+            return declared.trusted
+        return self._flagged or (declared.trusted and declared.settings.fetches)
+
+    def _scans(self) -> dict[Tracker, float]:
+        """When each source that may fetch was last scanned, which is when its tasks can change."""
+        orders = {each: each.mount.order for each in self._library.trackers if self._is_allowed(each)}
+        return {tracker: order.scanned if order else 0 for tracker, order in orders.items()}
+
+    def _due(self) -> list[_Schedule]:
+        """Those to start now. A source with nothing to serve yet goes before the guides of a hundred packages."""
+        now = time.monotonic()
+        due = [
+            each for each in list(self._schedules.values()) if each.due <= now and each not in self._running
+        ]
+        return sorted(due, key=lambda each: not each.tracker.awaits_copy)[: AT_ONCE - len(self._running)]
 
     def _look(self) -> None:
         try:
-            trackers = self._library.trackers
             if (news := self._fetchers.news()) != self._news:
                 self._news = news
-                for tracker in trackers:
+                for tracker in self._library.trackers:
                     self._take_copy(tracker)
-            allowed = [tracker for tracker in trackers if self.is_allowed(tracker)]
-            state: list[object] = [(each, each.mount.order and each.mount.order.scanned) for each in allowed]
-            if state != self._planned:
-                self._planned = state
-                self._plan(allowed)
-            self._start_due()
+            if (scans := self._scans()) != self._planned:
+                self._planned = scans
+                self._plan(list(scans))
+            for schedule in self._due():
+                self._running.append(schedule)
+                self._library.later(partial(self._keep, schedule))
         finally:
-            self._is_busy = False
+            self._looking.release()
 
     def _plan(self, trackers: list[Tracker]) -> None:
         known, self._schedules = self._schedules, {}
@@ -107,15 +120,6 @@ class Fetches:
                 schedule.task = task
                 if tracker.mount.error and not schedule.failures:
                     schedule.due = 0  # Its copy may have been deleted.
-
-    def _start_due(self) -> None:
-        now = time.monotonic()
-        due = [each for each in self._schedules.values() if each.due <= now and each not in self._running]
-        # A source with nothing to serve yet goes before the guides of a hundred packages.
-        due.sort(key=lambda each: not each.tracker.awaits_copy)
-        for schedule in due[: AT_ONCE - len(self._running)]:
-            self._running.append(schedule)
-            self._library.later(partial(self._keep, schedule))
 
     def _keep(self, schedule: _Schedule) -> None:
         pause = RECHECK_SECONDS

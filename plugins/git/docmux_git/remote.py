@@ -35,16 +35,15 @@ class Repository:
         self.options = ["--upload-pack=git -c uploadpack.allowFilter=true upload-pack"] if is_local else []
         if self._restricted:
             self._restrict()
-        self._head, self.refs = self._list()
+        self.refs = self._list()
 
     def tags(self) -> list[str]:
         return [ref.removeprefix("refs/tags/") for ref in self.refs if ref.startswith("refs/tags/")]
 
     def find(self, name: str) -> Target | None:
         """As in git, a tag comes before a branch of the same name."""
-        if name in ("", "HEAD") and "HEAD" in self.refs:
-            commit = self.refs["HEAD"]
-            return Target(self._head or commit[:12], commit, "HEAD", pinned=False)
+        if name in ("", "HEAD"):
+            return self._default_branch()
         for ref in (f"refs/tags/{name}", f"refs/heads/{name}", name):
             if ref in self.refs:
                 return Target(name, self.refs[ref], ref, pinned=ref.startswith("refs/tags/"))
@@ -71,8 +70,14 @@ class Repository:
         if listed := ",".join(f"[{each}]" if ":" in each else each for each in addresses):
             self._git.settings.append(f"http.curloptResolve={parts.hostname}:{parts.port or 443}:{listed}")
 
-    def _list(self) -> tuple[str, dict[str, str]]:
-        """The default branch, and the commit of each ref."""
+    def _default_branch(self) -> Target | None:
+        listed = self._git.text("ls-remote", "--symref", "--", self.url, "HEAD")
+        commit = re.search(r"^(\w+)\tHEAD$", listed, re.M)
+        branch = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", listed, re.M)
+        return commit and Target(branch[1] if branch else commit[1][:12], commit[1], "HEAD", pinned=False)
+
+    def _list(self) -> dict[str, str]:
+        """The commit of each tag and branch."""
         try:
             lines = self._ask()
         except DocmuxError as error:
@@ -85,19 +90,14 @@ class Repository:
                 self.url = http.get(self.url.rstrip("/") + _DISCOVERY).url.removesuffix(_DISCOVERY)
             self._restrict()
             lines = self._ask()
-        head, refs = "", {}
-        for value, _, name in (line.partition("\t") for line in lines):
-            if value.startswith("ref: ") and name == "HEAD":
-                head = value.removeprefix("ref: refs/heads/")
-            elif _COMMIT.fullmatch(value):
-                # An annotated tag is followed by the commit that it marks.
-                refs[name.removesuffix("^{}")] = value
-        return head, refs
+        # An annotated tag is followed by the commit that it marks.
+        return {
+            ref.removesuffix("^{}"): commit for commit, _, ref in (line.partition("\t") for line in lines)
+        }
 
     def _ask(self) -> list[str]:
         # Without these flags a forge also lists a ref for every pull request.
-        named = self._git.text("ls-remote", "--heads", "--tags", "--", self.url)
-        return (named + self._git.text("ls-remote", "--symref", "--", self.url, "HEAD")).splitlines()
+        return self._git.text("ls-remote", "--heads", "--tags", "--", self.url).splitlines()
 
 
 def _is_plain_https(url: str) -> bool:

@@ -50,8 +50,8 @@ def fetch(remote: Remote, draft: Draft) -> Copy:
 def _target(repository: Repository, ref: str, page: str) -> tuple[Target, str]:
     """The commit to fetch, and the folder that a forge's page shows."""
     parts = page.split("/")
-    splits = [("/".join(parts[:at]), "/".join(parts[at:])) for at in range(len(parts), 0, -1)]
-    name, folder = next((each for each in splits if repository.find(each[0])), splits[-1])
+    length = next((at for at in range(len(parts), 1, -1) if repository.find("/".join(parts[:at]))), 1)
+    name, folder = "/".join(parts[:length]), "/".join(parts[length:])
     if target := repository.find(ref or name):
         return target, folder
     raise repository.missing(ref or name)
