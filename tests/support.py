@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -62,6 +63,12 @@ def eventually(check, seconds=20):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.05)
     return result
+
+
+def skip_offline(what):
+    """In CI a test that cannot run is a failure."""
+    message = f"{what} cannot be reached; this test needs a network"
+    (pytest.fail if os.environ.get("TESTS_MUST_RUN") else pytest.skip)(message)
 
 
 def uris(reply):

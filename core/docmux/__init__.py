@@ -16,6 +16,7 @@ from docmux.index.records import Passage
 from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
+from docmux.installing import missing_extra
 from docmux.jobs.worker import restart_clock
 from docmux.library.api import Inventory, Library, Mount
 from docmux.library.excerpt import Excerpt
@@ -113,6 +114,7 @@ __all__ = [
     "is_markdown",
     "load_toml",
     "load_yaml",
+    "missing_extra",
     "nearest_names",
     "open_source",
     "page",

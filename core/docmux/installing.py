@@ -1,6 +1,7 @@
 """The command that adds a missing extra to this installation."""
 
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 
 def install_command(distribution: str, extras: Sequence[str]) -> str:
@@ -19,3 +20,11 @@ def install_extra(name: str) -> str:
         extras = point.extras or [each for each in offered if each == name]
         return f"install it with: {install_command(point.dist.name, extras)}"
     return "install it beside docmux"
+
+
+def missing_extra(plugin: str, modules: Sequence[str]) -> str:
+    """Which of `modules` is not installed and how to get it, to follow the name of what needs it; or nothing."""
+    for module in modules:
+        if not find_spec(module):
+            return f"needs the module {module!r}; {install_extra(plugin)}"
+    return ""

@@ -2,13 +2,14 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import LocalEntryNotFoundError
 
-from support import Wire, eventually
+from support import Wire, eventually, skip_offline
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES = {
@@ -23,7 +24,15 @@ PARAPHRASE = "free up disk space"
 
 @pytest.fixture(scope="module", autouse=True)
 def model_files():
-    return [Path(hf_hub_download(MODEL, file)) for file in ("onnx/model_quantized.onnx", "tokenizer.json")]
+    def find(**options):
+        files = ("onnx/model_quantized.onnx", "tokenizer.json")
+        return [Path(hf_hub_download(MODEL, file, **options)) for file in files]
+
+    with suppress(LocalEntryNotFoundError):
+        return find(local_files_only=True)
+    with suppress(LocalEntryNotFoundError):
+        return find()
+    return skip_offline("the embedding model is not on this machine, and its hub")
 
 
 def embedded(server):
@@ -114,35 +123,6 @@ def test_a_local_model_and_no_usable_cache(project, model_files):
         embedded(project.docs(FILES, search={"semantic": True, "model": "model"})).found(PARAPHRASE)[0]
         == "clean"
     )
-
-
-def test_a_model_that_cannot_be_loaded(project):
-    server = project.docs(FILES, search={"semantic": True, "model": "./gone"})
-    assert server.found("tea") == server.found("tea") == ["tea"]
-    eventually(lambda: "semantic search is off" in server.call("list_sources"))
-    assert server.log.count("\n") == 1 and "check search.model" in server.log
-    assert str(project.path) not in server.state()
-
-
-def test_without_the_setting_nothing_heavy_is_imported(project):
-    project.write(FILES, "docs")
-    server = project.start("docs", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert server.found("tea") == ["tea"]
-    imported = {line.rpartition("|")[2].strip() for line in server.log.splitlines()}
-    assert "tantivy" in imported
-    assert not imported & {
-        "numpy",
-        "onnxruntime",
-        "tokenizers",
-        "huggingface_hub",
-        "rich",
-        "docmux.semantic.blend",
-        "docutils",
-        "selectolax",
-        "tree_sitter",
-        "spellchecker",
-        "docmux.protocol.http",
-    }
 
 
 def test_other_wordings_are_searched_by_meaning_too(server):

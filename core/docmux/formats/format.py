@@ -3,11 +3,10 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import Any
 
 from docmux.errors import DocmuxError
-from docmux.installing import install_extra
+from docmux.installing import missing_extra
 from docmux.sources.document import Document
 from docmux.sources.root import Root
 from docmux.sources.stamps import stamp_of
@@ -42,10 +41,8 @@ class Format:
 
     def lack(self) -> str:
         """What to install before it can be used, or nothing."""
-        for module in self.needs:
-            if not find_spec(module):
-                return f"the format {self.name!r} needs the module {module!r}; {install_extra(self.name)}"
-        return ""
+        missing = missing_extra(self.name, self.needs)
+        return missing and f"the format {self.name!r} {missing}"
 
 
 @dataclass(frozen=True)

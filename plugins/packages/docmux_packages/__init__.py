@@ -1,28 +1,26 @@
 """The documentation of a project's installed dependencies, at their exact versions."""
 
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
-from docmux import Fetchers, Formats, Source, SourceType, hookimpl
+from docmux import DocmuxError, Fetchers, Formats, Source, SourceType, hookimpl, missing_extra
 from docmux_packages.settings import PackagesSettings
 
 MANIFESTS = ("pyproject.toml", "package.json", "requirements*.txt", "requirements/*.txt")
-
-# They are imported late, but a plugin that lacks a library should say so at the start.
-for _module in ("packaging", "pypi_simple"):
-    if not find_spec(_module):
-        raise ModuleNotFoundError(name=_module)
+LIBRARIES = ("packaging", "pypi_simple")
 
 
 def _open(formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> Source:
+    if missing := missing_extra("packages", LIBRARIES):
+        raise DocmuxError(f"the type 'packages' {missing}")
     from docmux_packages.dependencies import Dependencies
 
     return Dependencies(formats, fetchers, settings)
 
 
 def _unasked(folder: Path) -> str | None:
-    return "deps" if any(any(folder.glob(manifest)) for manifest in MANIFESTS) else None
+    has_manifest = any(any(folder.glob(manifest)) for manifest in MANIFESTS)
+    return "deps" if has_manifest and not missing_extra("packages", LIBRARIES) else None
 
 
 @hookimpl

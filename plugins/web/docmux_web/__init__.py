@@ -1,6 +1,6 @@
 """Fetching sites, archives and single files."""
 
-from docmux import Copy, Draft, Fetcher, Remote, hookimpl
+from docmux import Copy, DocmuxError, Draft, Fetcher, Remote, hookimpl, missing_extra
 
 
 def _accepts(remote: Remote) -> bool:
@@ -8,6 +8,8 @@ def _accepts(remote: Remote) -> bool:
 
 
 def _fetch(remote: Remote, draft: Draft) -> Copy:
+    if missing := missing_extra("web", ("selectolax", "protego")):
+        raise DocmuxError(f"fetching from the web {missing}")
     from docmux_web.routes import fetch
 
     return fetch(remote, draft)
