@@ -25,7 +25,8 @@ lint: $(READY)
 # docs/benchmarks.md says what CORPORA, QUERIES and PEERS hold.
 bench: $(READY)
 	$(if $(and $(CORPORA),$(QUERIES)),,$(error usage: make bench CORPORA=DIR QUERIES=DIR [PEERS=DIR] [ONLY="ranking speed load"]))
-	$(BIN)/python -m benchmarks "$(CORPORA)" "$(QUERIES)" $(if $(PEERS),--peers "$(PEERS)") $(addprefix --only ,$(ONLY))
+	$(BIN)/python -m benchmarks "$(CORPORA)" "$(QUERIES)" $(if $(PEERS),--peers "$(PEERS)") $(addprefix --only ,$(ONLY)) \
+		$(addprefix --project ,$(PROJECTS)) $(if $(CLONES),--clones "$(CLONES)")
 
 $(READY): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

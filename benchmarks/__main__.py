@@ -2,23 +2,29 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import fetching, formats, load, ranking, semantic, speed
+from benchmarks import fetching, formats, guides, load, packages, ranking, semantic, speed
 from benchmarks.bench import Bench
 
 PARTS = {"ranking": ranking.run, "speed": speed.run, "load": load.run, "semantic": semantic.run}
-PARTS["formats"] = formats.run
-PARTS["fetching"] = fetching.run
+PARTS |= {"formats": formats.run, "fetching": fetching.run, "packages": packages.run, "guides": guides.run}
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("corpora", type=Path, help="a folder with a folder for each corpus")
 parser.add_argument("queries", type=Path, help="a folder of .jsonl files")
 parser.add_argument("--peers", type=Path, help="the folder that holds the peers' node_modules")
+parser.add_argument(
+    "--project", action="append", type=Path, default=[], help="one with its packages installed"
+)
+parser.add_argument(
+    "--clones", type=Path, help="a folder of OWNER/NAME repositories of the projects' packages"
+)
 parser.add_argument("--only", action="append", choices=PARTS, help="default: all but semantic, which is slow")
 parser.add_argument("--work", type=Path, help="keep indexes and vectors here between runs")
 options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
     work = (options.work or Path(scratch)).resolve()
-    bench = Bench(options.corpora.resolve(), options.queries, options.peers, work)
+    projects = [each.resolve() for each in options.project]
+    bench = Bench(options.corpora.resolve(), options.queries, options.peers, work, projects, options.clones)
     for name in options.only or ["ranking", "speed", "load"]:
         PARTS[name](bench)

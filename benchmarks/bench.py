@@ -36,6 +36,8 @@ class Bench:
     query_folder: Path
     peers: Path | None
     work: Path
+    projects: Sequence[Path] = ()
+    clones: Path | None = None
 
     @cached_property
     def queries(self) -> list[Labelled]:

@@ -5,10 +5,10 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from packages.installs import Scanned, manifest, npm, pyproject, wheel
 
 from docmux_packages.guides.tags import tag_for
 from docmux_packages.origin import Origin
+from packages.installs import Scanned, manifest, npm, pyproject, wheel
 
 KILN = "https://github.com/pots/kiln"
 STYLES = [

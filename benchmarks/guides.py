@@ -1,0 +1,121 @@
+"""Fetching real packages' guides. Only the package index is contacted: every other address is removed or local."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import distributions
+from pathlib import Path
+from unittest.mock import patch
+from urllib.parse import unquote
+
+from pypi_simple import PyPISimple
+
+from benchmarks.bench import DOCMUX, Bench, table
+from benchmarks.packages import cache_of, copy_of, declared, deps, is_python
+from benchmarks.ranking import Answer, ask_docmux, mrr
+from benchmarks.stdio import Stdio
+from docmux import site_packages, validate
+from docmux.hooks.host import Plugins
+from docmux_packages.python.indexes import indexes
+
+FORGE = "https://github.com/"
+
+
+def run(bench: Bench) -> None:
+    if bench.clones:
+        header = ["Package", "The clone's newest release", "Route", "Folder", "Pages"]
+        table("Guides from repositories", header, list(_from_clones(bench, bench.clones.resolve())))
+    for project in filter(is_python, bench.projects):
+        _from_sdists(bench, project)
+
+
+def _from_sdists(bench: Bench, project: Path) -> None:
+    copy = copy_of(project, bench.work / "copy")
+    for file in copy.glob("**/*.dist-info/METADATA"):
+        file.write_bytes(re.sub(rb"(?im)^(?:Project-URL|Home-page):.*\n", b"", file.read_bytes()))
+    config = bench.config("guides", [deps(copy)], cache=cache_of(project))
+    with _mirror(project, bench.work / "index") as index:
+        settings = {"PIP_INDEX_URL": index, "PIP_CONFIG_FILE": os.devnull, "UV_CONFIG_FILE": os.devnull}
+        synced = subprocess.check_output([*DOCMUX, "sync", *config], text=True, env=os.environ | settings)
+    rows = [re.split(r"  +", line.partition(". Say where")[0]) for line in synced.splitlines()]
+    table(f"Guides from the sdists of {project.name}", rows[0], rows[1:])
+
+    answers = []
+    with Stdio([*DOCMUX, "serve", *config]) as server:
+        for each in bench.asked_of("django"):
+            text = server.text("search_all", query=each.query, source="django", limit=20)
+            pages = re.findall(r"^\d+\. deps://django/([^#\s]+)", text, re.M)
+            answers.append(Answer(each, list(map(unquote, pages)), len(text)))
+    alone = ask_docmux(bench, "django", [{"name": "django", "path": str(bench.corpora / "django")}])
+    table(
+        "MRR@10 on django (it may fall by 0.03)", ["The corpus", "The package"], [[mrr(alone), mrr(answers)]]
+    )
+
+
+@contextmanager
+def _mirror(project: Path, folder: Path) -> Iterator[str]:
+    """An index on loopback with the project's sdists. A cache's file host is not public, so is refused."""
+    [site] = site_packages(project)
+    with PyPISimple(indexes()[-1]) as client:
+        for name in declared(project):
+            if not (folder / name / "index.html").exists():
+                [installed] = distributions(name=name, path=[str(site)])
+                files = client.get_project_page(name).packages
+                sdist = next(
+                    each
+                    for each in files
+                    if (each.package_type, each.version) == ("sdist", installed.version)
+                )
+                client.download_package(sdist, folder / name / sdist.filename)
+                link = f'<a href="{sdist.filename}#sha256={sdist.digests["sha256"]}">{sdist.filename}</a>'
+                (folder / name / "index.html").write_text(link)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def _from_clones(bench: Bench, clones: Path) -> Iterator[list[object]]:
+    """Each package has its real metadata, less its site, and a version that the clone has."""
+    folder = bench.work / "tagged"
+    shutil.rmtree(folder, ignore_errors=True)
+    for clone in sorted(clones.glob("*/*")):
+        tags = subprocess.check_output(["git", "-C", clone, "tag", "--sort=-creatordate"], text=True).split()
+        version = next(tag for tag in tags if re.fullmatch(r"v?\d+\.\d+\.\d+", tag)).removeprefix("v")
+        for path, text in _metadata(bench, clone.name, version).items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text)
+    types = Plugins().source_types()
+    types.fetchers.cache = folder / "cache"
+    kind = types.known["packages"]
+    redirect = {"COUNT": "1", "KEY_0": f"url.{clones.as_uri()}/.insteadOf", "VALUE_0": FORGE}
+    settings = {f"GIT_CONFIG_{key}": value for key, value in redirect.items()} | {"PIP_NO_INDEX": "1"}
+    with patch.dict(os.environ, settings):
+        source = kind.open(validate(kind.settings, deps(folder) | {"include": "*"}))
+        source.scan()
+        for task in source.fetch_tasks(trusted=True):
+            copy = task.run()
+            yield [task.name, task.version, copy.route, copy.folder, copy.pages]
+
+
+def _metadata(bench: Bench, name: str, version: str) -> dict[str, str]:
+    for project in bench.projects:
+        for file in project.glob(f".venv/**/site-packages/{name}-*.dist-info/METADATA"):
+            urls = re.findall(rf"(?m)^(?:Project-URL|Home-page):.*{FORGE}.*\n", file.read_text())
+            path = f".venv/lib/python3/site-packages/{name}-{version}.dist-info/METADATA"
+            return {path: f"Name: {name}\nVersion: {version}\n{''.join(urls)}"}
+        for file in project.glob(f"node_modules/{name}/package.json"):
+            fields = {
+                "name": name,
+                "version": version,
+                "repository": json.loads(file.read_text())["repository"],
+            }
+            return {f"node_modules/{name}/package.json": json.dumps(fields)}
+    return {}
