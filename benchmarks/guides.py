@@ -61,7 +61,7 @@ def _from_sdists(bench: Bench, project: Path) -> None:
 
 @contextmanager
 def _mirror(project: Path, folder: Path) -> Iterator[str]:
-    """An index on loopback with the project's sdists. A cache's file host is not public, so is refused."""
+    """An index on loopback with the project's sdists. Where a cache serves the real files, their host is private."""
     [site] = site_packages(project)
     with PyPISimple(indexes()[-1]) as client:
         for name in declared(project):

@@ -228,6 +228,18 @@ def test_the_config_says_where_guides_are(app, tmp_path, chosen, version):
     assert (deps.files("clay/docs"), deps["clay/docs"].version) == (["a.md"], version)
 
 
+def test_a_branch_that_moves_on_becomes_a_new_member(app, tmp_path):
+    publish(tmp_path, "git.example/clay", {})
+    chosen = {"clay": {"url": "https://git.example/clay", "ref": "main"}}
+    deps = Scanned(app, manifest("clay") | npm("clay", "1.0.0"), packages=chosen, refresh=0)
+    fetch(deps, "clay")
+    before = deps["clay/docs"].description
+    write(tmp_path / "forge/git.example/clay", {"docs/new.md": "# New"})
+    publish(tmp_path, "git.example/clay", {})
+    fetch(deps, "clay")
+    assert deps["clay/docs"].description != before and "new.md" in deps.files("clay/docs")
+
+
 def test_the_index_is_the_one_in_the_users_settings(monkeypatch, tmp_path):
     files = {
         "pip.conf": "[global]\nindex-url = https://a.example\nextra-index-url =\n https://b.example\n file:///c\n"

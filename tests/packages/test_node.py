@@ -109,3 +109,10 @@ def test_one_name_in_two_languages(app):
 def test_what_is_wrong_is_said_with_its_cure(app, files, said):
     deps = Scanned(app, files)
     assert said in deps.problems[-1] and "Do as" not in deps.source.description
+
+
+def test_a_package_is_not_said_to_be_missing_under_its_other_names(app):
+    source = Scanned(
+        app, manifest("next") | npm("next", "16.0.0") | npm("@tanstack/react-query", "5.0.0")
+    ).source
+    assert source.lacks("NextJS") == source.lacks("react-query") == "" != source.lacks("tailwind")

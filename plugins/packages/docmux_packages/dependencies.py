@@ -24,6 +24,7 @@ from docmux_packages.node.ecosystem import Node
 from docmux_packages.package import Package
 from docmux_packages.python.ecosystem import Python
 from docmux_packages.settings import PackagesSettings
+from docmux_packages.well_known import NICKNAMES
 
 if TYPE_CHECKING:
     from docmux_packages.guides.routes import Routes
@@ -96,17 +97,20 @@ class Dependencies(Source):
         types = package.types
         is_direct = package.name in declared.names or bool(types and types.name in declared.names)
         eager = is_direct or bool(self._settings.include)
-        guides = self._guides(package).source() if self._seeks_guides(package, eager) else None
+        seeks_guides, has_guides = self._seeks_guides(package, eager), "guides" in package.parts
+        guides = self._guides(package).source() if seeks_guides else None
         package.description = ", ".join(package.parts) or "no documentation"
-        if self._seeks_guides(package, eager) and not (guides or "guides" in package.parts):
+        if seeks_guides and not (guides or has_guides):
             package.description += "."
             package.caution = "Its guides are not installed; `docmux sync` in the project fetches them."
-        yield Member(name, package, [package.name, *package.aliases], eager)
+        aliases = [package.name, *package.aliases, NICKNAMES.get(package.name, package.name)]
+        yield Member(name, package, list(dict.fromkeys(aliases)), eager)
         if types:
             types.description = f"API, from {types.name}"
             yield Member(f"{name}/@types", types, [types.name], eager)
         if guides:
-            yield Member(f"{name}/{'guides' if 'guides' in package.parts else 'docs'}", guides, eager=eager)
+            # They must not hide a `docs` folder that the package itself has.
+            yield Member(f"{name}/guides" if has_guides else f"{name}/docs", guides, eager=eager)
 
     def _seeks_guides(self, package: Package, eager: bool) -> bool:
         is_usual = eager and not (package.is_linked or package.name.startswith("@types/"))

@@ -25,3 +25,16 @@ prettier prisma puppeteer react react-dom react-hook-form react-native react-que
 redux rollup rxjs sequelize socket.io solid-js storybook styled-components supertest svelte sveltekit swr
 tailwind tailwindcss trpc typeorm valibot vite vitest vue vue-router webpack winston yargs yup zod zustand
 """.split()  # noqa: SIM905
+
+NICKNAMES = {
+    "@sveltejs/kit": "sveltekit",
+    "@trpc/server": "trpc",
+    "drizzle-orm": "drizzle",
+    "next": "nextjs",
+    "opencv-contrib-python": "opencv",
+    "opencv-python": "opencv",
+    "opencv-python-headless": "opencv",
+    "tailwindcss": "tailwind",
+    "torch": "pytorch",
+}
+"""What people call a package, where it is neither installed nor imported by that name."""

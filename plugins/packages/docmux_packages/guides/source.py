@@ -12,7 +12,9 @@ class Guides(Source):
     def __init__(self, package: Package, copy: Copy, route: str, version: str) -> None:
         self.root = Root(copy.root)
         self.version = version
-        self.description = f"guides, from its {route}" + (f" at {copy.ref}" if copy.ref else "")
+        # With the commit in it, a branch that has moved on makes a new member, which is scanned anew.
+        at = f" at {copy.ref} ({copy.commit[:10]})" if copy.commit else ""
+        self.description = f"guides, from its {route}{at}"
         self._package, self._copy = package, copy
         if copy.pinned:
             # Its placeholders are filled from the installed code, so they are part of its content.

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from docmux import DocmuxError, File, Formats, Listing, Root
@@ -25,7 +24,10 @@ class Editable(Package):
     def __init__(self, formats: Formats, metadata: Metadata) -> None:
         super().__init__(formats)
         self.name, self.version = metadata.name, metadata.version
-        self.root = Root(Path(url2pathname(urlsplit(text_at(metadata.direct_url, "url")).path)))
+        url = text_at(metadata.direct_url, "url")
+        if not url.startswith("file:///"):
+            raise DocmuxError("is installed from a folder that is not on this machine; install it again")
+        self.root = Root(Path(url2pathname(url.removeprefix("file://"))))
         # The environment may have come with a clone, and must not be able to have any folder served.
         if not any(self.root.stamp(name) for name in _PROJECT_FILES):
             raise DocmuxError("is installed from a folder that is not a Python project; install it again")
