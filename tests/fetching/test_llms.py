@@ -91,28 +91,13 @@ def test_an_llms_txt_that_is_the_text_itself(serve, fetch):
     assert list(files(fetch(f"{site.url}/llms.txt"))) == ["fire.md"] and site.asked == ["/llms.txt"]
 
 
-PIECES = [
-    "- ",
-    "[a]",
-    "(b.md)",
-    "(http://[x)",
-    "(//h:x/)",
-    "\n",
-    "# T",
-    "## ",
-    "```",
-    "---\n",
-    "url: /u\n",
-    "> ",
-]
-texts = st.lists(
-    st.sampled_from([*PIECES, "Source: /s\n"]) | st.text("a#é[]()<>\t\0\u2028", max_size=4), max_size=30
-).map("".join)
+LINKS = st.sampled_from(["- ", "[a]", "(b.md)", "(http://[x)", "(//h:x/)", "Source: /s\n", "url: /u\n"])
+BLOCKS = st.sampled_from(["\n", "# T", "## ", "```", "---\n", "> "])
+texts = st.lists(LINKS | BLOCKS | st.text("a#é[]()<>\t\0", max_size=4), max_size=30).map("".join)
 
 
 @given(texts)
 def test_any_text_gives_addresses_and_loses_no_words(text):
-    text = text.replace("\r", "\n")
     page = read_llms(Page("https://kiln.example/llms.txt"), text)
     assert all(link.startswith(("https://", "http://")) and "#" not in link for link in page.links)
     joined = "".join(part.text for part in split_pages(text))

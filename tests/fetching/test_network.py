@@ -112,7 +112,11 @@ def test_credentials_go_only_to_their_own_origin_and_into_no_file(serve, public_
     assert [(each["Authorization"], each["X-Key"]) for _, each in public_site.requests] == [(None, None)]
     with pytest.raises(DocmuxError) as error:
         fetch(f"{url}/missing?token=hunter2")
-    assert "hunter2" not in repr([error.value, copy.problems, copy.urls, list(tmp_path.rglob("*"))])
+    with pytest.raises(DocmuxError, match="not a valid HTTP address") as unescaped:
+        fetch(url.replace("hunter2", "a/hunter2"))
+    assert "hunter2" not in repr(
+        [error.value, unescaped.value, copy.problems, copy.urls, list(tmp_path.rglob("*"))]
+    )
 
 
 def test_a_proxy_is_used(serve, network, monkeypatch):

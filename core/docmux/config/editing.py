@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 
 import yaml
@@ -26,7 +27,7 @@ def with_source(text: str, entry: Mapping[str, str]) -> str:
 
 
 def _insert(text: str, line: str, as_json: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = next(iter(re.findall(r"\r\n?|\n", text)), "\n")
     tokens = list(yaml.scan(text))
     top = next((each for each in tokens if _opens(each)), None)
     if isinstance(top, yaml.FlowMappingStartToken):
@@ -38,7 +39,7 @@ def _insert(text: str, line: str, as_json: str) -> str:
         )
     indent = " " * (top.start_mark.column if top else 0)
     if not found:
-        ending = newline if text.strip("\ufeff") and not text.endswith("\n") else ""
+        ending = newline if text.strip("\ufeff") and text[-1] not in "\r\n" else ""
         return f"{text}{ending}{indent}sources:{newline}{indent}  - {line}{newline}"
     dashes = [each for each in found if isinstance(each, yaml.BlockEntryToken)]
     if isinstance(found[-1], yaml.FlowSequenceEndToken) and not dashes:
@@ -48,7 +49,7 @@ def _insert(text: str, line: str, as_json: str) -> str:
     last = next(each for each in reversed(found) if not isinstance(each, yaml.BlockEndToken))
     # A block of text takes the line break that ends it.
     end = len(text[: last.end_mark.index].rstrip())
-    rest_of_line = text[end:].partition(newline)[0]
+    rest_of_line = re.split(r"[\r\n]", text[end:], maxsplit=1)[0]
     return _splice(text, end + len(rest_of_line), f"{newline}{indent}- {line}")
 
 

@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from docmux.errors import DocmuxError
-from docmux.sources.remote import Remote
+from docmux.sources.remote import Remote, without_credentials
 from docmux.sources.source import SourceSettings
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[\w.-]+@[\w.-]+:")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SAYS_NOTHING = re.compile(
-    r"www|docs?|documentation|api|en|latest|stable|current|v?[\d.x]+|index|llms.*|sitemap.*"
+    r"www|html|docs?|documentation|api|en|latest|stable|current|v?[\d.x]+|index|llms.*|sitemap.*"
 )
 
 
@@ -23,9 +23,8 @@ def is_url(text: object) -> bool:
 
 def name_in(url: str) -> str:
     """What an address is likeliest to be called: its repository or file, else its site."""
-    host, *steps = (
-        re.sub(r"^[^/]*//|(?<![^/])[^/]*@|:\d+(?=/|$)|[?#].*", "", url.lower()).replace(":", "/").split("/")
-    )
+    address = re.sub(r"^[^/]*//|^[^/]*@|:\d+(?=/|$)|[?#].*", "", without_credentials(url).lower())
+    host, *steps = re.split("[:/]", address)
     path = re.sub(r"/(?:-/)?(?:tree|blob|src/(?:branch|tag|commit))/.*", "", "/".join(steps))
     stems = [re.sub(r"(?:\.tar)?\.[a-z]\w*$", "", step) for step in reversed(path.split("/"))]
     labels = host.split(".")[:-1]

@@ -12,7 +12,7 @@ _SETTINGS = re.compile(r"(?:^|/)(?:book\.toml|conf\.py|mkdocs\.ya?ml)$")
 _TOP_FILE = re.compile(r"(?:readme|changelog|changes|history|news|contributing)\.\w+", re.I)
 # Loose on purpose: a file too many costs little, and each format has the exact syntax.
 _DIRECTIVE = re.compile(r"include|-8<-|\{[!*]|<<< |:file:|^\s*[\w./-]+\s*$")
-_PLACEHOLDER = re.compile(r"^\s*(?:::: |\.\. (?:auto\w+|(?:py:)?(?:current)?module):: )(\w+)", re.M)
+_PLACEHOLDER = re.compile(r"^[ \t]*+(?:::: |\.\. (?:auto\w+|(?:py:)?(?:current)?module):: )(\w+)", re.M)
 _FILE_NAME = re.compile(r"[\w@./+-]+")
 _MEDIA = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|pdf|zip|gz|woff2?|bin|wasm)$", re.I)
 

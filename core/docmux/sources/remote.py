@@ -9,8 +9,9 @@ from pathlib import Path
 REFRESH_SECONDS = 24 * 3600
 MAX_PAGES = 5_000
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
+# The second form is a password with a slash that was not escaped.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s]*@|[^/\s:]++:(?!\d+/)[^\s@]{0,500}+@)")
+_QUERY = re.compile(r"(://[^\s?]*+)(?:\?[^\s'\"]*+)?")
 
 
 @dataclass(frozen=True)
