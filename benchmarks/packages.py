@@ -132,11 +132,12 @@ def _sample(project: Path, packages: list[str]) -> list[str]:
 
 
 def _gives_own_section(server: Stdio, name: str) -> bool:
-    """Whether the first hit is headed by the name, or has it as one of its other names."""
-    first = re.search(r"^1\. ([^\s~]+)", server.text("search_all", query=name, limit=1), re.M)
-    text = server.text("read_uri", uri=first[1]) if first else ""
-    section = re.split(r"^#+ (?=`)", text, flags=re.M)[1:2]
-    return any(each.startswith(f"`{name}`") or f'<a id="{name}"' in each for each in section)
+    """Whether the first hit is the section that the name, as a fragment of its document, reads."""
+    first = re.search(r"^1\. ([^\s#]+)#([^\s~]+)", server.text("search_all", query=name, limit=1), re.M)
+    if not first:
+        return False
+    reply = server.call("read_uri", uri=f"{first[1]}#{name}", length=1)
+    return reply["content"][0]["text"].startswith(f"{first[1]}#{first[2]} ")
 
 
 def _median_search(server: Stdio, queries: list[Labelled]) -> float:
