@@ -72,6 +72,21 @@ def test_exports_are_followed_and_copies_left_out(convert, index, public):
     assert names(convert(files)) == {"dist/a.d.ts": public}
 
 
+def test_a_short_file_for_es_modules_is_read_where_the_manifest_names_it(convert):
+    files = {
+        "a.d.mts": 'export * from "./b.mjs";',
+        "b.d.mts": FIRE,
+        "a.d.ts": f"/* {'bundle ' * 20} */ export {{}};",
+    }
+    assert names(convert(files, exports={"import": "./a.mjs"})) == {"b.d.mts": ["kiln.fire"]}
+
+
+def test_a_further_name_does_not_take_another_sections_heading(convert):
+    code = "export class Fault {} export interface S { Fault: 1 } declare const kiln: S; export default kiln;"
+    text = convert({"index.d.ts": code})["index.d.ts"].text
+    assert "`kiln.Fault`" in text and 'id="kiln.Fault"' not in text
+
+
 def test_a_longer_sibling_is_no_copy(convert):
     assert names(convert({"index.d.ts": "export {};", "index.d.mts": FIRE})) == {"index.d.mts": ["kiln.fire"]}
 

@@ -46,7 +46,10 @@ class Names:
         heirs: dict[Entry, int] = defaultdict(int)
         for entry in exported:
             self._name_inherited(entry, heirs)
+        headings = {entry.names[0] for entry in self.entries.values()}
         for entry in self.entries.values():
+            # A further name is an anchor, which would win over the section that has it as its heading.
+            entry.names[1:] = [name for name in entry.names[1:] if name not in headings]
             self.by_file[entry.place.path].append(entry)
 
     def _name_exports(self) -> None:

@@ -60,13 +60,16 @@ class Files:
         for target in targets:
             for stem in (manifest.stem(target), f"{target}/index"):
                 if copies := list(filter(self._package.has, (stem + each for each in manifest.SUFFIXES))):
-                    return self.get(self._real(self._original(copies)))
+                    return self.get(self._real(self._original(copies, target)))
         return None
 
-    def _original(self, copies: list[str]) -> str:
+    def _original(self, copies: list[str], target: str) -> str:
         """The first of a module's files, unless it is so much shorter than another that it is no copy."""
         sizes = {path: self._root.resolve(path).stat().st_size for path in copies}
-        return next(path for path in copies if 2 * sizes[path] >= max(sizes.values()))
+        alike = [path for path in copies if 2 * sizes[path] >= max(sizes.values())]
+        # A short file for ES modules takes its names from shared ones, and may offer more than a bundle does.
+        short = [path for path in copies if path not in alike and path.endswith(".d.mts")]
+        return short[0] if short and target.endswith((".mjs", ".d.mts")) else alike[0]
 
     def imported(self, statement: Definition) -> Scope | None:
         """The module that an import or a re-export reads."""
