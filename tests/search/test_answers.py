@@ -11,7 +11,7 @@ SOURCES = {
     "api": {
         "guide.md": "# Streaming with Client.stream\n\n"
         + "Call `Client.stream`, as `kiln.Client.stream`. " * 5,
-        "ref.md": f"# Reference\n\n## `kiln.Client.stream`\n\n<a id='kiln.Session.stream'></a>\n\nOpens. {FILLER} stream",
+        "ref.md": f"## `kiln.Client.stream`\n\n<a id='kiln.Session.stream'></a>\n\nOpens. {FILLER} stream",
         "case.md": "## `kiln.request`\n\nThe current one.\n\n## `kiln.Request`\n\nIts class.",
         "code.md": "# Glazing\n\nDo this:\n\n```py\nfor pot in pots:\n    glaze(pot)\n```\n\n"
         + "And then dry. " * 30,

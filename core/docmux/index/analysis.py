@@ -6,6 +6,7 @@ characters), and the result is remembered: stemming every occurrence takes twice
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 MAX_TERM_BYTES = 130
 MAX_NAME_LENGTH = 300
-REMEMBERED_CHUNKS = 200_000
+REMEMBERED_CHARACTERS = 4_000_000
 STEMMERS = {
     "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
     "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
@@ -160,54 +161,56 @@ class Analysed(NamedTuple):
     stems: str
     """Those of the words in order, then those of the parts of compound words."""
     names: str
-    words: set[str]
-    """As spelt, for correcting queries."""
+    chunks: list[str]
 
 
 def analyse(text: str, language: str) -> Analysed:
-    known = _chunks(language)
-    terms = [known[chunk] for chunk in prepare(text).split()]
-    stems = " ".join([each[0] for each in terms]) + "".join([each[1] for each in terms if each[1]])
-    return Analysed(stems, "".join([each[2] for each in terms if each[2]]), {each[3] for each in terms})
+    known = _known.get(language)
+    if known is None or known.size > REMEMBERED_CHARACTERS:
+        known = _known[language] = _Chunks(language)
+    chunks = prepare(text).split()
+    # Indexing spends its time here, so each pass over the chunks runs in C.
+    stems = " ".join(map(known.__getitem__, chunks))
+    extras = list(filter(None, map(known.extras.get, chunks)))
+    return Analysed(stems + "".join([each[0] for each in extras]), "".join([each[1] for each in extras]), chunks)
 
 
-class _Chunks(dict[str, tuple[str, str, str, str]]):
-    """Each chunk's stems, parts, names and words. Indexing looks here for every word, so it is a bare dict."""
+def spellings(chunks: Iterable[str]) -> set[str]:
+    """The words in `chunks` as they are spelt, in lower case: for correcting and completing queries."""
+    words = split_words(" ".join(chunks))
+    return {word.lower() for word in words + _camel_parts(words) if word.isalpha() and not CJK.match(word)}
+
+
+class _Chunks(dict[str, str]):
+    """Each chunk's stems."""
 
     def __init__(self, language: str) -> None:
+        self.size = 0
+        self.extras: dict[str, tuple[str, str]] = {}
+        """For the chunks that have any, their further stems and their names, each after a space."""
         self._language = language
         self._stems = stemmer(language).analyze
 
-    def __missing__(self, chunk: str) -> tuple[str, str, str, str]:
-        if len(self) >= REMEMBERED_CHUNKS:
-            self.clear()
-        stems = " ".join(self._stems(chunk))
+    def __missing__(self, chunk: str) -> str:
+        parts, names = _accented_stems(chunk, self._language), []
         bare = chunk.strip(_PUNCTUATION).removesuffix(".")
         if CJK.match(chunk):
             # One character can be a word, which no pair would match.
-            terms = stems, "".join(f" {each}" for each in _SYLLABLE.findall(chunk) if len(chunk) > 1), "", ""
-        elif bare.isalpha() and (bare[1:].islower() or bare.isupper()):
-            terms = stems, "", "", bare.lower()
-        else:
-            terms = stems, *self._compound(chunk, named=not bare.isalnum())
-        if others := _accented_stems(chunk, self._language):
-            terms = stems, " ".join([terms[1], *others]), terms[2], terms[3]
-        if len(chunk) < MAX_NAME_LENGTH:
-            self[chunk] = terms
-        return terms
-
-    def _compound(self, chunk: str, named: bool) -> tuple[str, str, str]:
-        words = split_words(chunk)
-        parts = [] if chunk.islower() else _camel_parts(words)
-        names = dict.fromkeys([form for name in names_in(chunk) for form in _forms(name)] if named else ())
-        return (
-            " ".join(["", *self._stems(" ".join(parts))]) if parts else "",
-            " ".join(["", *(name for name in names if len(name) < MAX_NAME_LENGTH)]) if names else "",
-            " ".join(filter(str.isalpha, words + parts)).lower(),
-        )
+            parts += _SYLLABLE.findall(chunk) if len(chunk) > 1 else []
+        elif not (bare.isalpha() and (bare[1:].islower() or bare.isupper())):
+            if not chunk.islower() and (pieces := _camel_parts(split_words(chunk))):
+                parts += self._stems(" ".join(pieces))
+            if not bare.isalnum():
+                forms = dict.fromkeys([form for name in names_in(chunk) for form in _forms(name)])
+                names = [form for form in forms if len(form) < MAX_NAME_LENGTH]
+        if parts or names:
+            self.extras[chunk] = " ".join(["", *parts]), " ".join(["", *names])
+        self.size += len(chunk)
+        stems = self[chunk] = " ".join(self._stems(chunk))
+        return stems
 
 
-_chunks = lru_cache(_Chunks)
+_known: dict[str, _Chunks] = {}
 
 
 def _camel_parts(words: list[str]) -> list[str]:

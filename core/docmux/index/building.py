@@ -68,6 +68,7 @@ class _Builder:
 
     def rows(self) -> Iterator[Rows]:
         batch = self._batch
+        seen: set[str] = set()
         for path, content in batch.contents.items():
             if isinstance(content, File):
                 content = batch.converter.ready(content) or batch.converter.convert(content, path)
@@ -77,7 +78,7 @@ class _Builder:
             try:
                 record, notes = content if isinstance(content, Kept) else _read(path, content)
                 row_id = document_id(self.number, len(self._notes))
-                rows = build_rows(row_id, path, record, batch.weights, batch.language)
+                rows = build_rows(row_id, path, record, batch.weights, batch.language, seen)
             except BaseException as error:
                 self.skipped[path] = f"{path}: {explain(error, 'indexing it')}"
                 continue

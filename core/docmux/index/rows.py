@@ -4,11 +4,12 @@ import hashlib
 import math
 import re
 from functools import lru_cache
+from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from docmux.index.analysis import Analysed, analyse
+from docmux.index.analysis import Analysed, analyse, spellings
 from docmux.index.definitions import defined_terms
 from docmux.index.packs import pack_number
 from docmux.index.records import Passage, Record, Traits
@@ -45,7 +46,8 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def build_rows(document_id: int, path: str, record: Record, weights: Weights, language: str) -> Rows:
+def build_rows(document_id: int, path: str, record: Record, weights: Weights, language: str, seen: set[str]) -> Rows:
+    """`seen` holds the chunks of the pack's earlier documents, whose words it has already."""
     if not record.passages:
         return Rows([], [])
     title = record.passages[0][0].title
@@ -84,7 +86,9 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, la
     outlined = [*label, *headings.values()]
     row = ids | _fields(outlined, bodies, weights) | {field: each.stems for field, each in about.items()}
     row["payload"] = to_json(record.about)
-    row["words"] = " ".join(set().union(*(each.words for each in outlined + bodies)))
+    unseen = {*filterfalse(seen.__contains__, chain.from_iterable(each.chunks for each in outlined + bodies))}
+    seen |= unseen
+    row["words"] = " ".join(spellings(unseen))
     return Rows([row], sections)
 
 

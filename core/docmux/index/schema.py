@@ -4,7 +4,7 @@ from functools import cache
 
 from tantivy import Schema, SchemaBuilder
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to the tables, the analysis or the rows: old caches are then left unread."""
 
 # Rows hold text that is analysed already.
@@ -15,6 +15,7 @@ _AS_GIVEN = "whitespace"
 def schemas() -> tuple[Schema, Schema]:
     """Of the documents, and of the sections. Whatever comes in pairs in the index has this order."""
     documents, sections = _shared_fields(), _shared_fields()
+    # Each word as it is spelt, on the first document of a pack that has it.
     documents.add_text_field("words", tokenizer_name=_AS_GIVEN, index_option="basic")
     for field in ("text", "title", "path", "keywords"):
         documents.add_text_field(field, tokenizer_name=_AS_GIVEN, index_option="freq")

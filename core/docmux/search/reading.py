@@ -14,6 +14,7 @@ MAX_CORRECTIONS = 6
 MIN_START = 3
 COMPLETIONS = 4
 STARRED_COMPLETIONS = 12
+COMPLETIONS_WEIGHED = 60
 RESPELLING_WEIGHT = 0.8
 ASIDE_WEIGHT = 0.1
 """For another spelling of what the sources also have as it was typed."""
@@ -130,10 +131,8 @@ def _splits(word: str) -> list[tuple[str, ...]]:
 def _completions(start: str, vocabulary: Vocabulary, limit: int) -> list[str]:
     """The commonest words that start so, one for each stem other than its own."""
     language = vocabulary.languages[0] if vocabulary.languages else "en"
-    by_stem = {stem(start, language): start}
-    for word, _ in vocabulary.starting_with(start):
-        if len(by_stem) > limit:
-            break
-        if vocabulary.has_word(word):
-            by_stem.setdefault(stem(word, language), word)
-    return list(by_stem.values())[1:]
+    own = stem(start, language)
+    shortest = sorted(vocabulary.starting_with(start), key=lambda word: (len(word), word))[:COMPLETIONS_WEIGHED]
+    by_stem = {stem(word, language): word for word in reversed(shortest)}
+    words = [word for term, word in by_stem.items() if term != own and vocabulary.has_word(word)]
+    return sorted(words, key=lambda word: (-vocabulary.count(word), word))[:limit]

@@ -43,13 +43,12 @@ def _nearest(word: str, vocabulary: Vocabulary, errors: int) -> str | None:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    counts = {each: count for start in _starts(word) for each, count in vocabulary.starting_with(start, None)}
-    known = list(counts)
+    known = [each for start in _starts(word) for each in vocabulary.starting_with(start)]
     plain = [each if each.isascii() else _unaccented(each) for each in known]
     near = process.extract(_unaccented(word), plain, scorer=OSA.distance, score_cutoff=errors, limit=None)
     # Of equally near words, the likeliest has the same letters, and else is the commonest.
     ranked = sorted(
-        (far, sorted(each) != sorted(word), -counts[known[at]], known[at]) for each, far, at in near
+        (far, sorted(each) != sorted(word), -vocabulary.count(known[at]), known[at]) for each, far, at in near
     )
     return next((each for *_, each in ranked if each.isalpha() and vocabulary.has_word(each)), None)
 

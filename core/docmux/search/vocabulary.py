@@ -7,7 +7,6 @@ from docmux.index.analysis import stem, stems
 from docmux.index.definitions import END, WHOLE, terms_for
 from docmux.index.view import View, any_of
 
-MAX_COMPLETIONS = 200
 
 
 class Vocabulary:
@@ -32,9 +31,9 @@ class Vocabulary:
         definitions = [table.term("defines", terms_for(mark, name)[1]) for mark in (WHOLE, END)]
         return bool(table.top(any_of([table.term("names", name.lower()), *definitions]), 1))
 
-    def starting_with(self, prefix: str, limit: int | None = MAX_COMPLETIONS) -> list[tuple[str, int]]:
-        """Words as they are spelt, each with about how many documents have it, the commonest first."""
-        return self._view.documents.searcher.terms_with_prefix("words", prefix, limit=limit)
+    def starting_with(self, prefix: str) -> list[str]:
+        """Words as they are spelt. Some may be only in documents outside the view."""
+        return [word for word, _ in self._view.documents.searcher.terms_with_prefix("words", prefix)]
 
     def _count(self, word: str) -> int:
         """About how many documents have a word in any of its forms: it counts those outside the view too."""
