@@ -2,11 +2,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import fetching, formats, guides, load, packages, ranking, semantic, speed
+from benchmarks import fetching, formats, guides, load, many, packages, ranking, semantic, speed
 from benchmarks.bench import Bench
 
-PARTS = {"ranking": ranking.run, "speed": speed.run, "load": load.run, "semantic": semantic.run}
-PARTS |= {"formats": formats.run, "fetching": fetching.run, "packages": packages.run, "guides": guides.run}
+MODULES = [ranking, speed, many, load, formats, packages, fetching, guides, semantic]
+PARTS = {module.__name__.rpartition(".")[2]: module.run for module in MODULES}
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("corpora", type=Path, help="a folder with a folder for each corpus")
@@ -18,6 +18,9 @@ parser.add_argument(
 parser.add_argument(
     "--clones", type=Path, help="a folder of OWNER/NAME repositories of the projects' packages"
 )
+parser.add_argument(
+    "--before", type=Path, help="an earlier release's docmux program, to measure load against"
+)
 parser.add_argument("--only", action="append", choices=PARTS, help="default: all but semantic, which is slow")
 parser.add_argument("--work", type=Path, help="keep indexes and vectors here between runs")
 options = parser.parse_args()
@@ -25,6 +28,14 @@ options = parser.parse_args()
 with tempfile.TemporaryDirectory() as scratch:
     work = (options.work or Path(scratch)).resolve()
     projects = [each.resolve() for each in options.project]
-    bench = Bench(options.corpora.resolve(), options.queries, options.peers, work, projects, options.clones)
-    for name in options.only or ["ranking", "speed", "load"]:
+    bench = Bench(
+        options.corpora.resolve(),
+        options.queries,
+        options.peers,
+        work,
+        projects,
+        options.clones,
+        options.before,
+    )
+    for name in options.only or [name for name in PARTS if name != "semantic"]:
         PARTS[name](bench)

@@ -18,7 +18,9 @@ import psutil
 
 from benchmarks.stdio import Stdio
 
-DOCMUX = [sys.executable, "-m", "docmux"]
+DOCMUX = [sys.executable, "-P", "-m", "docmux"]
+# An installed program has its bytecode, and a checkout must not be timed without.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Labelled:
     kind: str
     query: str
     pages: list[str]
+    heading: str = ""
+    also: tuple[str, ...] = ()
 
 
 @dataclass
@@ -38,11 +42,21 @@ class Bench:
     work: Path
     projects: Sequence[Path] = ()
     clones: Path | None = None
+    before: Path | None = None
+    """The program of an earlier release, to measure against."""
 
     @cached_property
     def queries(self) -> list[Labelled]:
         return [
-            Labelled(file.stem, row["corpus"], row["kind"], row["query"], row["pages"])
+            Labelled(
+                file.stem,
+                row["corpus"],
+                row["kind"],
+                row["query"],
+                row["pages"],
+                row.get("heading", ""),
+                tuple(row.get("also", ())),
+            )
             for file in sorted(self.query_folder.glob("*.jsonl"))
             for row in map(json.loads, file.read_text(encoding="utf-8").splitlines())
         ]
@@ -66,7 +80,8 @@ class Bench:
 
     def source(self, corpus: str) -> dict[str, Any]:
         folder = self.corpora / corpus
-        return {"name": corpus, "path": str(folder)} if self.is_book(corpus) else tree(corpus, folder)
+        is_recognised = self.is_book(corpus) or not self.files(corpus)
+        return {"name": corpus, "path": str(folder)} if is_recognised else tree(corpus, folder)
 
     def config(
         self, label: str, sources: list[dict[str, Any]], cache: str = "cache", **more: Any

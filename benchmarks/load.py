@@ -6,32 +6,48 @@ import re
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
+import psutil
 from mcp import Client
 
 from benchmarks.bench import DOCMUX, Bench, percentiles, table
 
 CLIENTS = 50
-SECONDS = 60
+SECONDS = 30
 EDITS_A_SECOND = 2
 
 
 def run(bench: Bench) -> None:
+    programs = {"docmux": DOCMUX} | ({"before": [str(bench.before)]} if bench.before else {})
     sources = bench.copy(bench.largest, "load", lambda _: "docs")
+    rows = [[name, *_measure(bench, program, sources)] for name, program in programs.items()]
+    header = [
+        "",
+        "Calls",
+        "Failed",
+        "Calls a second",
+        "Median, ms",
+        "95th percentile, ms",
+        "Server's CPU a call, ms",
+    ]
+    table(f"{CLIENTS} clients for {SECONDS} s, {EDITS_A_SECOND} edits a second", header, rows)
+
+
+def _measure(bench: Bench, program: list[str], sources: list[dict[str, Any]]) -> list[float]:
     config = bench.config("load", sources)
-    subprocess.run([*DOCMUX, "index", *config], check=True, capture_output=True)
-    command = [*DOCMUX, "serve", *config, "--transport", "http", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    subprocess.run([*program, "index", *config], check=True, capture_output=True)
+    command = [*program, "serve", *config, "--transport", "http", "--port", "0"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://\S+", server.stderr.readline())[0]
             queries = [each.query for each in bench.asked_of(bench.largest)]
             files = sorted(Path(sources[0]["path"]).rglob("*.md"))
             times, failures = asyncio.run(_load(url, queries, files))
+            used = sum(server.cpu_times()[:2])
         finally:
             server.terminate()
-    row = [len(times), len(failures), len(times) / SECONDS, *percentiles(times)]
-    header = ["Calls", "Failed", "Calls a second", "Median, ms", "95th percentile, ms"]
-    table(f"{CLIENTS} clients for {SECONDS} s, {EDITS_A_SECOND} edits a second", header, [row])
+    return [len(times), len(failures), len(times) / SECONDS, *percentiles(times), 1000 * used / len(times)]
 
 
 async def _load(url: str, queries: list[str], files: list[Path]) -> tuple[list[float], list[object]]:

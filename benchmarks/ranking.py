@@ -1,17 +1,16 @@
-"""MRR@10, hit@5 and reply size, each corpus searched alone."""
+"""MRR@10, hit@5, the right section and reply size, each corpus searched alone."""
 
 import json
 import re
 import statistics
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
-from benchmarks.bench import Bench, Labelled, ask_qmd, docmux, table
+from benchmarks.bench import Bench, Labelled, ask_qmd, docmux, latencies, table
 from benchmarks.stdio import Stdio
-
-SPLIT_INTO = 5
 
 
 @dataclass(frozen=True)
@@ -19,6 +18,17 @@ class Answer:
     asked: Labelled
     pages: list[str]
     size: int
+    trails: Sequence[list[str]] = ()
+    """The headings that lead to each hit."""
+
+    @property
+    def has_section(self) -> bool:
+        """Whether the labelled section, or one directly under it, is among the first three hits."""
+        wanted, page = _letters(self.asked.heading), _key(self.asked.pages[0])
+        return any(
+            _key(path) == page and any(_is_heading(step, wanted) for step in trail[-2:])
+            for path, trail in zip(self.pages[:3], self.trails, strict=False)
+        )
 
     @property
     def reciprocal_rank(self) -> float:
@@ -32,13 +42,70 @@ def _key(path: str) -> str:
     return re.sub(r"[^\w/]+|_+", "-", path.lower().removesuffix(".md").removeprefix("src/"))
 
 
+def _letters(heading: str) -> str:
+    return re.sub(r"^:\w+:|\{ *#.*\}|[\W_]", "", heading.lower())
+
+
+def _is_heading(shown: str, wanted: str) -> bool:
+    """An API entry is shown under its full name."""
+    return _letters(shown) == wanted or ("." in shown and _letters(shown).endswith(wanted))
+
+
 def ask_docmux(bench: Bench, corpus: str, sources: list[dict[str, Any]], **settings: Any) -> Iterator[Answer]:
     with docmux(bench.config(corpus, sources, **settings)) as server:
-        for each in bench.asked_of(corpus):
-            # At most two hits a document, so twenty hold ten documents.
-            text = server.text("search_all", query=each.query, limit=20)
-            pages = [unquote(address) for address in re.findall(r"^\d+\. \S+?://([^#\s]+)", text, re.M)]
-            yield Answer(each, pages, len(server.text("search_all", query=each.query).encode()))
+        yield from (_answer(server, replace(each, also=())) for each in bench.asked_of(corpus))
+
+
+def _answer(server: Stdio, asked: Labelled) -> Answer:
+    arguments = {"query": asked.query, "also": asked.also}
+    # At most two hits a document while others match, so twenty hold ten documents.
+    hits = re.findall(
+        r"^\d+\. \S+?://([^#\s]+).*\n   (.*)", server.text("search_all", limit=20, **arguments), re.M
+    )
+    size = len(server.text("search_all", **arguments).encode())
+    return Answer(asked, [unquote(page) for page, _ in hits], size, [trail.split(" > ") for _, trail in hits])
+
+
+def _search(server: Stdio, reworded: bool, asked: Labelled) -> str:
+    return server.text("search_all", query=asked.query, also=asked.also if reworded else [])
+
+
+def _with_rewordings(bench: Bench) -> None:
+    groups: dict[tuple[str, str], list[Answer]] = {}
+    times = []
+    for corpus in bench.names:
+        labelled = [each for each in bench.asked_of(corpus) if each.heading]
+        reworded = [each for each in labelled if each.also]
+        if not reworded:
+            continue
+        asked = [(each.kind, replace(each, also=())) for each in labelled]
+        asked += [("asked, with also", each) for each in reworded]
+        for number, each in enumerate(reworded):
+            also, other = list(each.also), reworded[(number + 7) % len(reworded)].also
+            also[number % len(also)] = other[number % len(other)]
+            asked.append(("asked, one of also swapped", replace(each, also=tuple(also))))
+        with docmux(bench.config(corpus, [bench.source(corpus)])) as server:
+            for kind, each in asked:
+                answer = _answer(server, each)
+                for file in (each.file, "all"):
+                    groups.setdefault((kind, file), []).append(answer)
+            plain, _ = latencies(partial(_search, server, False), reworded)
+            fused, _ = latencies(partial(_search, server, True), reworded)
+            times.append([corpus, plain, fused, fused / plain])
+    rows = [
+        [
+            *key,
+            len(each),
+            mrr(each),
+            statistics.fmean(a.has_section for a in each),
+            int(statistics.median(a.size for a in each)),
+        ]
+        for key, each in sorted(groups.items())
+    ]
+    table(
+        "Questions with a labelled section", ["", "File", "Queries", "MRR@10", "Section in 3", "Bytes"], rows
+    )
+    table("Median search, ms", ["", "Plain", "With two rewordings", "Ratio"], times)
 
 
 def _ask_qmd(bench: Bench, corpus: str) -> Iterator[Answer]:
@@ -89,17 +156,9 @@ def run(bench: Bench) -> None:
         "docmux": [each for name in bench.names for each in ask_docmux(bench, name, [bench.source(name)])]
     }
     if bench.peer("qmd"):
-        systems["qmd"] = [each for name in bench.names for each in _ask_qmd(bench, name)]
+        systems["qmd"] = [each for name in filter(bench.files, bench.names) for each in _ask_qmd(bench, name)]
     if bench.peer("mdbook-mcp-server"):
         books = filter(bench.is_book, bench.names)
         systems["mdbook-mcp-server"] = [each for name in books for each in _ask_mdbook_server(bench, name)]
     report("Ranking", systems)
-
-    rows = []
-    for name in bench.names:
-        whole = bench.copy(name, "whole", lambda _: "all")
-        count = len(bench.files(name))
-        # Neighbours stay together, so that each source has its own subjects, as real ones do.
-        split = bench.copy(name, "split", lambda number, count=count: f"part{number * SPLIT_INTO // count}")
-        rows.append([name, mrr(ask_docmux(bench, name, whole)), mrr(ask_docmux(bench, name, split))])
-    table("MRR@10 of the same files in one source and in several", ["", "one", str(SPLIT_INTO)], rows)
+    _with_rewordings(bench)

@@ -26,8 +26,8 @@ from benchmarks.bench import (
 from benchmarks.stdio import Stdio
 
 STARTS = 7
-IDLE_SECONDS = 10
-CALLS = 10_000
+IDLE_SECONDS = 5
+CALLS = 3_000
 ROWS = (
     "Cold index, s",
     "Peak memory, MB",
@@ -50,8 +50,7 @@ def run(bench: Bench) -> None:
     shapes = {
         "docmux": [bench.source(corpus)],
         "a tenth": bench.copy(corpus, "tenth", lambda number: None if number % 10 else "tenth"),
-        "50 sources": bench.copy(corpus, "fifty", lambda number: f"part{number * 50 // count}"),
-        **{f"one {size} MB file": _one_file(bench, corpus, size) for size in (1, 8, 10)},
+        "one 10 MB file": _one_file(bench, corpus, 10),
     }
     columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}
     if bench.peer("qmd"):

@@ -79,3 +79,11 @@ def test_links_lead_somewhere(path):
 def test_the_architecture_page_names_real_files():
     files = re.findall(r"`(\w+/\w+\.py)`", page("architecture.md"))
     assert files and all((REPOSITORY / "core/docmux" / file).exists() for file in files)
+
+
+def test_the_plugin_guides_format(project):
+    code = re.search(r"```python\n(.*?)```", page("plugins/writing.md"), re.S)[1]
+    assert code.count("\n") < 40
+    project.plugin("wiki", code)
+    server = project.docs({"a.wiki": "= Kiln =\n\n== Firing ==\n{{part.txt}}\n", "part.txt": "Heat\nslowly."})
+    assert server.call("search_all", query="heat").startswith("1. docs://a.wiki#firing (lines 3-4)")

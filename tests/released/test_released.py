@@ -66,3 +66,31 @@ def test_its_example_plugin(project):
     assert server.search("walrus") == ["py://pool.py#acquire"]
     assert "acquire(timeout=5)" in server.call("pydoc", name="acquire")
     assert "bad.py: is not valid Python" in server.state()
+
+
+def test_a_plugins_keys_keep_their_meaning_though_the_core_now_has_them_too(project):
+    code = """
+import docmux
+
+class Settings(docmux.SourceSettings):
+    url: str
+    ref: int = 0
+    version: str = "1"
+
+class Echo(docmux.Source):
+    def __init__(self, settings):
+        self.text = f"walrus {settings.url} {settings.ref} {settings.version}"
+    def scan(self):
+        return docmux.Listing({"a": "same"})
+    def load(self, path):
+        return docmux.Document(self.text)
+
+@docmux.hookimpl
+def docmux_source_types():
+    return [docmux.SourceType("echo", Echo, Settings)]
+"""
+    project.plugin("echo", code)
+    for version in ("2", "3"):
+        source = {"name": "e", "type": "echo", "path": ".", "url": "db:wiki", "ref": 7, "version": version}
+        reply = project.run("search", "walrus", "--config", project.config([source])).stdout
+        assert f"walrus db:wiki 7 {version}" in reply

@@ -76,9 +76,12 @@ def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, An
             if (name := str(entry.get("name") or number).lower()) in names:
                 mistakes.append(f"sources[{number}]: name: {name!r} is used twice; rename one")
             names.add(name)
-            if is_url(entry.get("path")) and not entry.get("url"):
+            kind = types.known.get(str(entry.get("type")))
+            # A plugin that had a key of this name before the core did keeps it.
+            owns_url = kind is not None and "url" in kind.settings.own_keys()
+            if is_url(entry.get("path")) and not (entry.get("url") or owns_url):
                 entry = entry | {"url": entry["path"], "path": None}
-            each = (_declare_remote if entry.get("url") else _declare)(entry, types, context)
+            each = (_declare_remote if entry.get("url") and not owns_url else _declare)(entry, types, context)
             declared.append(replace(each, trusted=not context.get("confined")))
         except DocmuxError as error:
             mistakes += [f"sources[{number}]: {line}" for line in str(error).splitlines()]

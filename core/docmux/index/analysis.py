@@ -172,7 +172,9 @@ def analyse(text: str, language: str) -> Analysed:
     # Indexing spends its time here, so each pass over the chunks runs in C.
     stems = " ".join(map(known.__getitem__, chunks))
     extras = list(filter(None, map(known.extras.get, chunks)))
-    return Analysed(stems + "".join([each[0] for each in extras]), "".join([each[1] for each in extras]), chunks)
+    return Analysed(
+        stems + "".join([each[0] for each in extras]), "".join([each[1] for each in extras]), chunks
+    )
 
 
 def spellings(chunks: Iterable[str]) -> set[str]:

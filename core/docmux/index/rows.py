@@ -46,7 +46,9 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def build_rows(document_id: int, path: str, record: Record, weights: Weights, language: str, seen: set[str]) -> Rows:
+def build_rows(
+    document_id: int, path: str, record: Record, weights: Weights, language: str, seen: set[str]
+) -> Rows:
     """`seen` holds the chunks of the pack's earlier documents, whose words it has already."""
     if not record.passages:
         return Rows([], [])

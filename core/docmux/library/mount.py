@@ -33,7 +33,7 @@ from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
 from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
-from docmux.sources.source import Member, Source
+from docmux.sources.source import Member, Source, SourceSettings
 from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
 
@@ -331,7 +331,8 @@ class LiveMount(Mount):
 
     def _key(self, source: Source, place: str) -> str:
         """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache."""
-        settings = "" if self.member else self.settings.model_dump_json(exclude=set(self.settings.unindexed))
+        unindexed = set(self.settings.unindexed) - (self.settings.own_keys() & SourceSettings.unindexed)
+        settings = "" if self.member else self.settings.model_dump_json(exclude=unindexed)
         content = ("identity", source.identity) if source.identity else ("place", place)
         facts = (self._means.revision, self.type.name, self.type.revision, content, self.prefix, settings)
         text = repr((*facts, self._language(source), source.weights))

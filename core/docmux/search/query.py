@@ -17,19 +17,12 @@ PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.25
 NAME_WEIGHT = 2
 LONE_NAME_WEIGHT = 4
-QUESTION_WORDS = 6
 HYPHENATED_WEIGHT = 0.8
 
 FILLER = frozenset(
     """a about am an and any are as at be been being but by can could did do does doing for from had has have
     how i if in into is it its me my of on or our s should so some t than that the their them then there these
     they this those to us was we were what when where which who whom whose why will with would you your""".split()  # noqa: SIM905
-)
-# People's questions are full of these and manuals are not, so by their rarity they would count for most.
-_CHATTER = frozenset(
-    """actually after always anyone aren best between cannot correct correctly didn difference doesn don even get
-    getting good happen happens help here isn just keep keeps like ll need now only please possible proper properly
-    really right something still try trying ve versus vs want way ways won work working works""".split()  # noqa: SIM905
 )
 HYPHENATED = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
 QUOTED = re.compile(r'["“”]([^"“”]+)["“”]')
@@ -153,8 +146,6 @@ def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, fl
     for place, (word, weight) in enumerate(words):
         if only_filler:
             yield place, word, 1
-        elif weight == 1 and len(words) >= QUESTION_WORDS and word.lower() in _CHATTER and word not in quoted:
-            yield place, word, FILLER_WEIGHT
         # In a few words each was meant: `if let`, `for loop`.
         elif weight or len(words) <= SHORT_QUERY:
             yield place, word, weight or FILLER_WEIGHT

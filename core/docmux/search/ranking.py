@@ -94,7 +94,7 @@ class Ranker:
             for each in self._sections(defining, set(ids)):
                 sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
                 definition = found.setdefault(each.row, each)
-                definition.score += bonus * sureness * each.prior
+                definition.score += bonus * sureness
                 definition.defines = query.lookup
         return list(found.values())
 

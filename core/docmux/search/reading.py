@@ -132,7 +132,9 @@ def _completions(start: str, vocabulary: Vocabulary, limit: int) -> list[str]:
     """The commonest words that start so, one for each stem other than its own."""
     language = vocabulary.languages[0] if vocabulary.languages else "en"
     own = stem(start, language)
-    shortest = sorted(vocabulary.starting_with(start), key=lambda word: (len(word), word))[:COMPLETIONS_WEIGHED]
+    shortest = sorted(vocabulary.starting_with(start), key=lambda word: (len(word), word))[
+        :COMPLETIONS_WEIGHED
+    ]
     by_stem = {stem(word, language): word for word in reversed(shortest)}
     words = [word for term, word in by_stem.items() if term != own and vocabulary.has_word(word)]
     return sorted(words, key=lambda word: (-vocabulary.count(word), word))[:limit]

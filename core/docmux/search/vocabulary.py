@@ -8,7 +8,6 @@ from docmux.index.definitions import END, WHOLE, terms_for
 from docmux.index.view import View, any_of
 
 
-
 class Vocabulary:
     """For one search: it remembers what it has looked up."""
 

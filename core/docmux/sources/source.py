@@ -1,5 +1,6 @@
 """What a plugin implements to add a type of source."""
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -57,6 +58,14 @@ class SourceSettings(Model):
     )
     """The keys that change neither which documents there are nor their text. Changing one keeps the cache."""
 
+    @classmethod
+    def own_keys(cls) -> set[str]:
+        """Those that a subclass declares. They mean what it says, even where the core has one of the same name."""
+        subclasses = cls.__mro__[: cls.__mro__.index(SourceSettings)]
+        return {
+            key for each in subclasses for key in inspect.get_annotations(each) if key in cls.model_fields
+        }
+
     @property
     def fetches(self) -> bool:
         """Whether these settings ask a server to run the source's `fetch_tasks`. The core decides if it may."""
@@ -64,7 +73,8 @@ class SourceSettings(Model):
 
     @model_validator(mode="after")
     def _has_url_if_needed(self) -> Self:
-        if not self.url and (unused := sorted(self.model_fields_set & _REMOTE_KEYS - {"url", "refresh"})):
+        unused = sorted(self.model_fields_set & _REMOTE_KEYS - {"url", "refresh"} - self.own_keys())
+        if unused and not self.url:
             raise ValueError(f"{unused[0]}: is for a source with a `url`; add one, or remove this key")
         return self
 
