@@ -18,6 +18,7 @@ def watches(process):
 
 def test_an_edit_of_the_config_adds_replaces_and_removes_sources(project):
     project.write({"docs/a.md": "walrus", "other/b.md": "walrus"})
+    project.write({".acdc/prompts/p.md": "---\nname: p\ndescription: A prompt\n---\nText"}, "other")
     project.write(book({"c.md": "walrus"}), "book")
     server = project.gateway([DOCS])
     assert server.search("walrus") == ["docs://a#document"] and "list_structure" not in server.tools()
