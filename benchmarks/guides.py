@@ -28,6 +28,11 @@ from docmux_packages.python.indexes import indexes
 FORGE = "https://github.com/"
 
 
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
 def run(bench: Bench) -> None:
     if bench.clones:
         header = ["Package", "The clone's newest release", "Route", "Folder", "Pages"]
@@ -76,7 +81,7 @@ def _mirror(project: Path, folder: Path) -> Iterator[str]:
                 client.download_package(sdist, folder / name / sdist.filename)
                 link = f'<a href="{sdist.filename}#sha256={sdist.digests["sha256"]}">{sdist.filename}</a>'
                 (folder / name / "index.html").write_text(link)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
