@@ -9,9 +9,7 @@ DOCMUX := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" $(BIN)/docmux
 demo: $(READY)
 	$(DOCMUX) search "click.Group.command" --source click --limit 1
 	@echo
-	$(DOCMUX) search "wait for a lock with a timeout" --source filelock --limit 3
-	@echo
-	$(DOCMUX) search "stop watching for changes" --source watchfiles --limit 3
+	$(DOCMUX) search "stop watching for changes" --source watchfiles --limit 2
 
 test: $(READY)
 	$(BIN)/pytest -n auto
