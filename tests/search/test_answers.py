@@ -11,8 +11,10 @@ SOURCES = {
     "api": {
         "guide.md": "# Streaming with Client.stream\n\n"
         + "Call `Client.stream`, as `kiln.Client.stream`. " * 5,
-        "ref.md": f"## `kiln.Client.stream`\n\n<a id='kiln.Session.stream'></a>\n\nOpens. {FILLER} stream",
+        "ref.md": f"## `kiln.Client.stream`\n\n<a id='kiln.Session.stream'></a>\n\nOpens. {FILLER}",
         "case.md": "## `kiln.request`\n\nThe current one.\n\n## `kiln.Request`\n\nIts class.",
+        "bare.md": "## `kiln.Options.cooling`\n\n```py\ncooling: int\n```",
+        "cool.md": "## Cooling\n\nLet it rest overnight.",
         "code.md": "# Glazing\n\nDo this:\n\n```py\nfor pot in pots:\n    glaze(pot)\n```\n\n"
         + "And then dry. " * 30,
     },
@@ -94,6 +96,11 @@ def test_agents_are_asked_for_other_wordings_and_reminded_only_after_a_weak_resu
 )
 def test_a_name_gets_its_definition_first(server, name, uri):
     assert ask(server, name, "api").startswith(f"1. api://{uri} ")
+
+
+def test_prose_comes_before_an_entry_with_no_text_unless_that_is_named(server):
+    assert uris(ask(server, "how does the cooling work", "api"))[0] == "api://cool#cooling"
+    assert uris(ask(server, "options cooling", "api"))[0] == "api://bare#kilnoptionscooling"
 
 
 def test_a_definition_is_shown_from_its_start_and_a_short_first_hit_whole(server):

@@ -47,7 +47,8 @@ class Traits(NamedTuple):
     """Its place among the passages of its section, from 0."""
     whole: bool
     """Whether it is the only one."""
-    has_code: bool
+    code: float
+    """The share of it that is code."""
     aliases: list[str]
     """Dotted names that its section has as anchors."""
 
@@ -74,7 +75,7 @@ def make_record(path: str, document: Document, outline: Outline) -> Record:
     passages = list(_passages(document, outline, title))
     if not passages:
         lines = document.cite(front.lines, len(outline.lines))
-        passages = [(Passage("", *lines, title, [], ""), Traits(0, 0, True, False, []))]
+        passages = [(Passage("", *lines, title, [], ""), Traits(0, 0, True, 0, []))]
     return Record(about, passages)
 
 
@@ -103,15 +104,15 @@ def _passages(document: Document, outline: Outline, title: str) -> Iterator[tupl
             text = unicodedata.normalize("NFC", "\n".join(block.text for block in blocks))
             lines = document.cite(part.start, outline.trim(part.start, part.end))
             linked = min(sum(block.linked for block in blocks) / max(len(text), 1), 1)
-            has_code = any(block.kind == "code" for block in blocks)
+            code = sum(len(block.text) + 1 for block in blocks if block.kind == "code") / (len(text) + 1)
             for each in _cut(text):
-                traits = Traits(linked, piece, len(parts) == 1 and len(each) == len(text), has_code, aliases)
+                traits = Traits(linked, piece, len(parts) == 1 and len(each) == len(text), code, aliases)
                 yield Passage(part.fragment, *lines, title, headings, each), traits
                 piece += 1
         # A heading with subsections is found through them; one with nothing at all under it needs its own.
         if not piece and section.level and section.tree_end == section.end:
             lines = document.cite(section.start, section.end)
-            yield Passage(section.fragment, *lines, title, headings, ""), Traits(0, 0, True, False, aliases)
+            yield Passage(section.fragment, *lines, title, headings, ""), Traits(0, 0, True, 0, aliases)
 
 
 def _aliases(section: Section) -> list[str]:

@@ -18,7 +18,10 @@ from docmux.sources.source import Weights
 LINK_DAMPING = 0.5
 HISTORY_DAMPING = 0.7
 FULL_LENGTH = 1_500
-BREVITY_DAMPING = 0.06
+BREVITY_DAMPING = 0.04
+STEP_DAMPING = 0.985
+SIGNATURE_DAMPING = 0.75
+"""For an API entry that has no text."""
 
 _EXTENSION = re.compile(r"(?<=[^/])\.\w+$")
 _LOG = r"(?:change[-_ ]?logs?|release[-_ ]?notes|what-?s[-_ ]?new)"
@@ -81,7 +84,7 @@ def build_rows(
         row["payload"] = to_json([passage, traits])
         row["heading"] = steps[-1].stems if steps else ""
         row["defines"] = "" if traits.piece else defined_terms("".join(passage.headings[-1:]), traits.aliases)
-        row["prior"] = prior * _substance(passage, traits)
+        row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
         row["text_id"] = digest(passage.gist)
         sections.append(row)
 
@@ -94,10 +97,15 @@ def build_rows(
     return Rows([row], sections)
 
 
-def _substance(passage: Passage, traits: Traits) -> float:
-    """Less for a list of links, and for a line or two, which BM25 favours though it seldom is the answer."""
+def _substance(passage: Passage, traits: Traits, is_entry: bool) -> float:
+    """How likely it is to explain anything. BM25 favours a line or two, though that is seldom the answer."""
     fullness = (min(len(passage.text), FULL_LENGTH) + 100) / (FULL_LENGTH + 100)
-    return (1 - LINK_DAMPING * traits.linked**2) * math.pow(fullness, BREVITY_DAMPING)
+    worth = (1 - LINK_DAMPING * traits.linked**2) * math.pow(fullness, BREVITY_DAMPING)
+    if is_entry:
+        # Of entries that are alike, the one with the shorter name is the one that people use.
+        worth *= STEP_DAMPING ** max(passage.headings[-1].count(".") - 1, 0)
+        worth *= SIGNATURE_DAMPING if traits.code >= 1 else 1
+    return worth
 
 
 def _fields(context: list[Analysed], content: list[Analysed], weights: Weights) -> Row:

@@ -20,6 +20,7 @@ Scored = list[tuple[float, DocAddress]]
 # Looking for damage may take this share of the time that a view is in use.
 CHECKING_SHARE = 0.005
 SPARE_ROWS = 10
+LARGE_SET = 100
 
 
 class DamagedError(Exception):
@@ -74,7 +75,11 @@ class Table:
 
     def one_of(self, field: str, values: Iterable[int]) -> Query:
         """A filter that adds nothing to the score."""
-        return Query.const_score_query(Query.term_set_query(self.schema, field, list(values)), 0)
+        listed = list(values)
+        # A set takes longer to set up for each segment, and is quicker only once it is large.
+        if len(listed) < LARGE_SET:
+            return Query.const_score_query(any_of(self.term(field, each) for each in listed), 0)
+        return Query.const_score_query(Query.term_set_query(self.schema, field, listed), 0)
 
     def top(self, query: Query, limit: int | None = None) -> Scored:
         """The best rows, or with no `limit`, all."""

@@ -150,6 +150,6 @@ class _Search:
             passage,
             self._matchers[order.language],
             traits.whole,
-            traits.has_code,
+            traits.code > 0,
             candidate.defines,
         )

@@ -3,9 +3,8 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -62,6 +61,7 @@ class Matcher:
                 self._starts.add(start or _fold(word))
             self._words.setdefault(term, []).append(word)
         self._worth |= self._literals
+        self._term_of = cache(self._read_word)
         self._known: dict[str, list[Match]] = {}
 
     def matches(self, text: str) -> list[Match]:
@@ -85,29 +85,36 @@ class Matcher:
             before = text[start - 1 : start]
             if before.isalnum() and not (CAMEL_BREAK.match(text, start) or CJK.match(before)):
                 continue
-            letters = _LETTERS.match(text, start, start + MAX_TERM_BYTES)
-            word = letters[0] if letters else ""
-            term = stem(word, self._language)
-            if term not in self._worth and not word.islower() and (inner := CAMEL_BREAK.search(word, 1)):
-                word = word[: inner.start()]
-                term = stem(word, self._language)
-            if term in self._worth:
-                found.add(Match(start, start + len(word), term))
+            if letters := _LETTERS.match(text, start, start + MAX_TERM_BYTES):
+                length, term = self._term_of(letters[0])
+                if term:
+                    found.add(Match(start, start + length, term))
         return sorted(found)
+
+    def _read_word(self, word: str) -> tuple[int, str]:
+        """How much of `word` is a term that is looked for, and which: all of it, its first part, or none."""
+        inner = CAMEL_BREAK.search(word, 1)
+        for length in (len(word), inner.start()) if inner else (len(word),):
+            if (term := stem(word[:length], self._language)) in self._worth:
+                return length, term
+        return 0, ""
 
     def best(self, matches: list[Match], size: int, known: frozenset[str] = frozenset()) -> int:
         """Which match opens the `size` characters worth most. Terms that are `known` count for less."""
-        best, most, end = 0, 0.0, 0
-        inside: dict[str, int] = {}
-        for index, first in enumerate(matches):
-            while end < len(matches) and (end == index or matches[end].end <= first.start + size):
-                inside[matches[end].term] = inside.get(matches[end].term, 0) + 1
+        worths = {term: worth * (0.3 if term in known else 1) for term, worth in self._worth.items()}
+        inside = dict.fromkeys(worths, 0)
+        best, most, worth, end = 0, 0.0, 0.0, 0
+        for index, (start, _, first) in enumerate(matches):
+            while end < len(matches) and (end == index or matches[end].end <= start + size):
+                term = matches[end].term
+                worth += 0 if inside[term] else worths[term]
+                inside[term] += 1
                 end += 1
-            worth = sum(self._worth[term] * (0.3 if term in known else 1) for term, n in inside.items() if n)
             # Documentation says the main thing first, so a later stretch has to be clearly better.
             if worth > most * 1.05:
                 best, most = index, worth
-            inside[first.term] -= 1
+            inside[first] -= 1
+            worth -= 0 if inside[first] else worths[first]
         return best
 
     def snippet(self, text: str, size: int, heading: str = "") -> Snippet:
@@ -138,12 +145,13 @@ class Matcher:
         return ("..." if start else "") + " ".join(shown.split()) + ("..." if end < len(text) else "")
 
 
-def _places(text: str, part: str) -> Iterator[int]:
-    at = -1
-    for _ in range(MAX_MATCHES):
-        if (at := text.find(part, at + 1)) < 0:
-            return
-        yield at
+def _places(text: str, part: str) -> list[int]:
+    places: list[int] = []
+    at = text.find(part)
+    while at >= 0 and len(places) < MAX_MATCHES:
+        places.append(at)
+        at = text.find(part, at + 1)
+    return places
 
 
 def _sentence_start(text: str, at: int, reach: int) -> int:

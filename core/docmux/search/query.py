@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from docmux.errors import DocmuxError
-from docmux.index.analysis import HIRAGANA, camel_parts, names_in, normalise, prepare, split_words
+from docmux.index.analysis import CJK, HIRAGANA, camel_parts, names_in, normalise, prepare, split_words
 from docmux.index.definitions import bare_name
 from docmux.index.snapshot import Snapshot
 
 MAX_QUERY_LENGTH = 1_000
 SHORT_QUERY = 3
+FEW_WORDS = 4
 FILLER_WEIGHT = 0.5
 PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.25
@@ -113,11 +114,10 @@ def parse_query(text: str) -> Query:
     prepared = prepare(" ".join(chunks)).split()
     sequence = list(_weighed(prepared, {word for phrase in required for word in phrase.words}))
     named = any(names_in(chunk) or camel_parts(chunk) != chunk for chunk in chunks)
-    bare = [name for chunk in chunks if (name := bare_name(chunk))]
     query = Query(
         required=required,
-        wanted=tuple(name for name in bare if len(chunks) == 1 or is_name(name) or _is_capitalised(name)),
-        lookup=len(chunks) == 1,
+        wanted=_wanted(chunks),
+        lookup=len(chunks) == 1 and not CJK.search(text),
         exact=bool(required) or (named and len(chunks) <= SHORT_QUERY),
     )
     for _, word, weight in sequence:
@@ -135,8 +135,13 @@ def parse_query(text: str) -> Query:
     return query
 
 
-def _is_capitalised(word: str) -> bool:
-    return word[:1].isupper() and word.lower() not in FILLER
+def _wanted(chunks: list[str]) -> tuple[str, ...]:
+    """In a few words, any may be a name, and so may two together: `server proxy` for `server.proxy`."""
+    bare = [name for chunk in chunks if (name := bare_name(chunk))]
+    if len(chunks) > FEW_WORDS:
+        return tuple(filter(is_name, bare))
+    joined = [first + joiner + second for first, second in pairwise(bare) for joiner in ("", "_", ".")]
+    return tuple(dict.fromkeys([*bare, *joined]))
 
 
 def _weighed(chunks: list[str], quoted: set[str]) -> Iterator[tuple[int, str, float]]:

@@ -15,7 +15,7 @@ from docmux.search.scoring import Plan, Scorer
 
 SECTIONS_A_PASS = 300
 DEFINITIONS = 20
-DEFINITION_BONUS = 0.15
+DEFINITION_BONUS = 0.2
 """As a share of the best score."""
 SHARPNESS = 2
 """The power to which a wording's scores are raised, so that its vote goes to its few best."""
@@ -94,7 +94,7 @@ class Ranker:
             for each in self._sections(defining, set(ids)):
                 sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
                 definition = found.setdefault(each.row, each)
-                definition.score += bonus * sureness
+                definition.score += bonus * sureness * (1 if query.lookup else each.prior)
                 definition.defines = query.lookup
         return list(found.values())
 

@@ -12,6 +12,7 @@ from docmux.search.vocabulary import Vocabulary
 
 MAX_CORRECTIONS = 6
 MIN_START = 3
+USUAL_SHARE = 0.5
 COMPLETIONS = 4
 STARRED_COMPLETIONS = 12
 COMPLETIONS_WEIGHED = 60
@@ -95,14 +96,17 @@ def _variants(
     text: str, words: list[str], lacking: list[str], vocabulary: Vocabulary
 ) -> Iterator[tuple[Phrase, tuple[float, tuple[str, ...]]]]:
     """How else the sources spell what was asked: closed up, split in two, or in full."""
+    is_short = len(words) <= SHORT_QUERY
     for first, second in _NEIGHBOURS.findall(text.lower()):
-        if first not in FILLER and not CJK.search(first + second) and vocabulary.has_word(first + second):
-            # Run together, any two words may be the name of something else. That counts if the two are not found.
-            is_held = vocabulary.has_phrase([first, second])
-            yield Phrase((first + second,)), (ASIDE_WEIGHT if is_held else RESPELLING_WEIGHT, (first, second))
+        joined = first + second
+        if first in FILLER or CJK.search(joined) or not vocabulary.has_word(joined):
+            continue
+        # Run together, any two words may be the name of something else, which is then the rarer by far.
+        is_usual = vocabulary.count(joined) >= USUAL_SHARE * min(map(vocabulary.count, (first, second)))
+        if is_usual or is_short:
+            yield Phrase((joined,)), (RESPELLING_WEIGHT if is_usual else ASIDE_WEIGHT, (first, second))
     starred = set(_STARRED.findall(text))
     alone = {bare_name(chunk) for chunk in text.split()}
-    is_short = len(words) <= SHORT_QUERY
     for typed in words:
         word, is_lacking = typed.lower(), typed in lacking
         if CJK.match(word) or (word in FILLER and typed not in starred):

@@ -47,4 +47,4 @@ class Results:
         """All that a reader should be told beside the hits."""
         changes = ", ".join(f"{wrong!r} to {right!r}" for wrong, right in self.corrections.items())
         corrected = [f"Corrected {changes}."] if changes else []
-        return [*(self.misses if self.hits else []), *corrected, *self.notes]
+        return [*self.notes, *(self.misses if self.hits else []), *corrected]
