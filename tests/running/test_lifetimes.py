@@ -164,3 +164,65 @@ def test_changes_to_other_files_cause_no_scan(project, calls):
     assert calls() == []
     project.write({"src/cache3/b.md": "beluga"}, "docs")
     eventually(lambda: server.found("beluga") == ["src/cache3/b"])
+
+
+def test_sources_that_list_one_folder_differently_keep_their_own_index(project, calls):
+    project.write({"docs/a.otl": "walrus", "docs/b.otl": "beluga", "docs/README.md": "narwhal"})
+    sources = [
+        DOCS,
+        DOCS | {"name": "top", "type": "acdc"},
+        *({"name": n, "path": f"docs/{n}.otl"} for n in "ab"),
+    ]
+    project.run("index", "--config", project.config(sources))
+    packs = set(project.cache.glob("indexes/*/*.pack"))
+    project.run("index", "--config", project.config(sources))
+    assert len(packs) == 4 and set(project.cache.glob("indexes/*/*.pack")) == packs
+
+
+def test_an_edit_during_a_build_comes_to_rest(project, calls):
+    project.write({"docs/a.otl": "walrus", "docs/b.md": "beluga", "hold-convert": ""})
+    server = project.gateway([DOCS])
+    eventually(lambda: calls("convert"))
+    project.write({"docs/b.md": "narwhal", "docs/c.md": "dugong"})
+    eventually(lambda: "3 documents" in server.call("list_sources"))
+    time.sleep(1)
+    (project.path / "hold-convert").unlink()
+    eventually(lambda: server.found("narwhal") == ["b"])
+
+    def is_still():
+        before = set(project.cache.glob("indexes/*/*.pack"))
+        time.sleep(0.7)
+        return before == set(project.cache.glob("indexes/*/*.pack"))
+
+    eventually(is_still)
+
+
+def test_a_rescan_that_fails_is_tried_again(project, calls):
+    project.write({"docs/a.md": "walrus"})
+    server = project.gateway([DOCS | {"type": "files"}])
+    assert server.found("walrus") == ["a"]
+    project.write({"docs/BROKEN": "", "docs/a.md": "beluga"})
+    eventually(lambda: "serving what it had: it is broken" in server.call("list_sources"))
+    (project.path / "docs/BROKEN").unlink()
+    eventually(lambda: server.found("beluga") == ["a"])
+
+
+def test_a_server_on_stdio_imports_the_sdks_client_only_if_a_plugin_does(project):
+    code = """
+import sys, docmux
+
+class Nothing(docmux.Model):
+    pass
+
+def look(call):
+    before = "mcp.client.client" in sys.modules
+    from mcp import Client
+    from mcp.server import MCPServer
+    return f"{before} {Client.__name__} {MCPServer.__name__}"
+
+@docmux.hookimpl
+def docmux_tools():
+    return [docmux.Tool("look", "About", Nothing, look)]
+"""
+    project.plugin("looking", code)
+    assert project.docs({}).call("look") == "False Client MCPServer"

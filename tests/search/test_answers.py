@@ -33,6 +33,7 @@ SOURCES = {
     "vite": {"a.md": "# Error handling\n\nError handling in plugins.", "b.md": "# Bundles\n\nChunks."},
     "copies": {
         **{f"versioned_docs/version-{n}/x.md": f"# Mocks\n\nReset mocks. In {n}." for n in range(1, 41)},
+        **{f"v{n}/long.md": "".join(f"## S{part}\n\nnarwhal\n\n" for part in range(6)) for n in (29, 30)},
         "versioned_docs/version-2/gone.md": f"# Gone\n\nReset the timers. {FILLER}",
         **{f"chapters/{n}/intro.md": f"# Intro\n\nwalrus {n}" for n in (1, 2)},
     },
@@ -164,6 +165,9 @@ def test_copies_are_shown_once_and_the_newest(server):
         "copies://versioned_docs/version-2/gone#gone",
     ]
     assert len(uris(ask(server, "walrus", "copies"))) == 2
+    assert sorted(uris(ask(server, "narwhal", "copies"))) == [
+        f"copies://v30/long#s{part}" for part in range(6)
+    ]
     assert uris(ask(server, "mocks", "copies/versioned_docs/version-7")) == [
         "copies://versioned_docs/version-7/x#mocks"
     ]

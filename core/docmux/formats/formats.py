@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from docmux.formats.format import Format
 from docmux.formats.markdown import MARKDOWN
@@ -59,16 +60,15 @@ class Formats:
         return self._readable(Listing(stamps, found.problems))
 
     def _readable(self, listing: Listing) -> Listing:
-        stamps: dict[str, str] = {}
-        unread: Counter[str] = Counter()
-        lacks: dict[str, str] = {}
-        for path, stamp in listing.stamps.items():
-            each = self.of(path)
-            if each and each.name not in lacks:
-                lacks[each.name] = each.lack()
-            if reason := lacks[each.name] if each else "no installed plugin reads that format":
-                unread[reason] += 1
-            else:
-                stamps[path] = stamp
-        counts = [f"{counted(count, 'file')} left unread, as {reason}" for reason, count in unread.items()]
+        @cache
+        def reason(ending: str) -> str:
+            each = self.of(f".{ending}")
+            return each.lack() if each else "no installed plugin reads that format"
+
+        reasons = {path: reason(path[path.rfind("/") + 1 :].partition(".")[2]) for path in listing.stamps}
+        unread = Counter(filter(None, reasons.values()))
+        if not unread:
+            return listing
+        stamps = {path: stamp for path, stamp in listing.stamps.items() if not reasons[path]}
+        counts = [f"{counted(count, 'file')} left unread, as {why}" for why, count in unread.items()]
         return Listing(stamps, [*counts, *listing.problems])

@@ -31,8 +31,15 @@ class Indexer:
     """
 
     def __init__(
-        self, storage: Storage, queue: Queue, workers: Workers, owner: Owner, changed: Callable[[], None]
+        self,
+        storage: Storage,
+        queue: Queue,
+        workers: Workers,
+        owner: Owner,
+        changed: Callable[[], None],
+        moved: Callable[[], None],
     ) -> None:
+        """`changed` is told after each step, and `moved` if the source must be scanned again."""
         self.snapshot: Snapshot | None = None
         self.failure = ""
         self.built = False
@@ -42,7 +49,7 @@ class Indexer:
         self.thorough = False
         """Whether to leave no stale row at all."""
         self._storage, self._queue, self._workers = storage, queue, workers
-        self._changed = changed
+        self._changed, self._moved = changed, moved
         self._step_job = Job(owner, self._step)
         self._began = time.time()
         self._order: Order | None = None
@@ -77,12 +84,11 @@ class Indexer:
         assert order
         try:
             self._advance(order, store)
-            self.failure = ""
         except DamagedError as error:
             store.remove(error.packs)
             self._queue.request(self._step_job)
         except BaseException as error:  # Tantivy's panics are not `Exception`s.
-            self._fail(store, error)
+            self._queue.request(self._step_job, self._fail(store, error))
         if self._step_job.owner.closed:
             self.close()
         self._changed()
@@ -112,9 +118,7 @@ class Indexer:
         ]
         missing = [path for path in wanted if path not in building]
         untidy = (
-            []
-            if wanted or building
-            else [each for each in cover.untidy(self.thorough) if _predates(each, order)]
+            [] if wanted or building else cover.untidy(self.thorough, lambda pack: _predates(pack, order))
         )
         if not (missing or untidy):
             if not building:
@@ -144,6 +148,7 @@ class Indexer:
 
     def _rest(self, order: Order) -> None:
         self._turn.release()
+        self.failure = ""
         self.settled = order is self._order
         if self.snapshot and self.snapshot.skipped:
             # A file may have failed for a passing reason, so it is tried again, ever more rarely.
@@ -170,6 +175,7 @@ class Indexer:
             built = self._in_worker(batch, store) if job.heavy else store.build(batch)
             if not order.holds():
                 store.remove({built.pack: order.key})
+                self._moved()
                 delay = LOOK_AGAIN_SECONDS
             else:
                 if built.pack.paths:
@@ -177,10 +183,9 @@ class Indexer:
                 self._skipped |= {path: (batch.stamps[path], why) for path, why in built.skipped.items()}
                 for path in built.pack.paths:
                     self._skipped.pop(path, None)
-            self._write_failures = 0
+            self._write_failures, self.failure = 0, ""
         except BaseException as error:
-            self._fail(store, error)
-            delay = RETRY_SECONDS if self.failure else 0
+            delay = self._fail(store, error)
         finally:
             del self._batches[job]
             self._queue.request(self._step_job, delay)
@@ -195,8 +200,8 @@ class Indexer:
                 assert isinstance(file, File)
                 batch.contents[error.step] = batch.converter.give_up(file, str(error))
 
-    def _fail(self, store: Store, error: BaseException) -> None:
-        """The first time may be chance, such as the cache being deleted just then."""
+    def _fail(self, store: Store, error: BaseException) -> float:
+        """Gives the pause before the next try. The first time may be chance, as when the cache is deleted."""
         self._write_failures += 1
         self._turn.release()
         if self._write_failures > 2:
@@ -205,9 +210,7 @@ class Indexer:
                 self._write_failures = 0
             except BaseException:
                 self.failure = explain(error, "indexing it")
-        self._queue.request(
-            self._step_job, min(4**self._write_failures, MAX_RETRY_SECONDS) if self.failure else 0
-        )
+        return min(2.0 ** min(self._write_failures, 20), MAX_RETRY_SECONDS) if self.failure else 0
 
 
 def _predates(pack: Pack, order: Order) -> bool:

@@ -115,14 +115,14 @@ class Cover:
             for place in set(range(len(pack.paths))).difference(places)
         )
 
-    def untidy(self, thorough: bool) -> list[Pack]:
+    def untidy(self, thorough: bool, may_change: Callable[[Pack], bool]) -> list[Pack]:
         """The packs worth making again: stale rows skew scores a little, and many packs slow searches."""
         used = {pack: len(places) for pack, places in self.places.items() if places}
-        spoilt = [pack for pack, count in used.items() if count < len(pack.paths)]
+        spoilt = [pack for pack, count in used.items() if count < len(pack.paths) and may_change(pack)]
         stale = sum(len(pack.paths) - used[pack] for pack in spoilt)
         if not thorough and stale < STALE_SHARE * sum(used.values()):
             spoilt = []
-        small = [pack for pack in used if pack.size < SMALL_BYTES and pack not in spoilt]
+        small = [pack for pack in used if pack.size < SMALL_BYTES and used[pack] == len(pack.paths)]
         if len(small) > MAX_SMALL_PACKS or (spoilt and sum(pack.size for pack in spoilt) < SMALL_BYTES):
             return spoilt + small
         return spoilt

@@ -6,7 +6,7 @@ import threading
 import time
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -61,6 +61,9 @@ class Store(ABC):
         """Make a pack in this process."""
         return build(batch, None)
 
+    def keep_only(self, keys: Collection[str]) -> None:  # noqa: B027
+        """No other source is open in this process. A store that others share keeps theirs."""
+
     def lock(self, key: str) -> BaseFileLock | None:
         """Held while indexing a source, only to spare other processes the same work."""
         return None
@@ -93,6 +96,10 @@ class MemoryStore(Store):
                 for writer in writers:
                     writer.delete_documents_by_term("pack", pack.number)
             finish(writers)
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        if unused := {pack: key for pack, key in self._packs.copy().items() if key not in keys}:
+            self.remove(unused)
 
     def open(self, packs: Packs) -> list[Searcher]:
         for index in self._indexes:

@@ -46,8 +46,11 @@ class Workers:
         self._spares = Spares(lambda: _Worker(self.low_priority), IDLE_SECONDS)
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
-        """`function(*arguments)`, all of which must pickle. Where no worker can run, this process does it."""
-        request = pickle.dumps((function, arguments))
+        """`function(*arguments)`. Where no worker can take it, this process does it."""
+        try:
+            request = pickle.dumps((function, arguments))
+        except Exception:  # A plugin has passed an object of its own, such as a `Root` with a lock in it.
+            return function(*arguments)
         step_aside()
         suspect = None
         for _ in range(3):

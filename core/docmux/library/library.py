@@ -129,6 +129,10 @@ class LiveLibrary(Library):
         self._crew.queue.request(Job(self._owner, work), delay)
 
     def announce(self, change: Change) -> None:
+        if change.kind != "text":
+            self.storage.store.keep_only(
+                {order.key for each in self.started() if (order := each.mount.order)}
+            )
         for listener in list(self.listeners):
             listener(change)
 

@@ -74,6 +74,8 @@ class LiveMount(Mount):
         self.copy: Copy | None = None
         self.fetch_failures: dict[str, str] = {}
         """Why the last try of a fetch task failed, by its name."""
+        self.immutable = False
+        """Whether it had an identity at the last scan."""
         self.order: Order | None = None
         """What the last scan asks of the index. None before the first, and while it is failed."""
         self.on_scan: Callable[[], None] = lambda: None
@@ -120,10 +122,6 @@ class LiveMount(Mount):
         return (own or self.settings.version) if self.member else (self.settings.version or own)
 
     @property
-    def immutable(self) -> bool:
-        return bool(self._source and self._source.identity)
-
-    @property
     def may_have_members(self) -> bool:
         return self._source is not None and type(self._source).members is not Source.members
 
@@ -155,7 +153,7 @@ class LiveMount(Mount):
             if source and source.root:
                 if paths is None:
                     forget(source.root)
-                elif not (footprint_of(source.root).absorb(paths) or self.error):
+                elif not (footprint_of(source.root).absorb(paths) or self.error or self.warning):
                     return
             if source:
                 self._scan(source)
@@ -264,9 +262,10 @@ class LiveMount(Mount):
             self._inventory, self.order, self.members = None, None, {}
             return
         place = source.root.real if source.root else str(self.settings.path)
-        key = self._key(source, place)
-        folder = self._means.cache and entry_folder(self._means.cache, key)
         try:
+            self.immutable = bool(source.identity)
+            key = self._key(source, place)
+            folder = self._means.cache and entry_folder(self._means.cache, key)
             listing = self._list(source, folder)
             members = {member.name: self._mount_of(member) for member in source.members()}
             if before and before.listing.stamps.keys() == listing.stamps.keys():
@@ -333,7 +332,10 @@ class LiveMount(Mount):
         """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache."""
         unindexed = set(self.settings.unindexed) - (self.settings.own_keys() & SourceSettings.unindexed)
         settings = "" if self.member else self.settings.model_dump_json(exclude=unindexed)
-        content = ("identity", source.identity) if source.identity else ("place", place)
+        # A source's type may list other files of a folder for a file's path, or for one that was recognised.
+        is_file = not self.member and os.path.isfile(self.settings.path)
+        how = (os.path.realpath(self.settings.path) if is_file else "", self.settings.type is None)
+        content = ("identity", source.identity) if source.identity else ("place", place, *how)
         facts = (self._means.revision, self.type.name, self.type.revision, content, self.prefix, settings)
         text = repr((*facts, self._language(source), source.weights))
         return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()

@@ -118,7 +118,7 @@ def _notes(scopes: Sequence[Scope], awaited: Sequence[Tracker]) -> list[str]:
             notes.append(f"Source {mount.label!r} is still being fetched; search again shortly.")
         elif tracker.error:
             notes.append(f"Source {mount.label!r} is unavailable: {tracker.error}")
-        elif not (snapshot and snapshot.complete):
+        elif not (tracker.built and snapshot and snapshot.complete):
             done, total = tracker.progress()
             share = f" ({done:,} of {total:,} documents searched)" if total else ""
             notes.append(f"Source {mount.label!r} is still being indexed{share}; search again shortly.")

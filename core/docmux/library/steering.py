@@ -23,9 +23,9 @@ class Mention:
     """False where it may be just a word, as `requests` is in `retry failed requests`."""
 
     def subject(self) -> Subject:
-        snapshots = frozenset(each for tracker in self.trackers if (each := tracker.snapshot))
+        keys = {order.key for tracker in self.trackers if (order := tracker.mount.order)}
         is_whole = all(tracker.built and not tracker.error for tracker in self.trackers)
-        return Subject(self.word, self.trackers[0].mount.label, snapshots, self.sure, is_whole)
+        return Subject(self.word, self.trackers[0].mount.label, keys, self.sure, is_whole)
 
 
 def named_in(query: str, scopes: Sequence[Scope]) -> list[Mention]:

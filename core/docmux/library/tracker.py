@@ -51,7 +51,7 @@ class Tracker:
         self.started_at: float | None = None
         self.awaits_copy = bool(mount.declared.remote and mount.declared.trusted and not mount.copy)
         """Whether the first try to fetch it has yet to end."""
-        self.indexer = Indexer(crew.storage, crew.queue, crew.workers, self.owner, self._indexed)
+        self.indexer = Indexer(crew.storage, crew.queue, crew.workers, self.owner, self._indexed, self.notice)
         self._crew = crew
         self._scan_job = Job(self.owner, self._scan)
         self._rescan_job = Job(self.owner, self.notice)
@@ -179,12 +179,12 @@ class Tracker:
     def _keep_watch(self, watcher: Watcher, unheeded: Collection[str]) -> None:
         root, folders = self.mount.root, set()
         pause = max(self._scan_seconds / IDLE_SCAN_SHARE, TICK_SECONDS)
-        if self.mount.error:
+        if self.mount.error or self.mount.warning:
             self._crew.queue.request(self._rescan_job, pause)
         elif self.mount.immutable:
             return
-        elif self._polls:
-            self._crew.queue.request(self._rescan_job, TICK_SECONDS)
+        if self._polls:
+            self._crew.queue.request(self._rescan_job, max(TICK_SECONDS, 2 * self._scan_seconds))
         if root and not self._polls:
             self._note_needs()
             footprint = footprint_of(root)

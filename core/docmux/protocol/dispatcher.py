@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import anyio
 import mcp_types as types
-from mcp import MCPError
-from mcp.server import ServerRequestContext
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions
+from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from docmux.errors import DocmuxError

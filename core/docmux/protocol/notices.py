@@ -9,8 +9,7 @@ from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp import MCPError
-from mcp.server import ServerRequestContext
+from mcp.server.context import ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import (
     InMemorySubscriptionBus,
@@ -21,6 +20,7 @@ from mcp.server.subscriptions import (
     ServerEvent,
     ToolsListChanged,
 )
+from mcp.shared.exceptions import MCPError
 
 from docmux.errors import DocmuxError
 from docmux.library.library import Change

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 import anyio
 import mcp_types as types
-from mcp import MCPError
-from mcp.server import ServerRequestContext
+from mcp.server.context import ServerRequestContext
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from docmux.errors import DocmuxError, log

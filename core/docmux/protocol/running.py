@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.offers.service import Service, live_library
+from docmux.protocol.sdk import defer_packages
 from docmux.streams import diverted_stdout
 
 MAX_REQUEST_BYTES = 2**20
@@ -35,6 +36,7 @@ def serve(
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, lambda *_: None)
         else:
+            defer_packages()
             from docmux.protocol.stdio import serve_stdio
 
             run = partial(serve_stdio, service, stdout, max_request)

@@ -75,9 +75,10 @@ class _Search:
     def _rank(self, size: int) -> list[Candidate]:
         view, subjects = self._view, self._request.subjects
         shortlist = self._ranker.shortlist(size)
-        if packs := [
-            pack.number for each in subjects for snapshot in each.snapshots for pack in snapshot.packs
-        ]:
+        named = {
+            each: subject for subject in subjects for each in view.snapshots if each.order.key in subject.keys
+        }
+        if packs := [pack.number for each in named for pack in each.packs]:
             shortlist |= self._ranker.shortlist(size // 2, packs)
         own = [each for each in view.snapshots if each.packs and not each.order.member]
         factors = {}
@@ -86,7 +87,7 @@ class _Search:
                 size // 2, [pack.number for each in own for pack in each.packs]
             )
             factors = {each: MEMBER_DAMPING for each in view.snapshots if each.order.member}
-        factors |= {snapshot: NAMED_BOOST[each.sure] for each in subjects for snapshot in each.snapshots}
+        factors |= {each: NAMED_BOOST[subject.sure] for each, subject in named.items()}
 
         def by_words(also: Collection[int]) -> list[Candidate]:
             return self._ranker.score(shortlist.union(also))
@@ -126,7 +127,8 @@ class _Search:
         return max(judge.share(hit) for judge in self._judges)
 
     def _is_of(self, candidate: Candidate, subjects: Sequence[Subject]) -> bool:
-        return any(self._view.snapshot_of(candidate.document) in each.snapshots for each in subjects)
+        key = self._view.snapshot_of(candidate.document).order.key
+        return any(key in each.keys for each in subjects)
 
     def _matcher(self, language: str) -> Matcher:
         words: dict[str, float] = {}

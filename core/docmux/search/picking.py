@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from docmux.index.view import View
 from docmux.search.ranking import Candidate
@@ -31,39 +32,55 @@ def pick(
     ranked: Sequence[Candidate], view: View, limit: int, per_document: int | None
 ) -> tuple[list[Candidate], int]:
     """The hits, and how many copies were passed over."""
-    chosen: dict[object, Candidate] = {}
+    hits = _Hits(view, limit, merges_copies=not per_document)
     capped = []
-    shown: Counter[int] = Counter()
-    copies = 0
-    seen: dict[object, object] = {}
     for candidate in ranked:
-        if len(chosen) == limit:
-            # A newer copy of one of them may score a little less.
-            if not copies or candidate.score < NEARLY_AS_GOOD * min(each.score for each in chosen.values()):
-                break
-        elif shown[candidate.document] >= (per_document or HITS_A_DOCUMENT):
+        if hits.has_no_use_for(candidate):
+            break
+        if hits.shown[candidate.document] < (per_document or HITS_A_DOCUMENT):
+            hits.offer(candidate)
+        else:
             capped.append(candidate)
-            continue
-        section = _section(candidate, view)
-        marks = [] if per_document else list(_marks(candidate, view))
-        if original := next((seen[mark] for mark in marks if mark in seen), None):
-            earlier = chosen[original]
-            copies += earlier.document != candidate.document
+    if not per_document and len(hits.chosen) < limit:
+        for candidate in capped:
+            if hits.has_no_use_for(candidate):
+                break
+            hits.offer(candidate)
+    return list(hits.chosen.values()), hits.copies
+
+
+class _Hits:
+    def __init__(self, view: View, limit: int, merges_copies: bool) -> None:
+        self.chosen: dict[object, Candidate] = {}
+        self.shown: Counter[int] = Counter()
+        self.copies = 0
+        self._view, self._limit, self._merges_copies = view, limit, merges_copies
+        self._originals: dict[object, object] = {}
+
+    def has_no_use_for(self, candidate: Candidate) -> bool:
+        """Once the list is full, only a newer copy can get in, and that scores about as well."""
+        if len(self.chosen) < self._limit:
+            return False
+        return not self.copies or candidate.score < NEARLY_AS_GOOD * min(
+            each.score for each in self.chosen.values()
+        )
+
+    def offer(self, candidate: Candidate) -> None:
+        view, section = self._view, _section(candidate, self._view)
+        marks = list(_marks(candidate, view)) if self._merges_copies else []
+        if original := next((self._originals[mark] for mark in marks if mark in self._originals), None):
+            earlier = self.chosen[original]
+            if earlier.document != candidate.document:
+                self.copies += 1
             if (
                 _age(candidate, view) > _age(earlier, view)
                 and candidate.score >= NEARLY_AS_GOOD * earlier.score
             ):
-                candidate.score, chosen[original] = earlier.score, candidate
-        elif section not in chosen and len(chosen) < limit:
-            chosen[section] = candidate
-            shown[candidate.document] += 1
-            seen |= dict.fromkeys(marks, section)
-    for candidate in [] if per_document else capped:
-        if len(chosen) == limit:
-            break
-        if not any(mark in seen for mark in _marks(candidate, view)):
-            chosen.setdefault(_section(candidate, view), candidate)
-    return list(chosen.values()), copies
+                self.chosen[original] = replace(candidate, score=earlier.score)
+        elif section not in self.chosen and len(self.chosen) < self._limit:
+            self.chosen[section] = candidate
+            self.shown[candidate.document] += 1
+            self._originals |= dict.fromkeys(marks, section)
 
 
 def _section(candidate: Candidate, view: View) -> tuple[int, str]:

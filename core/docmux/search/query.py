@@ -8,7 +8,6 @@ from itertools import pairwise
 from docmux.errors import DocmuxError
 from docmux.index.analysis import CJK, HIRAGANA, camel_parts, names_in, normalise, prepare, split_words
 from docmux.index.definitions import bare_name
-from docmux.index.snapshot import Snapshot
 
 MAX_QUERY_LENGTH = 1_000
 SHORT_QUERY = 3
@@ -37,7 +36,8 @@ class Subject:
 
     word: str
     label: str
-    snapshots: Collection[Snapshot]
+    keys: Collection[str]
+    """Of its documents in the index."""
     sure: bool
     """False where it may be just a word."""
     whole: bool
@@ -85,7 +85,7 @@ class Query:
 
 
 def check_query(text: str) -> str:
-    text = normalise(text).strip()
+    text = normalise(text.encode(errors="replace").decode()).strip()
     if not text:
         raise DocmuxError("the query is blank; give the words to look for")
     if len(text) > MAX_QUERY_LENGTH:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
+from operator import methodcaller
 from pathlib import PureWindowsPath
 
 import bracex
@@ -18,6 +19,7 @@ DEPENDENCY_FOLDERS = frozenset(
     {"node_modules", "vendor", "dist", "build", "target", ".venv", "site-packages"}
 )
 
+_ANY_WITH_ENDING = re.compile(r"\*\*/\*\.\w+")
 _FLAGS = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
 
 
@@ -52,8 +54,10 @@ class Globs:
         return self._hash
 
     def matches(self, path: str) -> bool:
-        path = unicodedata.normalize("NFC", path)
+        path = path if path.isascii() else unicodedata.normalize("NFC", path)
         stem, dot, extension = path.rpartition(".")
+        if extension.islower():
+            return bool(self._include(path)) and not self._exclude(path)
         lowered = stem + dot + extension.lower()
         excluded = self._exclude(lowered) or self._exclude(path)
         return not excluded and bool(self._include(lowered) or self._include(path))
@@ -79,7 +83,12 @@ def _matchers(include: tuple[str, ...], exclude: tuple[str, ...]) -> list[Callab
 
 def _compile(patterns: list[str]) -> Callable[[str], object]:
     """One regular expression is several times as fast as the library's matcher, which a large tree feels."""
-    return re.compile("|".join(glob.translate(patterns, flags=_FLAGS, limit=0)[0]) or "(?!)").match
+    if not patterns:
+        return lambda path: False
+    # The commonest pattern of all is quicker still without one.
+    if all(_ANY_WITH_ENDING.fullmatch(each) for each in patterns):
+        return methodcaller("endswith", tuple(each.removeprefix("**/*") for each in patterns))
+    return re.compile("|".join(glob.translate(patterns, flags=_FLAGS, limit=0)[0])).match
 
 
 def _expand(patterns: Iterable[str]) -> list[str]:
