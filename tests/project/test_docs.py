@@ -1,6 +1,7 @@
 """The manual names everything that a user can set or call, and its examples and links hold."""
 
 import re
+import sys
 from pathlib import Path
 
 import click
@@ -58,11 +59,16 @@ def test_every_hook_and_public_name():
     assert missing([*names, *docmux.__all__], page("plugins/writing.md")) == []
 
 
-def test_the_example_config_every_tool_and_the_readmes_exchange(project):
+def test_the_example_config_and_every_tool(project):
     server = project.start("--config", REPOSITORY / "config.example.yaml")
     assert server.state().count(", ready") == 4 and "!" not in server.state()
     for name, tool in server.tools().items():
         assert missing([name, *tool.input_schema["properties"]], MANUAL) == []
+
+
+def test_the_readmes_exchange(project):
+    source = {"name": "deps", "type": "packages", "path": str(REPOSITORY), "include": "pluggy"}
+    server = project.gateway([source | {"environment": sys.prefix}], search={"wait_seconds": 45})
     query, reply = re.search(
         r'search_all\("(.*?)"\)\n\n(.*?)```', PAGES[REPOSITORY / "README.md"], re.S
     ).groups()

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 import docmux
 from docmux.cli.commands import docmux as commands
 from docmux.config.settings import Config
+from docmux.hooks.host import Plugins
 
 # The manual named these as all that is public of the three classes.
 MEMBERS = {
@@ -48,7 +49,7 @@ def keys(model):
 
 
 def source_keys():
-    types = commands.plugins.source_types().known
+    types = Plugins().source_types().known
     own = {point.name for point in entry_points(group="docmux") if point.dist.name == "docmux"}
     return {name: list(keys(kind.settings)) for name, kind in types.items() if name in own}
 

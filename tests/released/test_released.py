@@ -1,4 +1,4 @@
-"""What commit 7a55b50 offered keeps working. The other files here are from it: never edit them to pass."""
+"""What commit 7a55b50 offered keeps working. The data and the plugin here are from it: never edit them."""
 
 import json
 import runpy
