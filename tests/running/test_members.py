@@ -80,6 +80,13 @@ def test_a_search_answers_from_the_members_that_are_ready(project, calls):
     assert reply.startswith("Still being indexed, so not wholly searched: late.")
 
 
+def test_members_do_not_reorder_the_projects_own_pages(project, calls):
+    project.write({"a.md": "kiln", "b.md": "kiln", "c.md": "kiln", "z.md": "glaze"}, "docs")
+    project.write({f"zorp/p{n}.md": "glaze " + "and more " * 50 for n in range(30)}, "shelf")
+    server = project.gateway([{"name": "docs", "path": "docs"}, DEPS])
+    assert server.found("kiln glaze")[:4] == ["z", "a", "b", "c"]
+
+
 @pytest.fixture(scope="module")
 def server(shared):
     files = {f"{folder}/p{n}.md": f"walrus {n}" for folder in ("api/v", "api/w", "guide") for n in range(110)}

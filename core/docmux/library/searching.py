@@ -12,7 +12,7 @@ from docmux.library.steering import Mention, lacking_in, named_in
 from docmux.library.tracker import Tracker
 from docmux.search.engine import Hybrid, search
 from docmux.search.query import Request
-from docmux.search.results import Results
+from docmux.search.results import Hit, Results
 
 ATTEMPTS = 5
 NAMES_SHOWN = 8
@@ -63,8 +63,32 @@ class Searching:
         raise DocmuxError("the index is being rebuilt; search again shortly")
 
     def _search(self, request: Request, scopes: Sequence[Scope], hybrid: Hybrid | None) -> Results:
-        store = self.storage.store
         parts = tuple(Part(each, scope.prefix) for scope in scopes if (each := scope.tracker.snapshot))
+        results = self._search_parts(request, parts, hybrid)
+        own = tuple(part for part in parts if not part.snapshot.order.member)
+
+        def is_own(hit: Hit) -> bool:
+            return any(
+                hit.uri.source == each.order.source and hit.path in each.order.stamps for each, _ in own
+            )
+
+        if own == parts or not any(map(is_own, results.hits)):
+            return results
+        # The packages' text decides which words are rare, and would reorder the project's own pages.
+        # So those keep their places in the list, but fill them in the order that they have alone.
+        keys = {part.snapshot.order.key for part in own}
+        subjects = [each if keys & set(each.keys) else replace(each, sure=False) for each in request.subjects]
+        alone = self._search_parts(replace(request, subjects=subjects), own, hybrid)
+        if alone.corrections != results.corrections or len(alone.hits) < sum(map(is_own, results.hits)):
+            return results
+        better = iter(alone.hits)
+        return replace(
+            results,
+            hits=[replace(next(better), score=hit.score) if is_own(hit) else hit for hit in results.hits],
+        )
+
+    def _search_parts(self, request: Request, parts: tuple[Part, ...], hybrid: Hybrid | None) -> Results:
+        store = self.storage.store
         try:
             view = self.view(parts)
         except DamagedError:

@@ -57,7 +57,8 @@ def item(label: str, text: str) -> str:
 
 def titled(title: str, text: str) -> str:
     starts_block = re.match(r"```|\*\*|(?:[-*+]|\d+[.)]) ", text)
-    return f"**{title}:**" + (("\n" if starts_block else " ") + text if text else "")
+    gap = "\n" if starts_block else " "
+    return f"**{title}:**{gap}{text}" if text else f"**{title}.**"
 
 
 def contained(markdown: str) -> str:
