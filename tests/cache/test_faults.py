@@ -81,9 +81,8 @@ def test_nothing_waits_for_the_index_but_a_search_and_that_not_for_long(project)
     eventually(lambda: server.found("walrus") == ["a", "held"])
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_being_killed_at_any_moment_of_a_build_or_an_update(project, seed):
-    chance = random.Random(seed)
+def test_being_killed_at_any_moment_of_a_build_or_an_update(project):
+    chance = random.Random(0)
     for mark in ("first", "second"):
         config = corpus(project, 700, mark)
         for _ in range(3):

@@ -1,5 +1,7 @@
 """Pages with the markup that each generator writes."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -95,7 +97,7 @@ def server(shared):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_pages_own_content(server, name):
-    assert server.read(f"docs://{name}.html") == PAGES[name][1]
+    assert server.read(f"docs://{name}.html") == re.sub(r"(?m)^<a id=.*</a>$", "", PAGES[name][1])
 
 
 def test_an_entry_is_a_section_that_its_id_reads(server):

@@ -147,7 +147,7 @@ def test_reading(server, uri, first, start, end):
         ("docs://ref/giude", "did you mean 'docs://ref/guide'"),
         ("docs://ref/guide#instal", "did you mean 'install'"),
         ("dcos://ref/guide", "did you mean 'docs'"),
-        ("ref/guide.md", "is not a URI"),
+        ("the guide", "is not a URI"),
     ],
 )
 def test_an_unknown_uri_gets_the_nearest(server, uri, message):

@@ -1,6 +1,7 @@
 """Sources come and go while a server runs, and none holds up another."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -11,9 +12,11 @@ DOCS = {"name": "docs", "path": "docs"}
 
 
 def watches(process):
-    return sum(
-        each.read_text().count("inotify wd:") for each in Path(f"/proc/{process.pid}/fdinfo").iterdir()
-    )
+    count = 0
+    for each in Path(f"/proc/{process.pid}/fdinfo").iterdir():
+        with suppress(FileNotFoundError):  # Closed since it was listed.
+            count += each.read_text().count("inotify wd:")
+    return count
 
 
 def test_an_edit_of_the_config_adds_replaces_and_removes_sources(project):
@@ -56,7 +59,7 @@ def test_closed_sources_leave_no_thread_watch_or_descriptor(project):
     project.config([DOCS])
     eventually(lambda: "No results" in wire.call("search_all", query="beluga"))
     eventually(lambda: process.num_threads() <= threads + 1 and process.num_fds() <= descriptors)
-    assert watches(process) == 1
+    eventually(lambda: watches(process) == 1)
 
 
 def test_slow_sources_delay_no_other_nor_the_list_of_sources(project, calls):

@@ -83,7 +83,11 @@ def build_rows(
         row = ids | _fields([*label, *above, *steps[-1:]], [body], weights)
         row["payload"] = to_json([passage, traits])
         row["heading"] = steps[-1].stems if steps else ""
-        row["defines"] = "" if traits.piece else defined_terms("".join(passage.headings[-1:]), traits.aliases)
+        row["defines"] = (
+            ""
+            if traits.piece or not weights.heading
+            else defined_terms("".join(passage.headings[-1:]), traits.aliases)
+        )
         row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
         row["text_id"] = digest(passage.gist)
         sections.append(row)
