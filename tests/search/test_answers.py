@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import uris
+from support import book, uris
 
 FILLER = "Other words stand here to give the text some length. " * 30
 SOURCES = {
@@ -171,3 +171,13 @@ def test_copies_are_shown_once_and_the_newest(server):
     assert uris(ask(server, "mocks", "copies/versioned_docs/version-7")) == [
         "copies://versioned_docs/version-7/x#mocks"
     ]
+
+
+def test_the_stand_ins_find_parts_of_words(project):
+    project.write(book({"a.md": "Run it on Kubernetes."}), "book")
+    project.write({"docs/a.md": "Run it on Kubernetes."}, "tree")
+    [found] = project.start("mdbook", env={"MDBOOK_ROOT_PATH": "book"}).json("search_content", query="kube")[
+        "results"
+    ]
+    assert found["matches"][0]["position"] == len("Run it on ")
+    assert "**Kubernetes**" in project.start("acdc", "-c", "tree").call("search", query="kube")

@@ -113,7 +113,7 @@ CASES = {
     ),
     # In each of these the wrong page has the words as often, is no longer, and comes first by name.
     "heading": (
-        {"a": "# Kiln\n\n## Notes\n\nglaze", "z": "# Kiln\n\n## Glaze\n\nnotes"},
+        {"a": "# Kiln\n\n## Some notes\n\nglaze", "z": "# Kiln\n\n## Some glaze\n\nnotes"},
         {"glaze firing": "z"},
     ),
     "title": (

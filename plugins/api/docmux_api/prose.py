@@ -58,7 +58,7 @@ def item(label: str, text: str) -> str:
 def titled(title: str, text: str) -> str:
     starts_block = re.match(r"```|\*\*|(?:[-*+]|\d+[.)]) ", text)
     gap = "\n" if starts_block else " "
-    return f"**{title}:**{gap}{text}" if text else f"**{title}.**"
+    return f"**{title}:**{gap}{text}" if text else f"**{title}:**"
 
 
 def contained(markdown: str) -> str:

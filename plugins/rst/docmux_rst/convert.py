@@ -31,7 +31,8 @@ def _convert(conversion: Conversion) -> Document:
     # Only their definitions are used: any text of theirs would be the same on every page.
     around = "\n\n".join(project.setting(name, "") for name in ("rst_prolog", "rst_epilog"))
     shared = parse(split_lines(around, path, 1), includes.lines)
-    page = parse(split_lines(conversion.read_text(path), path), includes.lines)
+    written = conversion.read_text(path)
+    page = parse(split_lines(written, path), includes.lines)
 
     targets = Targets(path, [shared, page])
     inline = Inline(path, project, pages, targets, problems)
@@ -42,9 +43,11 @@ def _convert(conversion: Conversion) -> Document:
     writer.blocks(node for node in shared.children if getattr(node, "name", "") in _SETTINGS)
     writer.blocks(page.children)
     text, line_numbers = writer.out.finish()
+    # docutils reports a malformed table at the end of a file as on the line after it.
+    last = written.removesuffix("\n").count("\n") + 1
     return Document(
         text,
-        line_numbers=line_numbers,
+        line_numbers=[min(number, last) for number in line_numbers],
         problems=list(dict.fromkeys(problems)),
         children=list(dict.fromkeys(writer.children)),
         cross_ref=True,

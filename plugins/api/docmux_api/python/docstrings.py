@@ -181,7 +181,8 @@ class _Reader:
             title = f"{_DIRECTIVE_TITLES[name]} {version}".strip()
         else:
             title = "See also" if name == "seealso" else name.capitalize()
-        return titled(title, self._inner(f"{argument}\n{body}"))
+        text = self._inner(f"{argument}\n{body}")
+        return titled(title, text) if text else f"**{title}.**"
 
     def _fields(self) -> str:
         fields = []
