@@ -7,7 +7,6 @@ from docmux.fetching.addresses import public_addresses
 from docmux.fetching.draft import Draft
 from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.fetching.http import Http, Reply
-from docmux.fetching.layout import docs_folder
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
@@ -22,7 +21,7 @@ from docmux.library.api import Inventory, Library, Mount
 from docmux.library.excerpt import Excerpt
 from docmux.markdown.block import Block
 from docmux.markdown.blocks import parse_blocks
-from docmux.markdown.fences import code_block
+from docmux.markdown.fences import code_block, code_span
 from docmux.markdown.frontmatter import FrontMatter, read_front_matter
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
@@ -108,7 +107,7 @@ __all__ = [
     "check_cancelled",
     "clip",
     "code_block",
-    "docs_folder",
+    "code_span",
     "free_name",
     "hookimpl",
     "is_markdown",

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from docmux import DocmuxError, Remote, docs_folder
+from docmux import DocmuxError, Remote
+from docmux.fetching.layout import docs_folder
 from docmux_git import program
 from docmux_git.addresses import is_repository, split_address
 from fetched import files

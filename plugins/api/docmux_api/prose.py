@@ -3,7 +3,7 @@
 import re
 from textwrap import dedent
 
-from docmux import DocmuxError, parse_blocks
+from docmux import DocmuxError, code_block, parse_blocks
 
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?!~*\s*$)|~{3}(?!~))\s*(.*)")
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?:[^`]|(?!(?P=ticks)(?!`))`++){1,2000}+)(?P=ticks)(?!`)"
@@ -13,20 +13,6 @@ _UNDERLINE = re.compile(r"^[ >]*(?:=+|-+) *$", re.M)
 _SPAN_OR_TAG = re.compile(rf"{CODE_SPAN}|(?P<tag>(?<!\\)<(?=[A-Za-z/!?])(?!https?://))")
 
 
-def code_span(code: str) -> str:
-    ticks = "`" * (_longest_run(code) + 1)
-    return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max(3, _longest_run(code) + 1)
-    return f"{fence}{language}\n{code}\n{fence}"
-
-
-def _longest_run(code: str) -> int:
-    return max(map(len, re.findall("`+", code)), default=0)
-
-
 def read_fence(lines: list[str], start: int) -> tuple[str, int]:
     """The code block that opens at line `start`, closed even if it was not, and the line after it."""
     opening = FENCE.match(lines[start])
@@ -34,9 +20,8 @@ def read_fence(lines: list[str], start: int) -> tuple[str, int]:
     closing = (row for row in range(start + 1, len(lines)) if lines[row].strip().startswith(opening[1]))
     end = next(closing, len(lines))
     language = re.match(r"[\w+#-]*", opening[2])
-    return fenced(
-        dedent("\n".join(lines[start + 1 : end])).strip("\n"), language[0] if language else ""
-    ), end + 1
+    code = dedent("\n".join(lines[start + 1 : end])).strip("\n")
+    return code_block(code, language[0] if language else ""), end + 1
 
 
 def tame(text: str) -> str:
@@ -70,4 +55,4 @@ def contained(markdown: str) -> str:
         headings = [block.start for block in parse_blocks(lines) if block.kind == "heading"]
     except DocmuxError:
         headings = []
-    return markdown if headings == [len(lines) - 1] else fenced(markdown)
+    return markdown if headings == [len(lines) - 1] else code_block(markdown)

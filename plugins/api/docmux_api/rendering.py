@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from docmux import Document
+from docmux import Document, code_block, code_span
 from docmux_api.naming import Entry
 from docmux_api.package import Definition, Package
-from docmux_api.prose import code_span, fenced
 
 MAX_LEVEL = 6
 MAX_OVERLOADS_SIZE = 2_000
@@ -56,7 +55,7 @@ def section(package: Package, entry: Entry, name: str, level: int, members: Iter
     anchors = "".join(f'<a id="{other}"></a>' for other in entry.names if other != name and '"' not in other)
     if definition.signatures:
         # Above the signature, since an anchor that ends a section is taken for the next one's.
-        blocks += [anchors, fenced(_signatures(definition.signatures), package.language)]
+        blocks += [anchors, code_block(_signatures(definition.signatures), package.language)]
     else:
         blocks.append(anchors)
     blocks += _texts(package, definition)

@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode
 
+from docmux import code_span
+
 BLOCKS = frozenset(
     re.findall(
         r"\w+",
@@ -55,11 +57,6 @@ def code_text(node: LexborNode) -> str:
         elif each.tag == "br" or (each.tag == "div" and pieces and not pieces[-1].endswith("\n")):
             pieces.append("\n")
     return "".join(pieces)
-
-
-def code_span(text: str) -> str:
-    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
 
 
 def escape(text: str) -> str:

@@ -7,10 +7,10 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
-from docmux import code_block
+from docmux import code_block, code_span
 from docmux_html import tables
 from docmux_html.entries import Entry, heading_entry, term_entry
-from docmux_html.inline import BLOCKS, MARKED, Inline, classes_of, code_span, code_text, one_line, paragraph
+from docmux_html.inline import BLOCKS, MARKED, Inline, classes_of, code_text, one_line, paragraph
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _SECTIONS = frozenset({*_HEADINGS, "section", "sect1", "sect2", "sect3", "sect4"})

@@ -6,7 +6,7 @@ from docmux import DocmuxError, Outline
 from docmux_rst.directive import Directive
 from docmux_rst.ids import object_id
 from docmux_rst.objects import full_name, inside, mark_module
-from docmux_rst.output import MAX_LEVEL, code_span, escape
+from docmux_rst.output import MAX_LEVEL, escape, inline_literal
 from docmux_rst.writer import Writer
 
 _CONTAINERS = ("automodule", "autoclass", "autoexception")
@@ -29,7 +29,7 @@ def fill(writer: Writer, node: Directive) -> None:
     if own:
         writer.out.block(own, node.line, node.line)
     else:
-        writer.out.heading(writer.level + 1, code_span(name), name, node.line, [object_id(name)])
+        writer.out.heading(writer.level + 1, inline_literal(name), name, node.line, [object_id(name)])
     with inside(writer, name, node.name in _CONTAINERS and not is_module):
         writer.under_heading(node.children)
     if members:
@@ -47,7 +47,7 @@ def summarise(writer: Writer, node: Directive) -> None:
             continue
         paragraphs = (block.text for block in Outline(text).blocks if block.kind == "para" and block.text)
         sentence = re.split(r"(?<=\.)\s", next(paragraphs, ""))[0]
-        items.append(f"- {code_span(name)}" + (f": {escape(sentence)}" if sentence else ""))
+        items.append(f"- {inline_literal(name)}" + (f": {escape(sentence)}" if sentence else ""))
     if items:
         writer.out.block(items, node.line, node.last_line)
 

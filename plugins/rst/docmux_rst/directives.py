@@ -12,7 +12,7 @@ from docmux_rst import autodoc, objects
 from docmux_rst.directive import ADMONITIONS, CODE, FIXED_LANGUAGES, HIDDEN, VERSION_NOTES, Directive
 from docmux_rst.ids import label_id, object_id
 from docmux_rst.inline import link, shown
-from docmux_rst.output import code_span, escape
+from docmux_rst.output import escape, inline_literal
 from docmux_rst.pages import Place
 from docmux_rst.roles import split_title
 from docmux_rst.writer import Cell, Writer, bold
@@ -89,7 +89,7 @@ def _code(writer: Writer, node: Directive) -> None:
 def _code_file(writer: Writer, node: Directive) -> None:
     text = writer.includes.text(node, node.argument)
     if text is None:
-        writer.out.paragraph(f"*(Not included: {code_span(node.argument)})*", node.line)
+        writer.out.paragraph(f"*(Not included: {inline_literal(node.argument)})*", node.line)
         return
     suffix = posixpath.splitext(node.argument)[1]
     language = node.options.get("language") or node.options.get("code") or _LANGUAGES.get(suffix, suffix[1:])

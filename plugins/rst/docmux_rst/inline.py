@@ -10,7 +10,7 @@ from docutils import nodes
 
 from docmux import MAX_FILE_BYTES, DocmuxError
 from docmux_rst.ids import Ids, label_id
-from docmux_rst.output import code_span, escape
+from docmux_rst.output import escape, inline_literal
 from docmux_rst.pages import Pages, Place
 from docmux_rst.parser import Inliner, Role, new_document
 from docmux_rst.project import Project
@@ -86,7 +86,7 @@ class Inline:
             case nodes.Text():
                 return escape(node.astext())
             case nodes.literal():
-                return code_span(node.astext())
+                return inline_literal(node.astext())
             case Role():
                 return self._role(node["role"], "".join(map(str, node.children)))
             case nodes.emphasis():

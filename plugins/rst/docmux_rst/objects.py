@@ -8,7 +8,7 @@ from docutils import nodes
 
 from docmux_rst.directive import Directive
 from docmux_rst.ids import object_id
-from docmux_rst.output import code_span
+from docmux_rst.output import inline_literal
 from docmux_rst.writer import Writer
 
 _CLASSES = ("class", "exception")
@@ -80,7 +80,7 @@ def describe(writer: Writer, node: Directive) -> None:
         writer.out.anchors = []
         title, write_content = heading.title, writer.blocks
     else:
-        writer.out.heading(writer.level + 1, code_span(name), name, node.line, ids)
+        writer.out.heading(writer.level + 1, inline_literal(name), name, node.line, ids)
         title, write_content = name, writer.under_heading
     _write_signatures(writer, node, signatures, title)
     if default := node.options.get("default"):
@@ -153,7 +153,7 @@ def _write_signatures(writer: Writer, node: Directive, signatures: list[str], ti
     if f".{title}".endswith(f".{code}"):
         return  # The heading says it all.
     if _PYTHON_NAME.fullmatch(code):
-        writer.out.paragraph(code_span(code), node.line)
+        writer.out.paragraph(inline_literal(code), node.line)
     else:
         writer.out.code(code, _LANGUAGES.get(_kind(node)[0], ""), node.line)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from docmux import code_block
+from docmux import code_block, code_span
 
 MAX_LEVEL = 6
 
@@ -27,12 +27,10 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
-def code_span(text: str) -> str:
+def inline_literal(text: str) -> str:
+    """A code span on one line, or nothing for blank text."""
     text = text.replace("\n", " ").strip()
-    if "`" not in text:
-        return f"`{text}`" if text else ""
-    ticks = "`" * (1 + max(map(len, re.findall("`+", text))))
-    return f"{ticks} {text} {ticks}"
+    return code_span(text) if text else ""
 
 
 def _tags(ids: list[str]) -> str:
@@ -129,7 +127,7 @@ class Output:
     def code(self, text: str, language: str, line: int | None, last: int | None = None) -> None:
         lines = text.split("\n")
         if self._in_cell:
-            self.block(["<br>".join(map(code_span, lines))], line)
+            self.block(["<br>".join(map(inline_literal, lines))], line)
         elif text.strip():
             fenced = code_block(text, language.replace("`", "")).split("\n")
             first = line or self.line

@@ -2,7 +2,7 @@
 
 import re
 
-from docmux_rst.output import code_span, escape
+from docmux_rst.output import escape, inline_literal
 
 _TITLED = re.compile(r"(.+?)\s*(?<!\x00)<([^<>]*)>", re.S)
 _CALLABLES = {"func", "meth"}
@@ -33,9 +33,9 @@ def _unescaped(text: str) -> str:
 def show_role(role: str, text: str) -> str:
     """Markdown for a role without its domain. An unknown one most often names something in code."""
     if role in ("code", "literal", "math"):
-        return code_span(text.replace("\0", "\\"))
+        return inline_literal(text.replace("\0", "\\"))
     if role in _VERBATIM:
-        return code_span(_unescaped(text))
+        return inline_literal(_unescaped(text))
     if role in _FORMS:
         shown = _unescaped(text)
         if role in ("guilabel", "menuselection"):
@@ -53,8 +53,8 @@ def show_role(role: str, text: str) -> str:
     if target.isdigit() and role in ("issue", "ticket", "pr", "pull", "gh", "bug"):
         return escape(title or f"#{target}")
     if title:
-        return code_span(title)
-    return code_span(_short_name(role, target))
+        return inline_literal(title)
+    return inline_literal(_short_name(role, target))
 
 
 def _short_name(role: str, target: str) -> str:

@@ -11,7 +11,7 @@ from docmux_rst.directive import Directive
 from docmux_rst.ids import label_id
 from docmux_rst.includes import Includes
 from docmux_rst.inline import Inline, shown
-from docmux_rst.output import Output, code_span
+from docmux_rst.output import Output, inline_literal
 from docmux_rst.pages import Pages
 from docmux_rst.project import Project
 from docmux_rst.targets import Targets, is_label, names_of
@@ -149,7 +149,7 @@ class Writer:
 
     def _term(self, item: nodes.Node) -> str:
         if isinstance(item, nodes.option_list_item):
-            return f"{code_span(item.children[0].astext())}:"
+            return f"{inline_literal(item.children[0].astext())}:"
         term = self.inline.markdown(" : ".join(each.astext() for each in item.children[:-1]))
         return term if term.rstrip("*").endswith((":", "?", ".")) else f"{term}:"
 
@@ -166,7 +166,7 @@ class Writer:
     def _field_name(self, words: list[str], types: dict[str, str]) -> str:
         if words[0] in _PARAMETERS and words[1:]:
             kind = self.inline.markdown(" ".join(words[1:-1]) or types.get(words[-1], ""))
-            return code_span(words[-1].replace("\\", "")) + (f" ({kind}):" if kind else ":")
+            return inline_literal(words[-1].replace("\\", "")) + (f" ({kind}):" if kind else ":")
         first = _FIELDS.get(words[0], words[0][:1].upper() + words[0][1:])
         return f"{self.inline.markdown(' '.join([first, *words[1:]]))}:"
 

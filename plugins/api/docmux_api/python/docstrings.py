@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from docmux_api.prose import FENCE, code_span, contained, fenced, item, read_fence, titled
+from docmux import code_block, code_span
+from docmux_api.prose import FENCE, contained, item, read_fence, titled
 from docmux_api.python.roles import inline
 
 MAX_DEPTH = 12
@@ -61,7 +62,7 @@ def to_markdown(docstring: str) -> str:
 def _convert(text: str, depth: int) -> str:
     text = dedent(text).strip("\n")
     if depth > MAX_DEPTH:
-        return fenced(text)
+        return code_block(text)
     return "\n\n".join(filter(None, _Reader(text, depth + 1).blocks()))
 
 
@@ -119,9 +120,9 @@ class _Reader:
             block, self._row = read_fence(self._lines, self._row)
             return block
         if line.startswith(">>>"):
-            return fenced(self._until_blank(), "pycon")
+            return code_block(self._until_blank(), "pycon")
         if _TABLE.fullmatch(line):
-            return fenced(self._until_blank())
+            return code_block(self._until_blank())
         if self._at_title():
             return self._numpy_section()
         if line.startswith(".. ") or _ADMONITION.fullmatch(line):
@@ -151,7 +152,7 @@ class _Reader:
         elif not _MARKDOWN_CODE.match(self._line(1)) or self._line() or not text.endswith(":"):
             return inline(text)
         code = self._indented().strip("\n")
-        return "\n\n".join(filter(None, [inline(text), code and fenced(code)]))
+        return "\n\n".join(filter(None, [inline(text), code and code_block(code)]))
 
     def _bullets(self) -> str:
         items = []
@@ -175,7 +176,7 @@ class _Reader:
         body = _OPTION.sub("", self._indented() + "\n").rstrip()
         if name in _CODE_DIRECTIVES:
             code = f"{argument}\n{body}" if name == "math" else body
-            return fenced(code.strip("\n"), name if name == "math" else re.sub(r"\W.*", "", argument))
+            return code_block(code.strip("\n"), name if name == "math" else re.sub(r"\W.*", "", argument))
         if name in _DIRECTIVE_TITLES:
             version, _, argument = argument.partition(" ")
             title = f"{_DIRECTIVE_TITLES[name]} {version}".strip()
@@ -204,7 +205,7 @@ class _Reader:
         body = self._indented().strip("\n")
         if title.lower() not in _LISTS:
             is_code = title.lower().startswith(("example", "usage")) and _looks_like_code(body)
-            return titled(title, fenced(body, "python") if is_code else self._inner(body))
+            return titled(title, code_block(body, "python") if is_code else self._inner(body))
         reader = _Reader(body, self._depth)
         items = []
         while body and reader._row < len(reader._lines):

@@ -2,7 +2,8 @@
 
 import re
 
-from docmux_api.prose import CODE_SPAN, code_span, tame
+from docmux import code_span
+from docmux_api.prose import CODE_SPAN, tame
 
 _MARKUP = re.compile(
     rf"(?::(?P<role>[A-Za-z][\w:+-]{{0,40}}):)?{CODE_SPAN}(?P<link>__?(?!\w))?"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from docmux_api.prose import FENCE, code_span, contained, fenced, item, read_fence, tame, titled
+from docmux import code_block, code_span
+from docmux_api.prose import FENCE, contained, item, read_fence, tame, titled
 
 _TAG = re.compile(r"\s*@([A-Za-z]\w*)(?![\w/.-])\s*(.*)")
 _LINK = re.compile(r"\{@(?:link(?:code|plain)?|inheritDoc|see|code)\s+([^\s|{}]+)[\s|]*([^{}]*)\}")
@@ -55,7 +56,7 @@ def _block(tag: str, text: str) -> str:
     if tag == "example" and "```" not in text:
         caption, _, code = text.rpartition("</caption>")
         title = tame(caption.removeprefix("<caption>"))
-        return titled("Example", f"{title}\n{fenced(dedent(code).strip(), 'ts')}".strip())
+        return titled("Example", f"{title}\n{code_block(dedent(code).strip(), 'ts')}".strip())
     if tag in ("return", "returns"):
         text = _without_type(text).removeprefix("- ")
         return titled("Returns", _prose(text)) if text else ""
