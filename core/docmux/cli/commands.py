@@ -149,8 +149,10 @@ def search(
                 }
             )
         )
-    for line in results.remarks + ([] if results.hits else [no_hits(text, results)]):
+    for line in results.remarks:
         say(line)
+    if not results.hits:
+        say(no_hits(text, results))
     for number, hit in enumerate(results.hits, 1):
         citation, trail = map(harmless, heading_lines(gateway.library, hit, number))
         pieces = [
@@ -200,16 +202,17 @@ def _report(gateway: Gateway, problems: bool) -> int:
         say(headline(library, tracker))
         if tracker.error:
             remote = tracker.mount.declared.remote
-            say(
-                f"  ! its url is {remote.shown}"
-                if remote
-                else f"  ! its path is {tracker.mount.settings.path}"
-            )
+            if remote:
+                say(f"  ! its url is {remote.shown}")
+            else:
+                say(f"  ! its path is {tracker.mount.settings.path}")
         elif problems:
             for line in problems_of(tracker):
                 say(f"  ! {line}")
-    for line in [*gateway.plugins.failures.values(), *([] if library.mounts else [NO_SOURCES])]:
+    for line in gateway.plugins.failures.values():
         say(line)
+    if not library.mounts:
+        say(NO_SOURCES)
     if library.storage.failure and not problems:
         raise DocmuxError("the index was not saved; the cache is as it was")
-    return int(not library.mounts or any(tracker.error for tracker in library.trackers))
+    return 1 if not library.mounts or any(tracker.error for tracker in library.trackers) else 0

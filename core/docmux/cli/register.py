@@ -13,6 +13,7 @@ import click
 from docmux.cli.clients import ADD, CODEX_KEYS, NAME, add_server, toml_lines
 from docmux.cli.options import config_option, fetch_option, open_gateway, paths_argument, tools_option
 from docmux.cli.terminal import say
+from docmux.config.sources import absolute_path
 from docmux.config.urls import is_url
 from docmux.errors import log
 
@@ -45,10 +46,11 @@ def register(
             f"--apply is for {' and '.join(ADD)}; leave it out to see the entry for {client}"
         )
     listed = open_gateway(config, paths).config.tools if config else "all"
-    flags = ["--config", _absolute(config)] if config else []
+    flags = ["--config", str(absolute_path(config))] if config else []
     flags += ["--fetch"] if fetch else []
     flags += ["--tools", tools] if tools else []
-    command = [*_program(), "serve", *flags, *(path if is_url(path) else _absolute(path) for path in paths)]
+    places = [path if is_url(path) else str(absolute_path(path)) for path in paths]
+    command = [*_program(), "serve", *flags, *places]
     if apply:
         add_server(client, command)
         say(f"Added to {client} as {NAME!r}. Its next session starts: {_quoted(command)}")
@@ -69,10 +71,6 @@ def _program() -> list[str]:
     script = os.path.abspath(sys.argv[0])
     # `-P` keeps a folder called `docmux` in the client's working folder from being imported.
     return [sys.executable, "-P", "-m", "docmux"] if script.endswith(".py") else [script]
-
-
-def _absolute(path: str | Path) -> str:
-    return os.path.abspath(os.path.expanduser(path))
 
 
 def _quoted(command: list[str]) -> str:

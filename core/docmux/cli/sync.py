@@ -53,7 +53,7 @@ def sync(sources: Sequence[str], config: Path | None) -> int:
     rows = synchronise(gateway, ",".join(sources))
     for line in table(rows) if rows else ["Nothing to fetch. `docmux add URL` adds a repository or a site."]:
         say(line)
-    return int(any(row.has_url and row.failure for row in rows))
+    return 1 if any(row.failure for row in rows if row.has_url) else 0
 
 
 def synchronise(gateway: Gateway, names: str = "") -> list[Row]:

@@ -64,7 +64,10 @@ def _value_of_sources(tokens: list[yaml.Token]) -> Iterator[yaml.Token]:
             yield token
         elif depth == 1 and isinstance(before, yaml.KeyToken) and isinstance(token, yaml.ScalarToken):
             is_inside = token.value == "sources"
-        depth += _opens(token) - closes
+        if _opens(token):
+            depth += 1
+        elif closes:
+            depth -= 1
 
 
 def _opens(token: yaml.Token) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from docmux.config.settings import Config
-from docmux.config.sources import Declared, SourceTypes, bare_entries, declare
+from docmux.config.sources import Declared, SourceTypes, absolute_path, bare_entries, declare
 from docmux.errors import ConfigError, DocmuxError
 from docmux.inputs.models import validate
 from docmux.inputs.yaml import load_yaml
@@ -34,8 +34,10 @@ def load(
     """The settings and sources in force, or a `ConfigError` that lists every mistake."""
     file = named_file(file)
     found = not (file or paths) and os.path.lexists(FOUND_NAME)
-    file = Path(FOUND_NAME) if found else file
-    file = file and Path(os.path.abspath(os.path.expanduser(file)))
+    if found:
+        file = Path(FOUND_NAME)
+    if file:
+        file = absolute_path(file)
     folder = file.parent if file else Path.cwd()
 
     # Lowest precedence first: where it is from, how to read it, whether it is confined.
@@ -83,7 +85,7 @@ def files_of(file: Path | None, paths: Sequence[str | Path]) -> list[Path]:
     file = named_file(file) or (None if paths else Path(FOUND_NAME))
     if not file:
         return []
-    file = Path(os.path.abspath(os.path.expanduser(file)))
+    file = absolute_path(file)
     return [file, file.with_name(".env")]
 
 

@@ -40,11 +40,21 @@ class Declared:
     copy: Copy | None = None
 
 
+def absolute_path(path: str | Path) -> Path:
+    """With `~` expanded. Links are not resolved."""
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def is_disk_or_home(real: Path) -> bool:
+    """Whether a folder is the top of a disk or the user's home. Nobody means to serve all of either."""
+    return real in (real.parent, Path(os.path.realpath(os.path.expanduser("~"))))
+
+
 def bare_entries(paths: Sequence[str | Path], types: SourceTypes) -> list[dict[str, str]]:
     """Entries for paths on the command line, or with none, for the working folder."""
     here = Path.cwd()
-    # Desktop clients start servers there, and nobody means to serve all of either.
-    if not paths and here in (here.parent, Path(os.path.realpath(os.path.expanduser("~")))):
+    # Desktop clients start servers in one of those two.
+    if not paths and is_disk_or_home(here):
         return []
     entries: dict[str, dict[str, str]] = {}
     for place in paths or [here]:
@@ -60,7 +70,7 @@ def bare_entry(place: str | Path) -> dict[str, str]:
     if is_url(place):
         name, entry = name_in(str(place)), {"url": str(place)}
     else:
-        path = Path(os.path.abspath(os.path.expanduser(place)))
+        path = absolute_path(place)
         name, entry = path.stem if path.is_file() else path.name, {"path": str(path)}
     name = re.sub(r"[^a-z0-9+.-]", "-", name.lower())
     return {"name": name if name[:1].isalpha() else f"docs-{name}"} | entry
@@ -81,7 +91,10 @@ def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, An
             owns_url = kind is not None and "url" in kind.settings.own_keys()
             if is_url(entry.get("path")) and not (entry.get("url") or owns_url):
                 entry = entry | {"url": entry["path"], "path": None}
-            each = (_declare_remote if entry.get("url") and not owns_url else _declare)(entry, types, context)
+            if entry.get("url") and not owns_url:
+                each = _declare_remote(entry, types, context)
+            else:
+                each = _declare(entry, types, context)
             declared.append(replace(each, trusted=not context.get("confined")))
         except DocmuxError as error:
             mistakes += [f"sources[{number}]: {line}" for line in str(error).splitlines()]
@@ -120,7 +133,7 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
 
 
 def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> Declared:
-    """Its type can be told only from its copy, so until then the first that has its keys checks them."""
+    """A source with a `url`. Until it is fetched its type is unknown, so the first type that fits checks its keys."""
     keys = entry | {"path": "."}
     kinds = sorted(types.known.values(), key=lambda kind: not kind.fallback)
     models = (kind.settings for kind in kinds if keys.keys() <= kind.settings.model_fields.keys())

@@ -10,7 +10,7 @@ _CARRIERS = (ip_network("64:ff9b::/96"), ip_network("::/96"))
 
 
 class UnreachableError(DocmuxError, ConnectionError):
-    """Unlike a refusal under the rules, it may pass."""
+    """The host did not answer. Unlike a refusal under the rules, a later try may work."""
 
 
 def public_addresses(host: str, proxied: bool = False) -> list[str]:

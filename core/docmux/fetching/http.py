@@ -24,13 +24,13 @@ MAX_REDIRECTS = 5
 STALL_SECONDS = 30
 AT_ONCE = 4
 PAUSES = (0.25, 1.0)
-"""Before each further try."""
+"""The seconds to wait before each retry."""
 MAX_PAUSE = 60
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 429, 500, 502, 503, 504)
 _turns: dict[str, threading.Semaphore] = {}
-"""By host, for the whole process."""
+"""For each host, what holds the whole process to `AT_ONCE` requests at a time."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Http:
         target as `url`.
         """
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._persist(_parse(url), headers or {}, limit)
+            reply = self._request_with_retries(_parse(url), headers or {}, limit)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -93,7 +93,7 @@ class Http:
                 return Reply(url, reply.status, reply.headers, b"")
         raise DocmuxError(f"it redirects more than the limit of {MAX_REDIRECTS} times")
 
-    def _persist(self, url: "URL", headers: Mapping[str, str], limit: int) -> Reply:
+    def _request_with_retries(self, url: "URL", headers: Mapping[str, str], limit: int) -> Reply:
         import httpx2
 
         pauses = list(PAUSES)

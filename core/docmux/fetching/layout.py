@@ -74,7 +74,7 @@ def pages_among(paths: Collection[str]) -> list[str]:
 
 
 def without_copies(paths: Collection[str]) -> list[str]:
-    """Less translations, old versions and generated copies."""
+    """The paths without translations, old versions and generated copies."""
     known = set(paths)
     twins: Counter[str] = Counter()
     sizes: Counter[str] = Counter()
@@ -85,7 +85,8 @@ def without_copies(paths: Collection[str]) -> list[str]:
                 folder = "/".join(parts[: at + 1])
                 sizes[folder] += 1
                 originals = ("/".join(parts[:at] + english + parts[at + 1 :]) for english in ([], ["en"]))
-                twins[folder] += not known.isdisjoint(originals)
+                if not known.isdisjoint(originals):
+                    twins[folder] += 1
     # A folder may be called `id` or `it` for other reasons, so most of its pages must have an original.
     translated = {folder for folder, size in sizes.items() if 2 * twins[folder] > size}
 

@@ -82,7 +82,7 @@ class Slot:
         with FileLock(self._folder / "move.lock"):
             shutil.rmtree(self._next, ignore_errors=True)
             work.rename(self._next)
-            # Told first, so that a server finishes the move if this process is killed.
+            # Announced first, so that a server finishes the move if this process is killed.
             self._announce()
             self._move()
         prune(self._folder.parent)
@@ -137,7 +137,7 @@ def _remove_others(top: Path, kept: set[str]) -> None:
 
 
 def _move_changed(new: Path, old: Path) -> None:
-    # Its memory goes by size and time, which two versions of a file can share.
+    # `filecmp` caches its answers by size and time, which two versions of a file can share.
     filecmp.clear_cache()
     for folder, _, files in os.walk(new):
         target = old / Path(folder).relative_to(new)

@@ -60,7 +60,7 @@ class Converter:
             stamp_of(path) != stamp for path, stamp in (own | kept["needs"]).items()
         ):
             return None
-        document = kept["document"] and Document(**kept["document"])
+        document = Document(**kept["document"]) if kept["document"] else None
         return Converted(document, kept["failure"], kept["needs"])
 
     def convert(self, file: File, step: str) -> Converted:
@@ -94,10 +94,10 @@ class Converter:
         document = format.convert(conversion)
         if document and len(document.text) > MAX_FILE_BYTES:
             raise DocmuxError("is over the limit of 50 MiB as Markdown; split it")
-        return document and document.plain()
+        return document.plain() if document else None
 
     def _keep(self, file: File, converted: Converted, stamp: str, until: float) -> None:
-        document = converted.document and vars(converted.document)
+        document = vars(converted.document) if converted.document else None
         with suppress(OSError):  # It is then converted again when it is next wanted.
             if self.folder:
                 private_folder(self.folder.parent)
@@ -117,4 +117,5 @@ def _absolute(file: File) -> str:
 
 @lru_cache(maxsize=1)
 def _memo(scan: str) -> dict[Any, Any]:
+    """The `Conversion.memo` of one scan. Only the latest scan's is kept."""
     return {}

@@ -42,7 +42,7 @@ class Format:
     def lack(self) -> str:
         """What to install before it can be used, or nothing."""
         missing = missing_extra(self.name, self.needs)
-        return missing and f"the format {self.name!r} {missing}"
+        return f"the format {self.name!r} {missing}" if missing else ""
 
 
 @dataclass(frozen=True)

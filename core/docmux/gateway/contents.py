@@ -86,7 +86,10 @@ def _member_lines(library: LiveLibrary, tracker: Tracker) -> Iterator[Line]:
 def _entries(mount: LiveMount, notes: Mapping[str, Notes]) -> list[Entry]:
     paths = [path for path in mount.inventory().listing.stamps if path not in notes or not notes[path].empty]
     if own := mount.source.contents():
-        return [Entry(each.title, each.path and mount.prefix + each.path, each.level) for each in own]
+        return [
+            Entry(each.title, mount.prefix + each.path if each.path else each.path, each.level)
+            for each in own
+        ]
     return _nested(paths, {path: each.children for path, each in notes.items() if each.children})
 
 

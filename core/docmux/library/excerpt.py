@@ -56,7 +56,8 @@ def cut_excerpt(uri: Uri, document: Document, outline: Outline, subsections: boo
                 f"{Uri(uri.source, uri.address)}: {unknown_name('fragment', uri.fragment, fragments, 3)}"
             )
         uri = Uri(uri.source, uri.address, found.fragment)
-        start, end = found.start, found.tree_end if subsections and isinstance(found, Section) else found.end
+        start = found.start
+        end = found.tree_end if subsections and isinstance(found, Section) else found.end
     text, offsets = _shown(outline, uri.source, style)
     breaks = [offsets[block.start] - offsets[start] for block in outline.blocks if start < block.start < end]
     return Excerpt(uri, text[offsets[start] : offsets[end]], breaks, document, start)
@@ -73,7 +74,7 @@ def _shown(outline: Outline, source: str, style: Style) -> tuple[str, list[int]]
     def as_uri(target: str, fragment: str) -> str | None:
         assert addresses
         path = addresses.find(target) if style.is_fetched_site else addresses.linked(target)
-        return path and str(Uri(source, addresses.of_path[path], fragment))
+        return str(Uri(source, addresses.of_path[path], fragment)) if path else None
 
     top = outline.offsets[min(outline.front_matter.lines, len(outline.lines))]
     body = outline.text[top:]

@@ -30,7 +30,7 @@ class _Schedule:
 
 
 class Fetches:
-    """`flagged` says that `--fetch` was given."""
+    """Runs the sources' fetch tasks as they fall due. `flagged` says that `--fetch` was given."""
 
     def __init__(self, library: LiveLibrary, fetchers: Fetchers, flagged: bool) -> None:
         self._library, self._fetchers, self._flagged = library, fetchers, flagged
@@ -71,7 +71,7 @@ class Fetches:
         return outcome
 
     def tick(self) -> None:
-        """It must be quick, so it leaves any work to a job."""
+        """See whether anything is due. This must be quick, so it leaves the work to a job."""
         has_work = self._fetchers.news() != self._news or self._scans() != self._planned or self._due()
         if has_work and self._looking.acquire(blocking=False):
             self._library.later(self._look)

@@ -50,7 +50,10 @@ def _fetched_from(mount: LiveMount, url: str) -> str:
 
 def _linked_as(mount: LiveMount, link: str) -> str:
     is_link = "/" in link or "." in link
-    return (is_link and mount.scanned and mount.scanned.addresses.find(unquote(link))) or ""
+    inventory = mount.scanned
+    if not (is_link and inventory):
+        return ""
+    return inventory.addresses.find(unquote(link)) or ""
 
 
 def _page(url: str) -> str:

@@ -14,11 +14,13 @@ from docmux.index.snapshot import Snapshot
 from docmux.index.stores import Storage
 from docmux.jobs.queue import Job, Owner, Queue
 from docmux.jobs.workers import Workers
+from docmux.library.api import Inventory
 from docmux.library.mount import LiveMount
 from docmux.library.watcher import TICK_SECONDS, Watcher
 from docmux.sources.root import footprint_of, identity_of
+from docmux.sources.uris import Addresses
 
-# A scan that nothing certain calls for may take this share of the time.
+# Scans that only check for a missed change may take this share of the time.
 IDLE_SCAN_SHARE = 0.01
 GLANCE_SECONDS = 2
 """How long after its start a listing waits for a source's first scan."""
@@ -60,7 +62,7 @@ class Tracker:
         """The paths that have changed since the last scan; None if anything may have."""
         self._scan_seconds = 0.0
         self._polls = (mount.settings.watch or ("poll" if crew.polls else "events")) == "poll"
-        self._identity = mount.root and identity_of(mount.root.path)
+        self._identity = identity_of(mount.root.path) if mount.root else None
         self._seen = mount.scanned
         self._needs: tuple[Snapshot | None, set[str]] = None, set()
         self._scans = 0
@@ -147,12 +149,12 @@ class Tracker:
         self._crew.on_progress(False)
 
     def poll(self) -> None:
-        """File events are not to be had for it."""
+        """Scan at intervals from now on, as file events are not available for this source."""
         self._polls = True
         self.notice()
 
     def tick(self) -> None:
-        """No event tells of a root that is swapped for another, as by pointing a link."""
+        """Check whether the root was swapped for another, as by pointing a link. No file event reports that."""
         root = self.mount.root
         if root and (identity := identity_of(root.path)) != self._identity:
             self._identity = identity
@@ -227,7 +229,7 @@ class Tracker:
         is_late = bool(self.started_at and time.monotonic() - self.started_at > GLANCE_SECONDS)
         # Even with the same listing, a prompt or an included file may have changed.
         if is_late or not is_first:
-            moved = old != self.members or (before and before.addresses) is not (after and after.addresses)
+            moved = old != self.members or _addresses_of(before) is not _addresses_of(after)
             self._crew.on_scan(mount, moved)
         self._crew.on_progress(old != self.members)
 
@@ -246,3 +248,8 @@ class Tracker:
             if self._crew.watcher and (unwatched := self._needs[1] - needs):
                 self.notice(unwatched)
         self._crew.on_progress(snapshot is not known)
+
+
+def _addresses_of(inventory: Inventory | None) -> Addresses | None:
+    """A scan keeps the same object for as long as no document comes or goes."""
+    return inventory.addresses if inventory else None

@@ -25,7 +25,10 @@ class Follower(Protocol):
 
 
 class Watcher:
-    """A watch cannot be added to, so new folders go into a second, small one, which is quick to make again."""
+    """Tells each follower of the file events in its folders.
+
+    A running watch cannot take more folders, so new ones go into a second, small watch, which is quick to replace.
+    """
 
     def __init__(self, on_tick: Callable[[], None]) -> None:
         self._on_tick = on_tick

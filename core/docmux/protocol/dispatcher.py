@@ -46,7 +46,7 @@ class Dispatcher:
 
     @property
     def _tools(self) -> dict[str, Tool]:
-        """The gateway's change with its sources."""
+        """Read anew each time, as the gateway's tools change with its sources."""
         return {tool.name: tool for tool in self._service.tools}
 
     def _schema(self, name: str) -> dict[str, Any] | None:

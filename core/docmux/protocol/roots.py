@@ -13,6 +13,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
+from docmux.config.sources import is_disk_or_home
 from docmux.errors import DocmuxError, log
 from docmux.protocol.calls import Calls
 
@@ -71,15 +72,10 @@ class Roots:
         places = [urlsplit(uri) for uri in uris]
         local = [each.path for each in places if each.scheme == "file" and each.netloc in ("", "localhost")]
         paths = [Path(url2pathname(path)) for path in dict.fromkeys(local) if not path.startswith("//")]
-        self._use([path for path in paths if os.path.exists(path) and not _is_everything(path)])
+        existing = filter(os.path.exists, paths)
+        self._use([path for path in existing if not is_disk_or_home(Path(os.path.realpath(path)))])
 
 
 def _has_roots(context: Context) -> bool:
     offered = context.session.client_capabilities
     return offered is not None and offered.roots is not None
-
-
-def _is_everything(path: Path) -> bool:
-    """Nobody means to serve all of a disk, or of their home folder."""
-    real = Path(os.path.realpath(path))
-    return real in (real.parent, Path(os.path.realpath(os.path.expanduser("~"))))

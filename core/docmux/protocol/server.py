@@ -12,7 +12,7 @@ class ServiceServer(Server[Any]):
     def __init__(self, service: Service, **handlers: Any) -> None:
         self._service = service
         super().__init__(service.name, version=service.version, **handlers)
-        # Its one member makes a tracing span of each request, which nothing here collects.
+        # The default middleware makes a tracing span of each request, which nothing here collects.
         self.middleware.clear()
 
     @property

@@ -68,4 +68,4 @@ def _skip(stdin: BinaryIO, start: bytes) -> Any:
     while not tail.endswith(b"\n") and (more := stdin.readline(2**16)):
         tail = (tail + more)[-500:]
     found = _ID_FIRST.match(start[:500]) or _ID_LAST.search(tail)
-    return found and json.loads(re.sub(rb"^(-?)0+(?=\d)", rb"\1", found[1]))
+    return json.loads(re.sub(rb"^(-?)0+(?=\d)", rb"\1", found[1])) if found else None

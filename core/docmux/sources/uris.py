@@ -45,7 +45,7 @@ class Uri:
     @classmethod
     def parse(cls, text: str) -> "Uri | None":
         found = _URI.fullmatch(text.strip())
-        return found and cls(found[1], unquote(found[2]), unquote(found[3] or ""))
+        return cls(found[1], unquote(found[2]), unquote(found[3] or "")) if found else None
 
 
 class Addresses:

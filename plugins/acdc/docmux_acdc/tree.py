@@ -59,7 +59,7 @@ class Tree(Source):
         if self._only and self._formats:
             return self._one_file(self._formats, self._only.name)
         self._read_manifest()
-        index = self.manifest and self.manifest.index
+        index = self.manifest.index if self.manifest else None
         include, exclude = self.settings.include, self.settings.exclude
         folder = ""
         if include:

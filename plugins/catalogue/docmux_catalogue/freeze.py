@@ -61,12 +61,12 @@ def _pages(mount: Mount) -> Iterator[dict[str, Any]]:
 
     def retarget(start: str, target: str, fragment: str) -> str | None:
         path = inventory.addresses.linked(target)
-        link = path and posixpath.relpath(f"/{ids[path]}.md", posixpath.dirname(f"/{start}"))
-        return (
-            f"{link}#{re.sub(r'[ ()<>%]', lambda found: quote(found[0]), fragment)}"
-            if link and fragment
-            else link
-        )
+        if not path:
+            return None
+        link = posixpath.relpath(f"/{ids[path]}.md", posixpath.dirname(f"/{start}"))
+        if not fragment:
+            return link
+        return f"{link}#{re.sub(r'[ ()<>%]', lambda found: quote(found[0]), fragment)}"
 
     for path, id in ids.items():
         try:

@@ -74,7 +74,9 @@ class Repository:
         listed = self._git.text("ls-remote", "--symref", "--", self.url, "HEAD")
         commit = re.search(r"^(\w+)\tHEAD$", listed, re.M)
         branch = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", listed, re.M)
-        return commit and Target(branch[1] if branch else commit[1][:12], commit[1], "HEAD", pinned=False)
+        if not commit:
+            return None
+        return Target(branch[1] if branch else commit[1][:12], commit[1], "HEAD", pinned=False)
 
     def _list(self) -> dict[str, str]:
         """The commit of each tag and branch."""

@@ -107,8 +107,8 @@ class Writer:
         elif tag == "table":
             self._table(node)
         elif tag == "blockquote" or (tag in ("div", "aside") and _ADMONITIONS.intersection(classes)):
-            quoted = "\n\n".join(self._nested(children))
-            self._add(quoted and "\n".join(f"> {line}".rstrip() for line in quoted.split("\n")))
+            if quoted := "\n\n".join(self._nested(children)):
+                self._add("\n".join(f"> {line}".rstrip() for line in quoted.split("\n")))
         else:
             self._block(children)
 

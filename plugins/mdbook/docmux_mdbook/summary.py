@@ -31,7 +31,8 @@ def parse_summary(text: str) -> list[Item]:
             case {"Start": {"Heading": {"level": "H1"}}} if not depth:
                 title = _text_until(events, {"End": {"Heading": "H1"}})
                 # The first is the summary's own title.
-                items += [Item(title, kind="part")] if titled or items else []
+                if titled or items:
+                    items.append(Item(title, kind="part"))
                 titled = True
             case {"Start": {"List": _}}:
                 depth += 1

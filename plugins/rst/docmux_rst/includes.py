@@ -53,7 +53,9 @@ class Includes:
             else:
                 text = self._conversion.read_text(self._path(node, name))
             self._spend(len(text))
-            return (_literal_part if node.name == "literalinclude" else _part)(text, node.options)
+            if node.name == "literalinclude":
+                return _literal_part(text, node.options)
+            return _part(text, node.options)
         except TooLargeError:
             raise
         except DocmuxError as error:
@@ -126,7 +128,9 @@ def _range(written: str) -> slice:
     if not found or not (found[1] or found[3]):
         raise DocmuxError(f"{written!r} is no range of lines; write them as 1,3,5-10,20-")
     first = max(int(found[1] or 1), 1)
-    return slice(first - 1, (int(found[3]) if found[3] else None) if found[2] else first)
+    if not found[2]:
+        return slice(first - 1, first)
+    return slice(first - 1, int(found[3]) if found[3] else None)
 
 
 def _definition(text: str, name: str) -> slice:

@@ -15,7 +15,7 @@ from docmux_rst.pages import Pages, Place
 from docmux_rst.parser import Inliner, Role, new_document
 from docmux_rst.project import Project
 from docmux_rst.roles import show_role, split_title
-from docmux_rst.targets import Targets
+from docmux_rst.targets import Targets, names_of
 
 _MAY_HAVE_MARKUP = re.compile(r"[*`|\\]|_(?![^\W_])")
 _SHOWN = re.compile(r"(`+) ?(.*?) ?\1(?!`)|\\(.)|\*+|</?su[bp]>|<a id=[^>]*></a>", re.S)
@@ -70,7 +70,7 @@ class Inline:
 
     def footnote(self, node: nodes.Element) -> str:
         """The Markdown label of a footnote or of a reference to one. Unnamed ones pair up in order."""
-        name = node.get("refname") or "".join([*node["names"], *node["dupnames"]][:1])
+        name = node.get("refname") or "".join(names_of(node)[:1])
         self.ids.claim("" if "refname" in node else name)
         if not name:
             kind = "note" if node.get("auto") == 1 else "mark"
@@ -100,7 +100,7 @@ class Inline:
             case nodes.substitution_reference():
                 return self._substitute(" ".join(node.astext().split()))
             case nodes.target():
-                name = "".join([*node["names"], *node["dupnames"]])
+                name = "".join(names_of(node))
                 self.ids.claim(name)
                 return f'<a id="{label_id(name)}"></a>{escape(node.astext())}' if node.children else ""
         return escape(node.astext())

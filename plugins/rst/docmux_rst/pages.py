@@ -110,7 +110,7 @@ class Pages:
                 continue  # It is reported when it is converted.
             for label in _LABEL.finditer(text):
                 gap = _UP_TO_TITLE.match(text, label.end())
-                title = gap and _TITLE.match(text, gap.end())
+                title = _TITLE.match(text, gap.end()) if gap else None
                 name = _normal(label[1] or label[2])
                 labels.setdefault(name, Place(path, title[1].strip() if title else "", name))
             if titles_are_labels:

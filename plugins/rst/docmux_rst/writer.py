@@ -86,7 +86,8 @@ class Writer:
         match node:
             case nodes.paragraph():
                 text, line = node.astext(), _line_of(node)
-                self.out.paragraph(self.inline.markdown(text), line, line and line + text.count("\n"))
+                last = line + text.count("\n") if line else None
+                self.out.paragraph(self.inline.markdown(text), line, last)
             case Directive():
                 if not node.substitution:
                     self.write_directive(self, node)

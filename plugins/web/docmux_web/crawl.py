@@ -150,8 +150,10 @@ class Crawl:
         if self._in_a_row >= FAILURES_IN_A_ROW:
             raise DocmuxError(f"{FAILURES_IN_A_ROW} pages in a row failed, the last as {form.fault}")
         if form.fault and url in self._shelf.earlier:
-            self._failed += form.passing
-            self._gone += not form.passing
+            if form.passing:
+                self._failed += 1
+            else:
+                self._gone += 1
 
     def _conclude(self) -> None:
         had = len(set(self._shelf.earlier.values()))

@@ -24,7 +24,8 @@ _LOCATION = re.compile(r"<(?:(?!image:|video:)\w+:)?loc>\s*+(?:<!\[CDATA\[)?([^<
 def read_llms(page: Page, text: str) -> Page:
     links = absolute(page.url, llms_links(text))
     lines = [line for line in text.split("\n") if line.strip()]
-    if file_name(page.url).lower() != "llms.txt" or len(lines) > LINES_A_LINK * (len(links) + bool(links)):
+    most_lines = LINES_A_LINK * (len(links) + 1) if links else 0
+    if file_name(page.url).lower() != "llms.txt" or len(lines) > most_lines:
         return replace(page, kind="llms-full")
     # Its opening may hold advice that no page has.
     opening = re.split(r"^## ", text, maxsplit=1, flags=re.M)[0].split("\n")

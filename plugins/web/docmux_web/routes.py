@@ -24,14 +24,12 @@ def fetch(remote: Remote, draft: Draft) -> Copy:
             raise DocmuxError(
                 f"{remote.shown} does not have the hash that was listed for it; try again later"
             )
-        if start.kind == "archive" or start.kind == "text" or is_file:
+        if start.kind in ("archive", "text") or is_file:
             if start.body is None and draft.previous:
                 return draft.previous
-            return (
-                unpack(start.body or b"", remote, draft)
-                if start.kind == "archive"
-                else _one_file(start, draft)
-            )
+            if start.kind == "archive":
+                return unpack(start.body or b"", remote, draft)
+            return _one_file(start, draft)
         if start.kind == "html":
             return _site(reader, remote, draft, typed, start)
         site = Site(reader, remote, draft, folder_of(start.url))

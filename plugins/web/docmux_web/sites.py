@@ -37,10 +37,10 @@ class Site:
                 crawl.not_found.add(page.digest)
             elif is_within(url, base) and page.kind in ("llms", "llms-full"):
                 return self.from_llms(page)
-            elif (
-                page.kind == "llms" and (links := [each for each in page.links if is_within(each, base)])[1:]
-            ):
-                return self._from_links(links)
+            elif page.kind == "llms":
+                links = [each for each in page.links if is_within(each, base)]
+                if len(links) > 1:
+                    return self._from_links(links)
         whole = f"{base}llms-full.txt"
         if robots.allows(whole) and (page := self._reader.get_optional(whole)).kind == "llms-full":
             return self.from_llms(page)

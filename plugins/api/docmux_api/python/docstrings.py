@@ -152,7 +152,7 @@ class _Reader:
         elif not _MARKDOWN_CODE.match(self._line(1)) or self._line() or not text.endswith(":"):
             return inline(text)
         code = self._indented().strip("\n")
-        return "\n\n".join(filter(None, [inline(text), code and code_block(code)]))
+        return "\n\n".join(filter(None, [inline(text), code_block(code) if code else ""]))
 
     def _bullets(self) -> str:
         items = []

@@ -108,7 +108,7 @@ class _Reader:
         elif name == "__init__" and body:
             self._read_attributes(body, names)
         old = names.get(name)
-        if old in self._overloaded and old:
+        if old and old in self._overloaded:
             # The implementation goes first: it has the real defaults.
             old.signatures.insert(len(old.signatures) if "overload" in marks else 0, new.signatures[0])
             old.text, old.end = new.text or old.text, new.end

@@ -24,7 +24,9 @@ def _replacement(found: re.Match[str]) -> str:
     text, role = " ".join(found["code"].split()), (found["role"] or "").rpartition(":")[2]
     titled = _TITLED.fullmatch(text)
     if found["link"]:
-        return text if not titled else f"[{titled[1]}]({titled[2]})" if "://" in titled[2] else titled[1]
+        if not titled:
+            return text
+        return f"[{titled[1]}]({titled[2]})" if "://" in titled[2] else titled[1]
     if not role and not text.startswith("~"):
         return code_span(text) if text else found[0]
     if role in ("pep", "rfc"):

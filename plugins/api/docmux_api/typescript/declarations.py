@@ -62,7 +62,8 @@ def merge(names: dict[str, Definition], new: Definition) -> Definition:
         old.end = new.end
     old.signatures += new.signatures
     old.bases += new.bases
-    old.further_texts += [new.text] if old.text and new.text else []
+    if old.text and new.text:
+        old.further_texts.append(new.text)
     old.text = old.text or new.text
     for member in new.members.values():
         merge(old.members, member)
@@ -126,7 +127,8 @@ def _read_members(owner: Definition, body: Node) -> None:
             continue
         if node.type in _NAMELESS or name == "constructor":
             owner.signatures.append(f"    {_signature(node)}")
-            owner.further_texts += [text] if text else []
+            if text:
+                owner.further_texts.append(text)
         elif _MEMBER_NAME.fullmatch(name):
             member = Definition("function", name, owner.path, *lines_of(node), [_signature(node)], text)
             if node.type not in _METHODS:

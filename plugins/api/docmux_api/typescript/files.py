@@ -74,7 +74,8 @@ class Files:
     def imported(self, statement: Definition) -> Scope | None:
         """The module that an import or a re-export reads."""
         folder, specifier = key = posixpath.dirname(statement.path), statement.module
-        if ambient := None if self.of(statement).is_module else self.of(statement).ambient.get(specifier):
+        importer = self.of(statement)
+        if not importer.is_module and (ambient := importer.ambient.get(specifier)):
             return ambient
         if key not in self._imported:
             is_relative = specifier.startswith(".")

@@ -45,7 +45,8 @@ def _tags(comment: str) -> Iterator[tuple[str, str]]:
         if not in_code and (found := _TAG.match(line)):
             yield tag, "\n".join(lines).rstrip()
             tag, lines, line = found[1], [], found[2]
-        in_code ^= bool(FENCE.match(line))
+        if FENCE.match(line):
+            in_code = not in_code
         lines.append(line)
     yield tag, "\n".join(lines).rstrip()
 

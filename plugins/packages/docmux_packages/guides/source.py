@@ -19,7 +19,8 @@ class Guides(Source):
         if copy.pinned:
             # Its placeholders are filled from the installed code, so they are part of its content.
             code = package.identity if package.libraries else package.version
-            self.identity = code and digest([copy.root.parent.name, copy.commit, copy.folder, code])
+            if code:
+                self.identity = digest([copy.root.parent.name, copy.commit, copy.folder, code])
 
     def scan(self) -> Listing:
         copy, formats = self._copy, self._package.formats

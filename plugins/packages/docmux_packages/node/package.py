@@ -79,7 +79,9 @@ class NodePackage(Package):
         """The name that it was published by, and `react-query` for `@tanstack/react-query`."""
         scope, _, last = self.name.removeprefix("@").partition("/")
         # A last part such as `core` or `client` says nothing by itself; its scope does.
-        short = last if "-" in last else scope if last in ("core", "client") else ""
+        short = last if "-" in last else ""
+        if last in ("core", "client"):
+            short = scope
         names = [self.declares or short, text_at(self.fields, "name")]
         return [name for name in names if name != self.name and NAME.fullmatch(name)]
 
