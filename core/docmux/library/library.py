@@ -1,16 +1,13 @@
 """All the sources of a running server. Every tool, the core's or a plugin's, works through this."""
 
 import sys
-import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
-from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
@@ -26,6 +23,7 @@ from docmux.library.mount import LiveMount, Means
 from docmux.library.scopes import Scope, resolve, split_names
 from docmux.library.searching import Searching
 from docmux.library.tracker import GLANCE_SECONDS, Crew, Tracker
+from docmux.library.waiting import Waiting
 from docmux.library.watcher import Watcher
 from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
@@ -65,7 +63,8 @@ class LiveLibrary(Library):
         self._crew = Crew(
             self.storage, self._means.workers, self._scanned, self._indexed, polls=config.watch == "poll"
         )
-        self._moved = threading.Condition()
+        self._waiting = Waiting()
+        self.wait = self._waiting.wait
         self._owner = Owner()
         self.view = lru_cache(maxsize=16)(self._view)
         self.trackers = [self._track(declared) for declared in sources]
@@ -110,11 +109,10 @@ class LiveLibrary(Library):
         after = []
         for declared in sources:
             known = before.get((declared.type.name, declared.settings.name))
-            after.append(
-                known
-                if known and known.mount.declared.settings == declared.settings
-                else self._track(declared)
-            )
+            if known and known.mount.declared.settings == declared.settings:
+                after.append(known)
+            else:
+                after.append(self._track(declared))
         changed, self.trackers = after != self.trackers, after
         for tracker in before.values():
             if tracker not in after:
@@ -159,22 +157,8 @@ class LiveLibrary(Library):
         counts = [tracker.progress() for tracker in self.started()]
         return sum(done for done, _ in counts), sum(total for _, total in counts)
 
-    def wait(self, trackers: Sequence[Tracker], is_done: Callable[[Tracker], bool], deadline: float) -> None:
-        """Wait until each is done, or until `deadline` on the monotonic clock. Their jobs go first meanwhile."""
-        pending = [tracker for tracker in trackers if not is_done(tracker)]
-        if not pending:
-            return
-        step_aside()
-        with self._moved, _wanted([tracker.owner for tracker in pending]):
-            while (left := deadline - time.monotonic()) > 0:
-                pending = [tracker for tracker in pending if not is_done(tracker)]
-                if not pending:
-                    return
-                check_cancelled()
-                self._moved.wait(min(left, 0.25))
-
     def glance(self, is_done: Callable[[Tracker], bool] | None = None) -> None:
-        """Give a new server's quick sources the moment that they need to be scanned, or else to be done."""
+        """Wait briefly, just after the start, until each source is scanned or `is_done` holds for it."""
         trackers = [each for each in self.trackers if each.started_at]
         latest = max((each.started_at or 0 for each in trackers), default=0)
         self.wait(trackers, is_done or _is_scanned, latest + GLANCE_SECONDS)
@@ -247,7 +231,8 @@ class LiveLibrary(Library):
         self.wait(
             fetching, lambda each: not each.awaits_copy, time.monotonic() + self.config.search.wait_seconds
         )
-        return mount.holder(uri.address) if uri.address else mount, uri
+        holder = mount.holder(uri.address) if uri.address else mount
+        return holder, uri
 
     def read(self, text: str, subsections: bool = True) -> Excerpt:
         mount, uri = self.locate(text)
@@ -282,8 +267,7 @@ class LiveLibrary(Library):
         if renewed:
             # A view keeps files mapped that may have been removed.
             self.view.cache_clear()
-        with self._moved:
-            self._moved.notify_all()
+        self._waiting.wake()
 
     def _lost_store(self) -> None:
         for tracker in self.started():
@@ -292,18 +276,3 @@ class LiveLibrary(Library):
 
 def _is_scanned(tracker: Tracker) -> bool:
     return tracker.has_scanned or bool(tracker.error)
-
-
-@contextmanager
-def _wanted(owners: Sequence[Owner]) -> Iterator[None]:
-    now = time.monotonic()
-    for owner in owners:
-        owner.waiting += 1
-        # Among many, none is singled out.
-        if len(owners) <= 3:
-            owner.wanted_at = now
-    try:
-        yield
-    finally:
-        for owner in owners:
-            owner.waiting -= 1

@@ -1,31 +1,31 @@
 """Opening, scanning and reading one source, or one member of a source."""
 
-import hashlib
 import os
 import secrets
 import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
-from docmux.cache import entry_folder, private_folder, read_checked, write_checked
+from docmux.cache import entry_folder
 from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain, log
 from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN
-from docmux.index.analysis import language_code, language_problem
+from docmux.index.analysis import language_problem
 from docmux.index.schema import FORMAT
 from docmux.index.snapshot import Order
 from docmux.index.view import is_under
 from docmux.jobs.workers import BlamedError, Workers
 from docmux.library.api import Inventory, Mount, S
+from docmux.library.caching import cache_key, language_of, list_documents
 from docmux.library.excerpt import Excerpt, Style, cut_excerpt
 from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
@@ -33,8 +33,7 @@ from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
 from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
-from docmux.sources.source import Member, Source, SourceSettings
-from docmux.sources.stamps import Listing
+from docmux.sources.source import Member, Source
 from docmux.sources.uris import Addresses, Uri
 
 # Paging through a long document would otherwise parse it for each page.
@@ -97,7 +96,7 @@ class LiveMount(Mount):
     @property
     def source(self) -> Source:
         if self.error or not self._source:
-            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
+            raise self._unavailable()
         return self._source
 
     def source_as(self, kind: type[S]) -> S:
@@ -143,7 +142,7 @@ class LiveMount(Mount):
                     self.rescan()
                 inventory = self._inventory
         if not inventory:
-            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
+            raise self._unavailable()
         return inventory
 
     def rescan(self, paths: Collection[str] | None = None) -> None:
@@ -192,7 +191,7 @@ class LiveMount(Mount):
         if isinstance(file, Document):
             return file
         if not order:
-            raise DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
+            raise self._unavailable()
         try:
             converted = order.converter.ready(file) or self._means.workers.run(
                 order.converter.convert, file, path
@@ -238,6 +237,9 @@ class LiveMount(Mount):
         if self.order and self.order.converter.folder:
             shutil.rmtree(self.order.converter.folder, ignore_errors=True)
 
+    def _unavailable(self) -> DocmuxError:
+        return DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
+
     def _open(self) -> Source | None:
         try:
             if self.declared.again:
@@ -264,9 +266,9 @@ class LiveMount(Mount):
         place = source.root.real if source.root else str(self.settings.path)
         try:
             self.immutable = bool(source.identity)
-            key = self._key(source, place)
-            folder = self._means.cache and entry_folder(self._means.cache, key)
-            listing = self._list(source, folder)
+            key = cache_key(source, self.type, self.settings, self.prefix, place, self._means.revision)
+            folder = entry_folder(self._means.cache, key) if self._means.cache else None
+            listing = list_documents(source, self.prefix, folder)
             members = {member.name: self._mount_of(member) for member in source.members()}
             if before and before.listing.stamps.keys() == listing.stamps.keys():
                 addresses = before.addresses
@@ -283,7 +285,7 @@ class LiveMount(Mount):
             source=self.name,
             member=self.member.name if self.member else "",
             key=key,
-            language=self._language(source),
+            language=language_of(source, self.settings),
             weights=source.weights,
             stamps=inventory.listing.stamps,
             addresses=addresses,
@@ -293,25 +295,6 @@ class LiveMount(Mount):
             holds=lambda: not source.root or source.root.real == place,
         )
         self.members, self._inventory, self.error, self.warning = members, inventory, "", ""
-
-    def _list(self, source: Source, folder: Path | None) -> Listing:
-        """The source's listing. An immutable one is scanned once, by whichever process meets it first."""
-        if source.identity and folder and (kept := read_checked(folder / "listing")):
-            return Listing(dict.fromkeys(kept["paths"], ""), kept["problems"])
-        listing = source.scan()
-        if self.prefix or source.identity:
-            # The stamps of the same content differ from place to place.
-            stamps = {
-                self.prefix + path: "" if source.identity else stamp for path, stamp in listing.stamps.items()
-            }
-            listing = replace(listing, stamps=stamps)
-        if source.identity and folder:
-            with suppress(OSError):
-                private_folder(folder.parent)
-                write_checked(
-                    folder / "listing", {"paths": list(listing.stamps), "problems": listing.problems}
-                )
-        return listing
 
     def _mount_of(self, member: Member) -> "LiveMount":
         known = self.members.get(member.name)
@@ -324,21 +307,6 @@ class LiveMount(Mount):
             return False
         # An identity may be slow to learn, so that of a member which nobody has wanted is left unread.
         return not self._is_wanted or self.member.source.identity == member.source.identity
-
-    def _language(self, source: Source) -> str:
-        return language_code(self.settings.language or source.language)
-
-    def _key(self, source: Source, place: str) -> str:
-        """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache."""
-        unindexed = set(self.settings.unindexed) - (self.settings.own_keys() & SourceSettings.unindexed)
-        settings = "" if self.member else self.settings.model_dump_json(exclude=unindexed)
-        # A source's type may list other files of a folder for a file's path, or for one that was recognised.
-        is_file = not self.member and os.path.isfile(self.settings.path)
-        how = (os.path.realpath(self.settings.path) if is_file else "", self.settings.type is None)
-        content = ("identity", source.identity) if source.identity else ("place", place, *how)
-        facts = (self._means.revision, self.type.name, self.type.revision, content, self.prefix, settings)
-        text = repr((*facts, self._language(source), source.weights))
-        return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
     def _load(self, path: str) -> Document | File:
         try:
@@ -353,7 +321,7 @@ class LiveMount(Mount):
 def _likeness(member: Member) -> object:
     """Members that are alike in this need not be opened anew."""
     source = member.source
-    place = source.root and source.root.real
+    place = source.root.real if source.root else None
     return (
         type(source),
         source.version,

@@ -1,0 +1,51 @@
+"""A source's entry in the cache: the key that names it, and the listing that is kept there."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from docmux.cache import private_folder, read_checked, write_checked
+from docmux.index.analysis import language_code
+from docmux.sources.source import Source, SourceSettings, SourceType
+from docmux.sources.stamps import Listing
+
+
+def language_of(source: Source, settings: SourceSettings) -> str:
+    return language_code(settings.language or source.language)
+
+
+def cache_key(
+    source: Source, kind: SourceType, settings: SourceSettings, prefix: str, place: str, revision: object
+) -> str:
+    """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache.
+
+    `prefix` is empty unless the source is a member, and `place` is the real path that is scanned.
+    """
+    is_member = bool(prefix)
+    unindexed = set(settings.unindexed) - (settings.own_keys() & SourceSettings.unindexed)
+    indexed = "" if is_member else settings.model_dump_json(exclude=unindexed)
+    # Which files of a folder are listed can depend on whether `path` names one, and whether `type` is given.
+    is_file = not is_member and os.path.isfile(settings.path)
+    how = (os.path.realpath(settings.path) if is_file else "", settings.type is None)
+    content = ("identity", source.identity) if source.identity else ("place", place, *how)
+    facts = (revision, kind.name, kind.revision, content, prefix, indexed)
+    text = repr((*facts, language_of(source, settings), source.weights))
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
+
+
+def list_documents(source: Source, prefix: str, folder: Path | None) -> Listing:
+    """The source's listing. An immutable one is scanned once, by whichever process meets it first."""
+    if source.identity and folder and (kept := read_checked(folder / "listing")):
+        return Listing(dict.fromkeys(kept["paths"], ""), kept["problems"])
+    listing = source.scan()
+    if prefix or source.identity:
+        # The stamps of the same content differ from place to place.
+        stamps = {prefix + path: "" if source.identity else stamp for path, stamp in listing.stamps.items()}
+        listing = replace(listing, stamps=stamps)
+    if source.identity and folder:
+        with suppress(OSError):
+            private_folder(folder.parent)
+            write_checked(folder / "listing", {"paths": list(listing.stamps), "problems": listing.problems})
+    return listing

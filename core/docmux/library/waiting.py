@@ -1,0 +1,50 @@
+"""Calls that wait for sources to be fetched, scanned or indexed."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from docmux.cancelling import check_cancelled, step_aside
+from docmux.jobs.queue import Owner
+from docmux.library.tracker import Tracker
+
+
+class Waiting:
+    def __init__(self) -> None:
+        self._progress = threading.Condition()
+
+    def wait(self, trackers: Sequence[Tracker], is_done: Callable[[Tracker], bool], deadline: float) -> None:
+        """Wait until each is done, or until `deadline` on the monotonic clock. Their jobs go first meanwhile."""
+        pending = [tracker for tracker in trackers if not is_done(tracker)]
+        if not pending:
+            return
+        step_aside()
+        with self._progress, _wanted([tracker.owner for tracker in pending]):
+            while (left := deadline - time.monotonic()) > 0:
+                pending = [tracker for tracker in pending if not is_done(tracker)]
+                if not pending:
+                    return
+                check_cancelled()
+                self._progress.wait(min(left, 0.25))
+
+    def wake(self) -> None:
+        """Have every waiting call check its trackers again."""
+        with self._progress:
+            self._progress.notify_all()
+
+
+@contextmanager
+def _wanted(owners: Sequence[Owner]) -> Iterator[None]:
+    """Meanwhile the queue runs these owners' jobs before the others."""
+    now = time.monotonic()
+    for owner in owners:
+        owner.waiting += 1
+        # A call that waits for many sources favours none of them.
+        if len(owners) <= 3:
+            owner.wanted_at = now
+    try:
+        yield
+    finally:
+        for owner in owners:
+            owner.waiting -= 1
