@@ -159,3 +159,23 @@ def test_apply_runs_the_clients_command_and_makes_codex_wait(project):
     assert "another server" in project.run("register", "codex", "--apply", env=env, status=1).stderr
     assert file.read_text() == theirs
     assert "not on the PATH" in project.run("register", "claude", "--apply", env=env, status=1).stderr
+
+
+def test_what_the_commands_say_where_there_is_no_page_to_show(project):
+    docs = project.write({"a.md": "# Kiln\n\ntext", "stray.html": "<p>text</p>"}, "docs")
+    assert "- [Kiln](docs://a)" in project.run("read", "docs://", cwd=docs).stdout
+    assert "1 html file not taken for documentation" in project.run("check", cwd=docs).stdout
+    assert "There are no sources" in project.run("search", "x", cwd=project.path / "home", status=1).stderr
+
+
+def test_a_first_config_keeps_the_folders_own_documents(project):
+    repository = project.write({"a.md": "beluga"}, "lib")
+    for command in ("init -q -b main", "add .", "-c user.name=t -c user.email=t@example.org commit -qm a"):
+        subprocess.run(["git", *command.split()], cwd=repository, check=True)
+    app = project.write({"README.md": "walrus"}, "app")
+    project.run("add", repository.as_uri(), "--ref", "main", cwd=app)
+    found = project.run("search", "walrus beluga", cwd=app).stdout
+    (app / "docmux.yaml").unlink()
+    said = project.run("add", "../lib", "--config", "docmux.yaml", cwd=app).stdout
+    assert "served unasked: app" in said and "now needs --config" in said
+    assert "app://README" in found and "lib://a" in found

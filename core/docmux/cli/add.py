@@ -13,8 +13,8 @@ from docmux.cli.options import config_option, installed_plugins, open_gateway
 from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
 from docmux.config.editing import with_source
-from docmux.config.loading import files_of, load, named_file
-from docmux.config.sources import bare_entries, bare_entry
+from docmux.config.loading import FOUND_NAME, files_of, load, named_file
+from docmux.config.sources import absolute_path, bare_entries, bare_entry
 from docmux.config.urls import is_url
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline
@@ -37,7 +37,8 @@ def add(place: str, name: str | None, ref: str | None, inside: str | None, confi
         load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
     listed = (load_yaml(_read(file).encode()) or {}).get("sources")
     entry = _entry(place, ref, inside, file.parent, named)
-    kept = _project_entries(entry) if listed is None and not named else []
+    is_projects = file == absolute_path(FOUND_NAME)
+    kept = _project_entries(entry) if listed is None and is_projects else []
     others = [*(listed or []), *kept]
     known = next((each for each in listed or [] if _place_of(each) == _place_of(entry)), None)
     if known and name in (None, known["name"]):
@@ -56,6 +57,10 @@ def add(place: str, name: str | None, ref: str | None, inside: str | None, confi
         )
     elif not listed and "url" in entry:
         report.append("It serves only what it lists; `docmux add .` adds this folder's own documents.")
+    if is_projects and "url" not in entry and os.path.isabs(entry["path"]):
+        report.append(
+            f"It names a path outside its folder, so every command here now needs --config {file.name}."
+        )
     if place.startswith("http") and without_credentials(place) != place:
         report.append("The address holds credentials, so keep that file private.")
     return say("\n".join(report))
@@ -77,7 +82,8 @@ def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
     """What a project's folder serves with no config, which its first config should not take away."""
     entries = [each | {"path": "."} for each in bare_entries([], installed_plugins().source_types())]
     typed = [each for each in entries if "type" in each]
-    return entries if typed and "url" in new else typed
+    has_docs = any(name.lower().partition(".")[0] in ("readme", "docs", "doc") for name in os.listdir())
+    return entries if (typed or has_docs) and _place_of(new) != _place_of({}) else typed
 
 
 def _entry(place: str, ref: str | None, inside: str | None, folder: Path, named: bool) -> dict[str, str]:

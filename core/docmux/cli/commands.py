@@ -22,6 +22,7 @@ from docmux.cli.register import register
 from docmux.cli.sync import fetch_missing, sync
 from docmux.cli.terminal import harmless, say
 from docmux.errors import DocmuxError
+from docmux.gateway.contents import contents_page
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import heading_lines, no_hits, snippet_size
 from docmux.gateway.listing import NO_SOURCES, headline, problems_of
@@ -118,6 +119,8 @@ def search(
     if len(also) > MAX_ALSO:
         raise click.UsageError(f"--also can be given {MAX_ALSO} times at most; keep the likeliest wordings")
     gateway = open_gateway(config)
+    if not gateway.library.mounts:
+        raise DocmuxError(NO_SOURCES)
     fetch_missing(gateway)
     text = " ".join(query)
     with diverted_stdout():
@@ -160,7 +163,7 @@ def search(
             for piece, marked in hit.snippet(snippet_size(hit, number)).pieces()
         ]
         click.echo(
-            f"{click.style(citation, fg='cyan')}\n{click.style(trail, bold=True)}\n   {''.join(pieces)}"
+            f"{click.style(citation, fg='cyan')}\n{click.style(trail, bold=True)}\n   {''.join(pieces)}".rstrip()
         )
     return None
 
@@ -169,11 +172,17 @@ def search(
 @click.argument("uri")
 @config_option
 def read(uri: str, config: Path | None) -> None:
-    """Print a document or section, whole."""
+    """Print a document or section, whole; or the contents of a source that has no page at its top."""
     gateway = open_gateway(config)
     fetch_missing(gateway)
     with diverted_stdout():
-        text = gateway.library.read(uri).text
+        mount, parsed = gateway.library.locate(uri)
+        is_top = parsed.address.strip("/") == mount.prefix.strip("/")
+        if is_top and (mount.member or not mount.inventory().addresses.find(parsed.address)):
+            build(gateway.library, gateway.library.scopes(mount.label))
+            text = contents_page(gateway.library, mount.label, 0) + "\n"
+        else:
+            text = gateway.library.read(uri).text
     say(text, end="")
 
 

@@ -12,7 +12,10 @@ from docmux.hooks.host import Plugins
 from docmux.streams import diverted_stdout
 
 config_option = click.option(
-    "--config", type=Path, metavar="FILE", help="The config file. Default: ./docmux.yaml."
+    "--config",
+    type=Path,
+    metavar="FILE",
+    help="The config file. Default: ./docmux.yaml, which is trusted less unless it is named.",
 )
 fetch_option = click.option("--fetch", is_flag=True, help="Let the server fetch packages' guides.")
 tools_option = click.option(

@@ -15,12 +15,12 @@ from docmux.cli.terminal import harmless, say
 from docmux.errors import DocmuxError
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.listing import document_count
-from docmux.index.view import is_under
 from docmux.library.fetches import AT_ONCE
 from docmux.library.scopes import Scope
 from docmux.library.tracker import Tracker
 from docmux.names import counted
 from docmux.protocol.running import resume_collecting
+from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy, FetchTask
 from docmux.streams import diverted_stdout
 

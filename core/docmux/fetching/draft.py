@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from docmux.errors import DocmuxError
-from docmux.fetching.layout import docs_folder, is_under
+from docmux.fetching.layout import docs_folder
 from docmux.fetching.selection import described_by, files_at, files_of_docs, included_by
 from docmux.formats.formats import Formats
 from docmux.names import unknown_name
+from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy, Remote
 
 MAX_BYTES = 2**30

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from docmux.sources.globs import is_under
+
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".adoc")
 PROJECT_FILES = ("book.toml", "conf.py")
 """A generator's project starts at the folder that holds one of these."""
@@ -101,10 +103,6 @@ def without_copies(paths: Collection[str]) -> list[str]:
         for path in paths
         if not (_COPIES.search(path) or is_translation(path)) and translated.isdisjoint(_folders_above(path))
     ]
-
-
-def is_under(path: str, folder: str) -> bool:
-    return not folder or path == folder or path.startswith(f"{folder}/")
 
 
 def _folders_above(path: str) -> Iterator[str]:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from docmux.fetching.layout import PROJECT_FILES, is_under, pages_among, without_copies
+from docmux.fetching.layout import PROJECT_FILES, pages_among, without_copies
 from docmux.formats.formats import Formats
+from docmux.sources.globs import is_under
 
 _SETTINGS = re.compile(r"(?:^|/)(?:book\.toml|conf\.py|mkdocs\.ya?ml)$")
 _TOP_FILE = re.compile(r"(?:readme|changelog|changes|history|news|contributing)\.\w+", re.I)

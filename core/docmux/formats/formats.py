@@ -57,7 +57,17 @@ class Formats:
             for path, each in formats.items()
             if each and (each.name not in picked or path in picked[each.name])
         }
-        return self._readable(Listing(stamps, found.problems))
+        # Only by a format's own suffix: most `.txt` files are plainly not pages.
+        passed = Counter(
+            each.name
+            for path, each in formats.items()
+            if each and path not in stamps and path.endswith(each.suffixes[0])
+        )
+        notes = [
+            f"{counted(count, f'{name} file')} not taken for documentation; `include` can name any"
+            for name, count in passed.items()
+        ]
+        return self._readable(Listing(stamps, [*found.problems, *notes]))
 
     def _readable(self, listing: Listing) -> Listing:
         @cache

@@ -8,13 +8,13 @@ from functools import partial
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline, page_of_lines, source_lines
 from docmux.index.packs import Notes
-from docmux.index.view import is_under
 from docmux.library.library import LiveLibrary
 from docmux.library.mount import LiveMount
 from docmux.library.scopes import Scope
 from docmux.library.tracker import Tracker
 from docmux.names import counted
 from docmux.paging import clip
+from docmux.sources.globs import is_under
 from docmux.sources.source import Entry
 
 MAX_ENTRIES = 300

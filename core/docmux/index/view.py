@@ -14,6 +14,7 @@ from docmux.index.records import About, Passage, Record, Traits
 from docmux.index.schema import schemas
 from docmux.index.snapshot import Snapshot
 from docmux.index.stores import Packs, Store
+from docmux.sources.globs import is_under
 
 Scored = list[tuple[float, DocAddress]]
 
@@ -42,10 +43,6 @@ def any_of(clauses: Iterable[Query]) -> Query:
 
 def all_of(*clauses: Query) -> Query:
     return Query.boolean_query([(Occur.Must, clause) for clause in clauses])
-
-
-def is_under(path: str, prefix: str) -> bool:
-    return not prefix or path == prefix or path.startswith(f"{prefix}/")
 
 
 class Table:

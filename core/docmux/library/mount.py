@@ -22,7 +22,6 @@ from docmux.formats.markdown import MARKDOWN
 from docmux.index.analysis import language_problem
 from docmux.index.schema import FORMAT
 from docmux.index.snapshot import Order
-from docmux.index.view import is_under
 from docmux.jobs.workers import BlamedError, Workers
 from docmux.library.api import Inventory, Mount, S
 from docmux.library.caching import cache_key, language_of, list_documents
@@ -31,6 +30,7 @@ from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
+from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Member, Source

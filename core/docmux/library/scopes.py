@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from docmux.errors import DocmuxError
-from docmux.index.view import is_under
 from docmux.library.tracker import Tracker
 from docmux.names import unknown_name
+from docmux.sources.globs import is_under
 
 
 @dataclass(frozen=True)

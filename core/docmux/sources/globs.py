@@ -27,6 +27,11 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(MARKDOWN_SUFFIXES)
 
 
+def is_under(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies in it. Every path lies in the empty one."""
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
 class Globs:
     """`include` less `exclude`, outside folders named in `skip`. An extension matches in any letter case.
 
