@@ -78,9 +78,12 @@ class Bench:
     def is_book(self, corpus: str) -> bool:
         return (self.corpora / corpus / "book.toml").exists()
 
+    def is_markdown(self, corpus: str) -> bool:
+        return not (self.corpora / corpus / "docs/conf.py").exists()
+
     def source(self, corpus: str) -> dict[str, Any]:
         folder = self.corpora / corpus
-        is_recognised = self.is_book(corpus) or not self.files(corpus)
+        is_recognised = self.is_book(corpus) or not self.is_markdown(corpus)
         return {"name": corpus, "path": str(folder)} if is_recognised else tree(corpus, folder)
 
     def config(

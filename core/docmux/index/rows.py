@@ -4,7 +4,6 @@ import hashlib
 import math
 import re
 from functools import lru_cache
-from itertools import chain, filterfalse
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
@@ -95,7 +94,7 @@ def build_rows(
     outlined = [*label, *headings.values()]
     row = ids | _fields(outlined, bodies, weights) | {field: each.stems for field, each in about.items()}
     row["payload"] = to_json(record.about)
-    unseen = {*filterfalse(seen.__contains__, chain.from_iterable(each.chunks for each in outlined + bodies))}
+    unseen = set[str]().union(*(each.chunks for each in outlined + bodies)) - seen
     seen |= unseen
     row["words"] = " ".join(spellings(unseen))
     return Rows([row], sections)
