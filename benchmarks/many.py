@@ -12,7 +12,7 @@ from benchmarks.bench import DOCMUX, Bench, docmux, latencies, table
 from benchmarks.stdio import Stdio
 
 SOURCES, MEMBERS = 200, 300
-STARTS = 5
+STARTS = 3
 FOLDERS = 20_000
 NOISY_SECONDS = 10
 

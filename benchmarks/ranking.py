@@ -156,7 +156,9 @@ def run(bench: Bench) -> None:
         "docmux": [each for name in bench.names for each in ask_docmux(bench, name, [bench.source(name)])]
     }
     if bench.peer("qmd"):
-        systems["qmd"] = [each for name in filter(bench.is_markdown, bench.names) for each in _ask_qmd(bench, name)]
+        systems["qmd"] = [
+            each for name in filter(bench.is_markdown, bench.names) for each in _ask_qmd(bench, name)
+        ]
     if bench.peer("mdbook-mcp-server"):
         books = filter(bench.is_book, bench.names)
         systems["mdbook-mcp-server"] = [each for name in books for each in _ask_mdbook_server(bench, name)]

@@ -25,9 +25,9 @@ from benchmarks.bench import (
 )
 from benchmarks.stdio import Stdio
 
-STARTS = 7
+STARTS = 5
 IDLE_SECONDS = 5
-CALLS = 3_000
+CALLS = 2_000
 ROWS = (
     "Cold index, s",
     "Peak memory, MB",
@@ -49,7 +49,6 @@ def run(bench: Bench) -> None:
     count = len(bench.files(corpus))
     shapes = {
         "docmux": [bench.source(corpus)],
-        "a tenth": bench.copy(corpus, "tenth", lambda number: None if number % 10 else "tenth"),
         "one 10 MB file": _one_file(bench, corpus, 10),
     }
     columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}

@@ -321,3 +321,21 @@ def test_files_that_no_pack_describes_are_removed_once_they_are_old(project):
     assert (
         set(index_files(project)) == kept | {folder / f"{'b' * 32}.idx"} and not (folder / "x.tmp").exists()
     )
+
+
+def test_many_small_sources_are_bundled_with_no_change_to_their_hits(project):
+    project.write({f"s{n}/a.md": f"# A\n\n{'walrus ' * n}\n\n## B\n\nwalrus seal{n}" for n in range(1, 15)})
+    config = ["--config", project.config([{"name": f"s{n}", "path": f"s{n}"} for n in range(1, 15)])]
+
+    def ask():
+        return project.run("search", "walrus seal3", "--limit", "30", "--json", *config).stdout
+
+    apart = ask()
+    project.run("index", *config)
+    [bundled] = project.cache.glob("indexes/segments/bbbbbbbb*1.store")
+    assert ask() == apart
+    flip(bundled)
+    assert ask() == apart and not bundled.exists()
+    project.run("index", *config)
+    project.write({"s3/a.md": "gone"})
+    assert "s3://" not in ask()

@@ -23,6 +23,7 @@ def build(library: LiveLibrary, scopes: Sequence[Scope], thorough: bool = False)
             meaning.start(os.cpu_count() or 1, lambda: library.ready)
             wait("Embedding", lambda: meaning.finished or not thorough, meaning.progress)
         if thorough and library.storage.disk:
+            library.bundle()
             library.storage.disk.sweep()
 
 

@@ -11,7 +11,8 @@ from docmux.index.batches import Loaded, load_batch, repack_batch
 from docmux.index.building import Batch, Built, build
 from docmux.index.packs import Cover, Pack
 from docmux.index.snapshot import Order, Snapshot
-from docmux.index.stores import Storage, Store
+from docmux.index.storage import Storage
+from docmux.index.stores import Store
 from docmux.index.view import DamagedError
 from docmux.jobs.queue import CORES, Job, Owner, Queue
 from docmux.jobs.workers import BlamedError, Workers

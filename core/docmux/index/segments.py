@@ -68,17 +68,37 @@ class Scratch:
         private_folder(folder.parent)
         self._folder = private_folder(folder)
         self._top = Path(tempfile.mkdtemp(".tmp", dir=folder))
-        self._indexes: list[Index] = []
+        self._places = [self._top / "documents", self._top / "sections"]
+        self._writers: list[IndexWriter] = []
 
     def write(self, documents: Iterable[Rows], name: str) -> None:
-        places = [private_folder(self._top / str(table)) for table in range(2)]
-        self._indexes = self._indexes or list(map(open_index, schemas(), places))
-        writers = [index.writer(HEAP_BYTES, num_threads=1) for index in self._indexes]
+        writers = self._writers = self._writers or self._start(self._create())
         for writer in writers:
             writer.delete_all_documents()
         add_rows(writers, documents)
-        finish(writers)
-        for table, place in enumerate(places):
+        for writer in writers:
+            writer.commit()
+        self._move_out(name)
+
+    def merge(self, packs: Mapping[str, tuple[int, int]], name: str) -> None:
+        """Copy the rows of `packs` into one. Tantivy does so unasked for eight or more segments of a size."""
+        indexes = self._create()
+        for table, place in enumerate(self._places):
+            for file in (f"{pack}{table}.{kind}" for pack in packs for kind in KINDS):
+                shutil.copyfile(self._folder / file, place / file)
+            meta = json.loads((place / "meta.json").read_bytes())
+            (place / "meta.json").write_text(json.dumps(meta | {"segments": _listed(packs, table)}))
+        finish(self._start(indexes))
+        self._move_out(name)
+
+    def _create(self) -> list[Index]:
+        return list(map(open_index, schemas(), map(private_folder, self._places)))
+
+    def _start(self, indexes: list[Index]) -> list[IndexWriter]:
+        return [index.writer(HEAP_BYTES, num_threads=1) for index in indexes]
+
+    def _move_out(self, name: str) -> None:
+        for table, place in enumerate(self._places):
             segments = json.loads((place / "meta.json").read_bytes())["segments"]
             assert len(segments) <= 1
             for segment in segments:
@@ -87,7 +107,7 @@ class Scratch:
                     written.replace(self._folder / f"{name}{table}.{kind}")
 
     def close(self) -> None:
-        self._indexes = []
+        self._writers = []
         shutil.rmtree(self._top, ignore_errors=True)
 
 
@@ -109,19 +129,19 @@ class Joiner:
                 (self._folder / ".managed.json").unlink(missing_ok=True)
                 self._tables.append((open_index(schema, self._folder), json.loads(meta.read_bytes())))
             for table, (index, empty) in enumerate(self._tables):
-                segments = [
-                    {
-                        "segment_id": str(uuid.UUID(f"{name}{table}")),
-                        "max_doc": counts[table],
-                        "deletes": None,
-                    }
-                    for name, counts in packs.items()
-                    if counts[table]
-                ]
-                _overwrite(meta, json.dumps(empty | {"segments": segments}).encode())
+                _overwrite(meta, json.dumps(empty | {"segments": _listed(packs, table)}).encode())
                 index.reload()
                 searchers.append(index.searcher())
         return searchers
+
+
+def _listed(packs: Mapping[str, tuple[int, int]], table: int) -> list[dict[str, Any]]:
+    """The segments of one table, as `meta.json` lists them."""
+    return [
+        {"segment_id": str(uuid.UUID(f"{name}{table}")), "max_doc": counts[table], "deletes": None}
+        for name, counts in packs.items()
+        if counts[table]
+    ]
 
 
 def _overwrite(path: Path, data: bytes) -> None:

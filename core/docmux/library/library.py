@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
 from docmux.formats.formats import Formats
 from docmux.index.snapshot import Snapshot
-from docmux.index.stores import Storage
+from docmux.index.storage import Storage
 from docmux.index.view import Part, View
 from docmux.jobs.queue import Job, Owner
 from docmux.library.api import Library, Mount
@@ -33,6 +34,7 @@ from docmux.semantic.meaning import Meaning
 from docmux.sources.uris import Uri
 
 SWEEP_AFTER_SECONDS = 30
+BUNDLE_AFTER_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class LiveLibrary(Library):
         self._waiting = Waiting()
         self.wait = self._waiting.wait
         self._owner = Owner()
+        self._bundle_job = Job(self._owner, self.bundle)
         self.view = lru_cache(maxsize=16)(self._view)
         self.trackers = [self._track(declared) for declared in sources]
         self.meaning = Meaning(config, self._snapshots, self._view) if config.search.semantic else None
@@ -121,6 +124,16 @@ class LiveLibrary(Library):
             tracker.start()
         self._indexed()
         return changed
+
+    def bundle(self) -> None:
+        """Make a search of many small sources as quick as a search of one."""
+        disk = self.storage.disk
+        if disk and disk is self.storage.store:
+            snapshots = [snapshot for each in self.started() if each.built and (snapshot := each.snapshot)]
+            # The packs may be replaced meanwhile, or the disk be full. Searches do without.
+            with suppress(OSError, ValueError):
+                if disk.bundle({pack: each.order.key for each in snapshots for pack in each.packs}):
+                    self.view.cache_clear()
 
     def later(self, work: Callable[[], None], delay: float = 0) -> None:
         """Have the queue do `work`."""
@@ -178,7 +191,11 @@ class LiveLibrary(Library):
     ) -> Results:
         hybrid = self.meaning.retrieve if self.meaning and by_meaning else None
         searching = Searching(
-            self.wait, self.view, self.storage, wait_seconds or self.config.search.wait_seconds
+            self.wait,
+            self.view,
+            self.view.cache_clear,
+            self.storage,
+            wait_seconds or self.config.search.wait_seconds,
         )
         return searching.run(request, scopes, hybrid)
 
@@ -267,6 +284,8 @@ class LiveLibrary(Library):
         if renewed:
             # A view keeps files mapped that may have been removed.
             self.view.cache_clear()
+            if self._crew.watcher:
+                self._crew.queue.request(self._bundle_job, BUNDLE_AFTER_SECONDS)
         self._waiting.wake()
 
     def _lost_store(self) -> None:

@@ -30,7 +30,6 @@ from docmux.markdown.outline import Outline
 from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
-from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Member, Source
@@ -170,8 +169,12 @@ class LiveMount(Mount):
         return self.member_at(address)
 
     def member_at(self, address: str) -> "LiveMount":
-        names = [name for name in self.members if is_under(address, name)]
-        return self.members[max(names, key=len)] if names else self
+        members = self.members
+        while members and address:
+            if address in members:
+                return members[address]
+            address = address.rpartition("/")[0]
+        return self
 
     def uri(self, path: str, fragment: str = "") -> Uri:
         return Uri(self.name, self.holder(path).inventory().addresses.of_path.get(path, path), fragment)

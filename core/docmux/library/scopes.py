@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from docmux.errors import DocmuxError
@@ -23,6 +24,7 @@ class Scope:
         return f"{self.tracker.mount.name}/{self.prefix}" if self.prefix else self.tracker.mount.label
 
 
+@lru_cache(maxsize=4096)
 def loose(name: str) -> str:
     """A name as people may spell it: `Flask_Login` is `flask-login`."""
     return re.sub(r"[-_.]+", "-", name.lower())

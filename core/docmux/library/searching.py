@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from docmux.errors import DocmuxError
-from docmux.index.stores import Storage
+from docmux.index.storage import Storage
 from docmux.index.view import DamagedError, Part, View
 from docmux.library.scopes import Scope
 from docmux.library.steering import Mention, lacking_in, named_in
@@ -22,6 +22,7 @@ NAMES_SHOWN = 8
 class Searching:
     wait: Callable[[Sequence[Tracker], Callable[[Tracker], bool], float], None]
     view: Callable[[tuple[Part, ...]], View]
+    forget_views: Callable[[], None]
     storage: Storage
     wait_seconds: float
 
@@ -107,6 +108,7 @@ class Searching:
 
     def _mend(self, error: DamagedError, scopes: Sequence[Scope]) -> None:
         self.storage.store.remove(error.packs)
+        self.forget_views()
         for scope in scopes:
             snapshot = scope.tracker.snapshot
             if snapshot and any(pack in error.packs for pack in snapshot.packs):

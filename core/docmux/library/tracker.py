@@ -11,7 +11,7 @@ from docmux.errors import DocmuxError
 from docmux.index.analysis import language_problem
 from docmux.index.indexer import Indexer
 from docmux.index.snapshot import Snapshot
-from docmux.index.stores import Storage
+from docmux.index.storage import Storage
 from docmux.jobs.queue import Job, Owner, Queue
 from docmux.jobs.workers import Workers
 from docmux.library.api import Inventory
