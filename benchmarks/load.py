@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 from mcp import Client
 
-from benchmarks.bench import DOCMUX, Bench, percentiles, table
+from benchmarks.bench import DOCMUX, Bench, measure, percentiles, table
 
 CLIENTS = 50
 SECONDS = 30
@@ -24,6 +24,7 @@ def run(bench: Bench) -> None:
     rows = [[name, *_measure(bench, program, sources)] for name, program in programs.items()]
     header = [
         "",
+        "Cold index, s",
         "Calls",
         "Failed",
         "Calls a second",
@@ -36,7 +37,7 @@ def run(bench: Bench) -> None:
 
 def _measure(bench: Bench, program: list[str], sources: list[dict[str, Any]]) -> list[float]:
     config = bench.config("load", sources)
-    subprocess.run([*program, "index", *config], check=True, capture_output=True)
+    indexing, _ = measure([*program, "index", *config])
     command = [*program, "serve", *config, "--transport", "http", "--port", "0"]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -47,7 +48,14 @@ def _measure(bench: Bench, program: list[str], sources: list[dict[str, Any]]) ->
             used = sum(server.cpu_times()[:2])
         finally:
             server.terminate()
-    return [len(times), len(failures), len(times) / SECONDS, *percentiles(times), 1000 * used / len(times)]
+    return [
+        indexing,
+        len(times),
+        len(failures),
+        len(times) / SECONDS,
+        *percentiles(times),
+        1000 * used / len(times),
+    ]
 
 
 async def _load(url: str, queries: list[str], files: list[Path]) -> tuple[list[float], list[object]]:
