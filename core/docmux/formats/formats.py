@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from operator import methodcaller
 
 from docmux.formats.format import Format
 from docmux.formats.markdown import MARKDOWN
@@ -70,6 +71,10 @@ class Formats:
         return self._readable(Listing(stamps, [*found.problems, *notes]))
 
     def _readable(self, listing: Listing) -> Listing:
+        # A large tree is nearly always all Markdown, and this is asked at each edit.
+        if all(map(methodcaller("endswith", ".md"), listing.stamps)):
+            return listing
+
         @cache
         def reason(ending: str) -> str:
             each = self.of(f".{ending}")

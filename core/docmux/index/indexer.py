@@ -124,10 +124,11 @@ class Indexer:
         if not (missing or untidy):
             if not building:
                 self._rest(order)
-        elif not self._turn.is_held(store, order.key):
-            got = self._turn.take(store, order.key, progress=set(cover.places))
-            # Even with the lock, look again: its last holder may just have done the work.
-            self._queue.request(self._step_job, 0 if got else LOOK_AGAIN_SECONDS)
+        elif not self._turn.take(store, order.key, progress=set(cover.places)):
+            self._queue.request(self._step_job, LOOK_AGAIN_SECONDS)
+        elif set(store.packs(order.key)).difference(cover.places):
+            # The lock's last holder has just added to them, and may have done this work.
+            self._queue.request(self._step_job)
         elif len(self._batches) <= CORES:
             self._start(
                 order,
@@ -230,10 +231,9 @@ class _Turn:
         self._progress: object = None
         self._since = 0.0
 
-    def is_held(self, store: Store, key: str) -> bool:
-        return self._held == (store, key)
-
     def take(self, store: Store, key: str, progress: object) -> bool:
+        if self._held == (store, key):
+            return True
         if self._held:
             self.release()
         if progress != self._progress:

@@ -8,6 +8,8 @@ So a killed process or a full disk can lose nothing, and any process can use the
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import compress, count
+from operator import eq, not_
 from typing import NamedTuple
 
 _PLACE_BITS = 19
@@ -89,16 +91,16 @@ class Cover:
         cover = cls()
         wanted = dict(stamps)
         for pack in sorted(packs, key=lambda pack: pack.created, reverse=True):
-            places = cover.places[pack] = []
-            for place, path in enumerate(pack.paths):
-                if path not in wanted:
-                    continue
-                notes = pack.notes.get(path)
-                if wanted[path] == pack.stamps[place] and (not notes or is_fresh(notes.needs)):
-                    places.append(place)
-                    del wanted[path]
-                else:
-                    cover.outdated.setdefault(path, (pack, place))
+            # This runs several times for each edit, so the passes over all documents are left to C.
+            current = list(map(eq, map(wanted.get, pack.paths), pack.stamps))
+            if spoilt := {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}:
+                current = [
+                    same and path not in spoilt for same, path in zip(current, pack.paths, strict=True)
+                ]
+            places = cover.places[pack] = list(compress(count(), current))
+            list(map(wanted.pop, compress(pack.paths, current)))
+            for place in compress(count(), map(not_, current)) if len(places) < len(current) else ():
+                cover.outdated.setdefault(pack.paths[place], (pack, place))
         kept = wanted.keys() - failed
         cover.outdated = {path: each for path, each in cover.outdated.items() if path in kept}
         for pack, place in cover.outdated.values():
@@ -118,7 +120,7 @@ class Cover:
     def untidy(self, thorough: bool, may_change: Callable[[Pack], bool]) -> list[Pack]:
         """The packs worth making again: stale rows skew scores a little, and many packs slow searches."""
         used = {pack: len(places) for pack, places in self.places.items() if places}
-        spoilt = [pack for pack, count in used.items() if count < len(pack.paths) and may_change(pack)]
+        spoilt = [pack for pack, live in used.items() if live < len(pack.paths) and may_change(pack)]
         stale = sum(len(pack.paths) - used[pack] for pack in spoilt)
         if not thorough and stale < STALE_SHARE * sum(used.values()):
             spoilt = []
