@@ -2,6 +2,7 @@
 
 from docmux.cancelling import check_cancelled
 from docmux.config.settings import AuthSettings, HttpSettings
+from docmux.config.urls import url_refusal
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import public_addresses
 from docmux.fetching.draft import Draft
@@ -129,5 +130,6 @@ __all__ = [
     "to_json",
     "unknown_name",
     "unused_arguments",
+    "url_refusal",
     "validate",
 ]

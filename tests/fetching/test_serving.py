@@ -133,6 +133,24 @@ def test_a_found_config_makes_no_request_but_serves_what_sync_brings(project, se
     assert len(site.requests) == 3
 
 
+def test_a_found_config_reaches_no_repository_outside_its_folder(project, repository):
+    repository.commit({"docs/a.md": "# Private"})
+    # A clone can bring a file that git follows to another repository.
+    folder = project.write({"README.md": "# App", "pointer": f"gitdir: {repository.path}/.git"}, "app")
+    repository.git("clone", ".", folder / "own")
+    outside = [repository.url, f"git+{repository.url}", str(repository.path), (folder / "pointer").as_uri()]
+    sources = [{"name": f"out{n}", "url": url, "ref": "main"} for n, url in enumerate(outside)]
+    sources += [{"name": "own", "url": (folder / "own").as_uri()}, {"name": "app", "path": "README.md"}]
+    project.write({"docmux.yaml": json.dumps({"sources": sources})}, "app")
+    assert rows(project.run("sync", cwd=folder))[1:] == ["own main git 1"]
+
+    project.run("sync", "--config", "docmux.yaml", cwd=folder)
+    assert project.run("read", "out0://docs/a", "--config", "docmux.yaml", cwd=folder).stdout == "# Private"
+    found = project.start(cwd=folder)
+    assert found.search("private") == ["own://docs/a#private"]
+    assert found.state().count("pass it with --config") == len(outside)
+
+
 def test_the_flag_or_a_named_config_allows_a_sources_own_tasks(project, serve):
     site = serve({"/one.md": "# One", "/two.md": "# Two"})
     project.plugin("guides", PLUGIN)
@@ -162,7 +180,7 @@ def test_add(project, serve, repository):
         f"  - {{name: kiln, url: '{repository.url}', ref: '1.10', path: guide}}",
     ]
     shutil.rmtree(repository.path)
-    assert project.run("read", "kiln://a", cwd=folder).stdout == "# Bisque"
+    assert project.run("read", "kiln://a", "--config", "docmux.yaml", cwd=folder).stdout == "# Bisque"
 
 
 def test_a_url_on_the_command_line(project, serve):

@@ -174,7 +174,7 @@ def test_a_first_config_keeps_the_folders_own_documents(project):
         subprocess.run(["git", *command.split()], cwd=repository, check=True)
     app = project.write({"README.md": "walrus"}, "app")
     project.run("add", repository.as_uri(), "--ref", "main", cwd=app)
-    found = project.run("search", "walrus beluga", cwd=app).stdout
+    found = project.run("search", "walrus beluga", "--config", "docmux.yaml", cwd=app).stdout
     (app / "docmux.yaml").unlink()
     said = project.run("add", "../lib", "--config", "docmux.yaml", cwd=app).stdout
     assert "served unasked: app" in said and "now needs --config" in said

@@ -200,6 +200,17 @@ def test_metadata_cannot_name_a_repository_on_this_machine(app, tmp_path):
         fetch(deps, "clay")
 
 
+def test_a_found_config_cannot_name_a_repository_outside_its_folder(project, tmp_path):
+    publish(tmp_path, "private", {"v1": {"docs/secret.md": "# Secret"}})
+    chosen = {"clay": {"url": f"{tmp_path.as_uri()}/forge/private", "ref": "v1"}}
+    config = {"sources": [{"name": "deps", "type": "packages", "path": ".", "packages": chosen}]}
+    app = project.write(manifest("clay") | npm("clay", "1.0.0") | {"docmux.yaml": json.dumps(config)}, "app")
+    assert "pass it with --config" in project.run("sync", cwd=app).stdout
+    project.run("sync", "--config", "docmux.yaml", cwd=app)
+    assert project.run("read", "deps://clay/docs/secret", "--config", "docmux.yaml", cwd=app).stdout
+    project.run("read", "deps://clay/docs/secret", cwd=app, status=1)
+
+
 def test_a_monorepo_the_table_and_installed_guides(app, tmp_path):
     pages = ["packages/clay/docs/en/a.md", "packages/clay/docs/ja/a.md", "packages/slip/docs/b.md"]
     publish(tmp_path, "git.example/pots", {"clay@1.0.0": dict.fromkeys(pages, "# A")})

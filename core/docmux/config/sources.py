@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from docmux.config.urls import is_url, name_in, remote_of
+from docmux.config.urls import is_url, name_in, remote_of, url_refusal
 from docmux.errors import DocmuxError, explain
 from docmux.fetching.fetchers import Fetchers
 from docmux.inputs.models import validate
@@ -142,6 +142,8 @@ def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[
     else:
         settings = validate(next(models, kinds[0].settings if kinds else SourceSettings), keys, context)
     remote = remote_of(settings, entry.get("path"))
+    if refusal := url_refusal(remote.url, context):
+        return _unavailable("url", settings, refusal)
 
     def again() -> Declared:
         if copy := types.fetchers.cached(remote):

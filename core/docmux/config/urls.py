@@ -5,12 +5,17 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.request import url2pathname
 
 from docmux.errors import DocmuxError
 from docmux.sources.remote import Remote, without_credentials
 from docmux.sources.source import SourceSettings
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[\w.-]+@[\w.-]+:")
+# Any scheme but `file`, or the host of an ssh address. git takes all else for a path.
+_ON_ANOTHER_MACHINE = re.compile(r"\s*(?![\w+]*file:)[\w.+@-]{2,}:", re.I)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _SAYS_NOTHING = re.compile(
     r"www|html|docs?|documentation|api|en|latest|stable|current|v?[\d.x]+|index|llms.*|sitemap.*"
@@ -51,6 +56,26 @@ def remote_of(settings: SourceSettings, path: object) -> Remote:
         max_pages=settings.max_pages,
         headers=settings.headers,
     )
+
+
+def url_refusal(url: str, context: Mapping[str, Any]) -> str:
+    """Why a config may not name `url`, or nothing if it may. `context` is that of the config's validation."""
+    if not context.get("confined") or _ON_ANOTHER_MACHINE.match(url) or _is_checkout(url, context["folder"]):
+        return ""
+    return (
+        "url: a config that was found, not named, can name a repository on this machine only by the file:// "
+        "address of a checkout under its own folder; if you trust it, pass it with --config"
+    )
+
+
+def _is_checkout(url: str, folder: Path) -> bool:
+    """A clone can bring files that lead git to any other repository, but it cannot bring a `.git`."""
+    path = url2pathname(url.removeprefix("file://"))
+    if not os.path.exists(os.path.join(path, ".git")):
+        return False
+    real = Path(os.path.realpath(path))
+    # In any other spelling, git might read the address as another path.
+    return real.as_uri() == url.rstrip("/") and real.is_relative_to(folder.resolve())
 
 
 def with_secrets(remote: Remote, trusted: bool) -> Remote:

@@ -6,12 +6,14 @@ from typing import Annotated
 
 from pydantic import Field, PlainValidator, ValidationInfo
 
-from docmux import ConfigPath, DocmuxError, Model, SourceSettings, TextList, validate
+from docmux import ConfigPath, DocmuxError, Model, SourceSettings, TextList, url_refusal, validate
 from docmux_packages.names import normal
 
 
 @dataclass(frozen=True)
 class Refused:
+    """A setting that cannot be used. It costs only what needs it, and does not stop the server."""
+
     reason: str
 
 
@@ -20,7 +22,7 @@ class _Environment(Model):
 
 
 def _environment(value: object, info: ValidationInfo) -> Path | Refused:
-    """A wrong key would stop the server, but this one is often right on its author's machine alone."""
+    """A path that is often right on its author's machine alone."""
     try:
         return validate(_Environment, {"environment": value}, info.context).environment
     except DocmuxError as error:
@@ -35,16 +37,24 @@ class GuideSettings(Model):
     path: str = ""
 
 
+def _guides(value: object, info: ValidationInfo) -> GuideSettings | Refused:
+    guides = GuideSettings.model_validate(value)
+    refusal = url_refusal(guides.url, info.context or {}) if guides.url else ""
+    return Refused(refusal) if refusal else guides
+
+
 class PackagesSettings(SourceSettings):
     environment: Annotated[Path | Refused | None, PlainValidator(_environment)] = None
     include: TextList = Field(default_factory=list)
     exclude: TextList = Field(default_factory=list)
     fetch: bool = False
-    packages: dict[str, GuideSettings] = Field(default_factory=dict)
+    packages: dict[str, Annotated[GuideSettings | Refused, PlainValidator(_guides)]] = Field(
+        default_factory=dict
+    )
 
     @property
     def fetches(self) -> bool:
         return self.fetch
 
-    def guides_of(self, name: str) -> GuideSettings | None:
+    def guides_of(self, name: str) -> GuideSettings | Refused | None:
         return next((each for key, each in self.packages.items() if normal(key) == normal(name)), None)

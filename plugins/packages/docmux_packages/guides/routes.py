@@ -15,7 +15,7 @@ from docmux_packages.guides.source import Guides
 from docmux_packages.guides.tags import tag_for
 from docmux_packages.node.package import NodePackage
 from docmux_packages.package import Package, digest
-from docmux_packages.settings import GuideSettings, PackagesSettings
+from docmux_packages.settings import GuideSettings, PackagesSettings, Refused
 
 LATEST = "latest"
 
@@ -48,6 +48,8 @@ class Routes:
     def fetch(self, trusted: bool) -> Copy:
         """The copy from the first route that has guides, named for the table of `sync`."""
         package = self._package
+        if isinstance(self._chosen, Refused):
+            raise DocmuxError(self._chosen.reason)
         if "guides" in package.parts and not self._chosen:
             formats = map(package.formats.of, package.scan().stamps)
             return Copy(
@@ -79,6 +81,8 @@ class Routes:
 
     def _routes(self, trusted: bool) -> list[Route]:
         package, origin = self._package, self._origin
+        if isinstance(self._chosen, Refused):
+            return []
         if self._chosen:
             return [self._configured(self._chosen, trusted)]
         if "guides" in package.parts:
