@@ -239,6 +239,11 @@ def test_the_config_says_where_guides_are(app, tmp_path, chosen, version):
     assert (deps.files("clay/docs"), deps["clay/docs"].version) == (["a.md"], version)
 
 
+def test_a_misspelt_key_of_guides_gets_the_right_one(app):
+    with pytest.raises(DocmuxError, match=r"packages\.clay: unknown key 'urll'; did you mean 'url'"):
+        Scanned(app, manifest(), packages={"clay": {"urll": "https://git.example/clay"}})
+
+
 def test_a_branch_that_moves_on_becomes_a_new_member(app, tmp_path):
     publish(tmp_path, "git.example/clay", {})
     chosen = {"clay": {"url": "https://git.example/clay", "ref": "main"}}

@@ -38,7 +38,10 @@ class GuideSettings(Model):
 
 
 def _guides(value: object, info: ValidationInfo) -> GuideSettings | Refused:
-    guides = GuideSettings.model_validate(value)
+    try:
+        guides = validate(GuideSettings, value)
+    except DocmuxError as error:
+        raise ValueError(str(error)) from None
     refusal = url_refusal(guides.url, info.context or {}) if guides.url else ""
     return Refused(refusal) if refusal else guides
 
