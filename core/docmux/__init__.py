@@ -11,6 +11,7 @@ from docmux.fetching.http import Http, Reply
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
+from docmux.formats.selections import included_part
 from docmux.hooks.specs import hookimpl
 from docmux.index.records import Passage
 from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
@@ -111,6 +112,7 @@ __all__ = [
     "code_span",
     "free_name",
     "hookimpl",
+    "included_part",
     "is_markdown",
     "load_toml",
     "load_yaml",

@@ -52,6 +52,10 @@ def convert(root, text, formats=()):
             "```text\ntwo\nthree\n```",
         ),
         ("```{literalinclude} ../code/kiln.py\n:pyobject: Kiln.fire\n:lines: 1\n```", "```py\n    @x\n```"),
+        (
+            "```{literalinclude} ../code/kiln.py\n:lines: 3,\n:dedent:\n:prepend: ...\n```",
+            "```py\n...\ndef fire(self):\n```",
+        ),
         ('{%\n  include-markdown "./part.md"\n  start="from -->"\n  end="<!-- to"\n%}', "second"),
     ],
 )

@@ -35,7 +35,7 @@ def _convert(conversion: Conversion) -> Document:
     return _Page(conversion).document(conversion.read_text(conversion.path))
 
 
-MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert)
+MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert, revision=2)
 
 
 class _Page(Expansion):
@@ -116,7 +116,7 @@ class _Page(Expansion):
         file = self._beside(directive["file"].strip(), path)
         options = {key: _unquoted(value) for key, value in _MYST_OPTION.findall(directive["options"])}
         if directive["literal"] or "literal" in options or "code" in options:
-            text = selections.by_options(self._read(file), options | {"literal": ""})
+            text = selections.included_part(self._read(file), options, whole_lines=True)
             return _fenced(text, file, options.get("language") or options.get("code"))
         return self._part(file, _myst_part, options)
 
@@ -166,7 +166,7 @@ def _vitepress_part(text: str, region: str, lines: str) -> str:
 
 
 def _myst_part(text: str, options: dict[str, str]) -> str:
-    return _without_front_matter(selections.by_options(text, options))
+    return _without_front_matter(selections.included_part(text, options))
 
 
 def _without_front_matter(text: str) -> str:

@@ -18,7 +18,7 @@ def numbered(text: str, ranges: str, dash: str) -> str:
     """The lines in ranges with commas between them, such as `1-3,7,9-`. They count from 1."""
     lines = text.removesuffix("\n").split("\n")
     chosen: list[str] = []
-    for each in ranges.replace(" ", "").split(",")[:100]:
+    for each in filter(None, ranges.replace(" ", "").split(",")[:100]):
         found = re.fullmatch(rf"(\d{{0,9}})({dash}?)(\d{{0,9}})", each)
         if not found:
             raise DocmuxError(f"{each[:40]!r} is not a range of lines; write it as 1{dash}5")
@@ -68,30 +68,41 @@ def _marked(text: str, name: str, pattern: re.Pattern[str], opens: Callable[[re.
     return "\n".join(chosen)
 
 
-def by_options(text: str, options: Mapping[str, str]) -> str:
-    """What the options of Sphinx's `include` and `literalinclude` choose."""
-    if "pyobject" in options:
-        text = _definition(text, options["pyobject"])
-    start, end = (_number(options.get(key, "")) for key in ("start-line", "end-line"))
-    text = "\n".join(text.split("\n")[start:end])
+def included_part(text: str, options: Mapping[str, str], whole_lines: bool = False) -> str:
+    """The part of a file that the options of Sphinx's `include` or `literalinclude` choose.
+
+    `include` cuts at a mark itself. With `whole_lines`, as in `literalinclude`, the mark's line goes with it.
+    """
+    if name := options.get("pyobject"):
+        text = _definition(text, name)
+    start, end = _number(options, "start-line"), _number(options, "end-line")
+    text = "\n".join(text.removesuffix("\n").split("\n")[start:end])
     if mark := options.get("start-at"):
         text = text[text.rfind("\n", 0, _place(text, mark)) + 1 :]
-    if mark := options.get("start-after"):
-        text = text[_place(text, mark) + len(mark) :]
+    elif mark := options.get("start-after"):
+        rest = text[_place(text, mark) + len(mark) :]
+        text = rest.partition("\n")[2] if whole_lines else rest
     if mark := options.get("end-at"):
         place = _place(text, mark)
         text = text[:place] + text[place:].partition("\n")[0]
-    if mark := options.get("end-before"):
+    elif (mark := options.get("end-before")) and whole_lines:
+        # Sphinx always keeps the first line.
+        first, newline, rest = text.partition("\n")
+        text = first + (newline + rest[: _place(rest, mark)]).rpartition("\n")[0]
+    elif mark:
         text = text[: _place(text, mark)]
-    if "literal" in options:
-        # In code, the rest of a mark's line goes with it.
-        text = text.partition("\n")[2] if "start-after" in options else text
-        text = text.rpartition("\n")[0] if "end-before" in options else text
-    return numbered(text, options["lines"], "-") if "lines" in options else text
+    if ranges := options.get("lines"):
+        text = numbered(text, ranges, "-")
+    if "dedent" in options:
+        text = textwrap.dedent(text)
+    return "\n".join(filter(None, [options.get("prepend"), text, options.get("append")]))
 
 
-def _number(text: str) -> int | None:
-    return int(text) if re.fullmatch(r"-?\d{1,9}", text) else None
+def _number(options: Mapping[str, str], name: str) -> int | None:
+    try:
+        return int(options[name]) if name in options else None
+    except ValueError:
+        raise DocmuxError("start-line and end-line take whole numbers") from None
 
 
 def _place(text: str, mark: str) -> int:

@@ -12,4 +12,6 @@ def _convert(conversion: Conversion) -> Document | None:
 
 @hookimpl
 def docmux_formats() -> list[Format]:
-    return [Format("rst", (".rst", ".rest", ".txt"), _convert, needs=("docutils",), picks=pick_pages)]
+    return [
+        Format("rst", (".rst", ".rest", ".txt"), _convert, needs=("docutils",), picks=pick_pages, revision=2)
+    ]

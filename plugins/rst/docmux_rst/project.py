@@ -63,14 +63,6 @@ def pick_pages(root: Root, paths: Sequence[str]) -> Iterator[str]:
     return (path for path in paths if not path.lower().endswith(".txt") or is_page(path))
 
 
-def parse_python(text: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise DocmuxError("the file is not valid Python; correct it") from None
-
-
 def _has_title(root: Root, path: str) -> bool:
     try:
         return _UNDERLINE.search(root.read_text(path)) is not None
@@ -87,9 +79,11 @@ def _nearest_conf(path: str, exists: Callable[[str], bool]) -> str | None:
 
 
 def _literals(root: Root, conf: str) -> dict[str, Any]:
+    """The settings to which a `conf.py` assigns a literal, at its top level."""
     try:
-        statements = parse_python(root.read_text(conf)).body
-    except DocmuxError:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(root.read_text(conf)).body
+    except (DocmuxError, SyntaxError, ValueError, RecursionError, MemoryError):
         return {}
     values: dict[str, Any] = {}
     for statement in statements:
