@@ -14,7 +14,7 @@ from docmux.formats.formats import Formats
 from docmux.formats.selections import included_part
 from docmux.hooks.specs import hookimpl
 from docmux.index.records import Passage
-from docmux.inputs.models import ConfigPath, Model, OneOrMany, TextList, validate
+from docmux.inputs.models import ConfigPath, LenientModel, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
 from docmux.installing import missing_extra
@@ -74,6 +74,7 @@ __all__ = [
     "Http",
     "HttpSettings",
     "Inventory",
+    "LenientModel",
     "Library",
     "Listing",
     "Matcher",

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from docmux.errors import DocmuxError
 from docmux.formats import directives, selections
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.lookup import find_beside, find_in_site
-from docmux.inputs.models import Model, validate
+from docmux.inputs.models import LenientModel, validate
 from docmux.inputs.yaml import load_yaml
 from docmux.markdown.fences import code_block
 from docmux.markdown.frontmatter import read_front_matter
@@ -142,9 +142,7 @@ def _headings(text: str) -> tuple[list[int], list[int]]:
     return [0, *(outline.offsets[block.start] for block in found)], [1, *(block.level for block in found)]
 
 
-class _Options(Model):
-    model_config = ConfigDict(extra="ignore")
-
+class _Options(LenientModel):
     heading_level: int = Field(default=0, ge=0)
     members: bool | list[str] | str = Field(default=True, union_mode="left_to_right")
 

@@ -35,6 +35,12 @@ class Model(BaseModel):
         return data
 
 
+class LenientModel(Model):
+    """Another program's data, of which only some keys are wanted. The others are ignored."""
+
+    model_config = ConfigDict(extra="ignore")
+
+
 def as_list(value: Any) -> Any:
     if not isinstance(value, str):
         return value

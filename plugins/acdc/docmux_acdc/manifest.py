@@ -3,9 +3,9 @@
 import os
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
-from docmux import DocmuxError, Model, Root, TextList, load_yaml, validate
+from docmux import DocmuxError, LenientModel, Root, TextList, load_yaml, validate
 
 MANIFEST = ".acdc/config.yaml"
 PROMPTS = ".acdc/prompts/"
@@ -14,29 +14,23 @@ RESOURCES = ".acdc/resources/"
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Lenient(Model):
-    """Content made for the original may hold keys that it ignored."""
-
-    model_config = ConfigDict(extra="ignore")
-
-
-class ServerTable(Lenient):
+class ServerTable(LenientModel):
     name: Text
     version: Text
     instructions: Text
 
 
-class ToolText(Lenient):
+class ToolText(LenientModel):
     name: Text
     description: Text
 
 
-class IndexTable(Lenient):
+class IndexTable(LenientModel):
     include: TextList = Field(min_length=1)
     exclude: TextList = Field(default_factory=list)
 
 
-class Manifest(Lenient):
+class Manifest(LenientModel):
     server: ServerTable
     tools: list[ToolText] = Field(default_factory=list)
     index: IndexTable | None = None

@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from docmux import DocmuxError, Prompt, PromptArgument, Root, read_front_matter, validate
-from docmux_acdc.manifest import Lenient, Text
+from docmux import DocmuxError, LenientModel, Prompt, PromptArgument, Root, read_front_matter, validate
+from docmux_acdc.manifest import Text
 from docmux_acdc.template import compile_template
 
 
-class Argument(Lenient):
+class Argument(LenientModel):
     name: Text
     description: str = ""
     required: bool = True
 
 
-class Header(Lenient):
+class Header(LenientModel):
     name: Text
     description: Text
     arguments: list[Argument] = Field(default_factory=list)

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
-from docmux import DocmuxError, Model, validate
+from docmux import DocmuxError, LenientModel, validate
 
 MAX_BYTES = 16 * 2**20
 MAX_ID = 128
@@ -23,22 +23,18 @@ _SEMVER = re.compile(
 _ID = re.compile("[a-z0-9]+(?:[/-][a-z0-9]+)*")
 
 
-class _Part(Model):
-    model_config = ConfigDict(extra="ignore")
-
-
-class Release(_Part):
+class Release(LenientModel):
     packageVersion: str = Field(max_length=256)
     channel: str
     basePath: str
 
 
-class File(_Part):
+class File(LenientModel):
     path: str = Field(min_length=1, max_length=256)
     content: str
 
 
-class Page(_Part):
+class Page(LenientModel):
     id: str = Field(max_length=MAX_ID)
     title: str = Field(max_length=MAX_TITLE)
     summary: str = Field(max_length=2_048)

@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from docmux import (
     ConfigPath,
     DocmuxError,
     Document,
     Entry,
+    LenientModel,
     Listing,
-    Model,
     OneOrMany,
     OutsideRootError,
     Root,
@@ -34,9 +34,7 @@ class BookSettings(SourceSettings):
     include_roots: Annotated[list[ConfigPath], OneOrMany] = Field(default_factory=list)
 
 
-class BookTable(Model):
-    model_config = ConfigDict(extra="ignore")
-
+class BookTable(LenientModel):
     title: str = "Untitled"
     authors: TextList = Field(default_factory=list)
     language: str = "en"

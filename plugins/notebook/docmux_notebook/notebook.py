@@ -3,9 +3,9 @@
 import json
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 
-from docmux import DocmuxError, Model, validate
+from docmux import DocmuxError, LenientModel, validate
 
 
 def _joined(value: Any) -> Any:
@@ -18,45 +18,41 @@ def _joined(value: Any) -> Any:
 Text = Annotated[str, BeforeValidator(_joined)]
 
 
-class Part(Model):
-    model_config = ConfigDict(extra="ignore")
-
-
-class Data(Part):
+class Data(LenientModel):
     plain: Text = Field("", alias="text/plain")
     markdown: Text = Field("", alias="text/markdown")
 
 
-class Output(Part):
+class Output(LenientModel):
     text: Text = ""
     data: Data = Field(default_factory=lambda: Data.model_validate({}))
     ename: Text = ""
     evalue: Text = ""
 
 
-class CellMetadata(Part):
+class CellMetadata(LenientModel):
     tags: list[str] = Field(default_factory=list)
     nbsphinx: Any = None
 
 
-class Cell(Part):
+class Cell(LenientModel):
     cell_type: str
     source: Text = ""
     outputs: list[Output] = Field(default_factory=list)
     metadata: CellMetadata = Field(default_factory=CellMetadata)
 
 
-class Kernel(Part):
+class Kernel(LenientModel):
     name: str = ""
     language: str = ""
 
 
-class Metadata(Part):
+class Metadata(LenientModel):
     kernelspec: Kernel = Field(default_factory=Kernel)
     language_info: Kernel = Field(default_factory=Kernel)
 
 
-class Notebook(Part):
+class Notebook(LenientModel):
     cells: list[Cell]
     metadata: Metadata = Field(default_factory=Metadata)
 
