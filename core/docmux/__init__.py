@@ -11,6 +11,7 @@ from docmux.fetching.http import Http, Reply
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
+from docmux.formats.lookup import folders_above
 from docmux.formats.selections import included_part
 from docmux.hooks.specs import hookimpl
 from docmux.index.records import Passage
@@ -111,6 +112,7 @@ __all__ = [
     "clip",
     "code_block",
     "code_span",
+    "folders_above",
     "free_name",
     "hookimpl",
     "included_part",

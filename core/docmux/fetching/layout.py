@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
+from docmux.formats.lookup import folders_above
 from docmux.sources.globs import is_under
 
 PAGE_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".ipynb", ".adoc")
@@ -39,7 +40,7 @@ def docs_folder(paths: Collection[str], near: str = "") -> str | None:
     pages = [path for path in pages_among(paths) if not _COPIES.search(path)]
     projects = {posixpath.dirname(path) for path in paths if posixpath.basename(path) in PROJECT_FILES}
     books = {posixpath.dirname(path) for path in paths if posixpath.basename(path) == "book.toml"}
-    counts = Counter(folder for page in pages for folder in _folders_above(page))
+    counts = Counter(folder for page in pages for folder in folders_above(page))
     candidates = [
         folder
         for folder in counts
@@ -71,7 +72,7 @@ def pages_among(paths: Collection[str]) -> list[str]:
         path
         for path in paths
         if path.lower().endswith(PAGE_SUFFIXES)
-        or (path.endswith(".txt") and not sphinx.isdisjoint(_folders_above(path)))
+        or (path.endswith(".txt") and not sphinx.isdisjoint(folders_above(path)))
     ]
 
 
@@ -101,14 +102,8 @@ def without_copies(paths: Collection[str]) -> list[str]:
     return [
         path
         for path in paths
-        if not (_COPIES.search(path) or is_translation(path)) and translated.isdisjoint(_folders_above(path))
+        if not (_COPIES.search(path) or is_translation(path)) and translated.isdisjoint(folders_above(path))
     ]
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def _is_named_for_docs(folder: str) -> bool:

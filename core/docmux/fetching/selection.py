@@ -7,6 +7,7 @@ from pathlib import Path
 
 from docmux.fetching.layout import PROJECT_FILES, pages_among, without_copies
 from docmux.formats.formats import Formats
+from docmux.formats.lookup import folders_above
 from docmux.sources.globs import is_under
 
 _SETTINGS = re.compile(r"(?:^|/)(?:book\.toml|conf\.py|mkdocs\.ya?ml)$")
@@ -46,9 +47,7 @@ def included_by(root: Path, page: str, paths: Collection[str]) -> Iterator[str]:
     names = {name for line in lines if _DIRECTIVE.search(line) for name in _FILE_NAME.findall(line)}
     for name in names:
         if ("." in name or "/" in name or name.isupper()) and not _MEDIA.search(name):
-            folder = page
-            while folder:
-                folder = posixpath.dirname(folder)
+            for folder in folders_above(page):
                 if (path := posixpath.normpath(posixpath.join(folder, name.lstrip("@/")))) in paths:
                     yield path
                     break

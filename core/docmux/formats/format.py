@@ -74,6 +74,14 @@ class Conversion:
             (root or self.root).resolve(path)
             self._stamps[place] = stamp_of(place)
 
+    def exists(self, path: str) -> bool:
+        """Whether the source's root holds `path`. The result depends on that from then on."""
+        try:
+            self.depend(path)
+            return os.path.exists(self.root.resolve(path))
+        except DocmuxError:
+            return False
+
     def describe(self, name: str, level: int, members: Sequence[str] | None = None) -> str:
         """The reference of a dotted name, as Markdown under a heading of `level`, to fill a placeholder.
 

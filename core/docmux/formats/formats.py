@@ -36,6 +36,11 @@ class Formats:
             dot = name.find(".", dot + 1)
         return None
 
+    def lack(self, path: str) -> str:
+        """Why a file of that name cannot be read, or nothing if it can."""
+        format = self.of(path)
+        return format.lack() if format else "no installed plugin reads that format"
+
     def walk(self, root: Root, globs: Globs) -> Listing:
         """The files that `globs` names. Those that cannot be read are counted in its problems."""
         return self._readable(root.walk(globs))
@@ -75,12 +80,9 @@ class Formats:
         if all(map(methodcaller("endswith", ".md"), listing.stamps)):
             return listing
 
-        @cache
-        def reason(ending: str) -> str:
-            each = self.of(f".{ending}")
-            return each.lack() if each else "no installed plugin reads that format"
-
-        reasons = {path: reason(path[path.rfind("/") + 1 :].partition(".")[2]) for path in listing.stamps}
+        # Files with one ending have one answer, which is slow to get.
+        lack = cache(lambda ending: self.lack(f".{ending}"))
+        reasons = {path: lack(path.rpartition("/")[2].partition(".")[2]) for path in listing.stamps}
         unread = Counter(filter(None, reasons.values()))
         if not unread:
             return listing

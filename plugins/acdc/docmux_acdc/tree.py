@@ -87,8 +87,7 @@ class Tree(Source):
         self.description = f"{manifest.server.name}: {manifest.server.instructions}" if manifest else ""
 
     def _one_file(self, formats: Formats, name: str) -> Listing:
-        format = formats.of(name)
-        if reason := format.lack() if format else "no installed plugin reads that format":
+        if reason := formats.lack(name):
             raise DocmuxError(f"{name}: {reason}")
         if stamp := self.root.stamp(name):
             return Listing({name: stamp})

@@ -1,9 +1,8 @@
 """The document of one source file."""
 
-import posixpath
 from functools import partial
 
-from docmux import Conversion, DocmuxError, Document
+from docmux import Conversion, DocmuxError, Document, folders_above
 from docmux_api import memo, rendering
 from docmux_api.python import layout
 from docmux_api.python.package import PythonPackage
@@ -25,9 +24,7 @@ def convert(conversion: Conversion) -> Document | None:
     files = {path, *package.companions(path)}.union(*(entry.files for entry in entries))
     # A module nearby that passes on names may start to pass on this file's. To depend on every file of
     # the package would take quadratic time.
-    folder = path
-    while folder:
-        folder = posixpath.dirname(folder)
+    for folder in folders_above(path):
         files |= names.relays.get(folder, set())
     if not memo.depend(conversion, package, files):
         return convert(conversion)

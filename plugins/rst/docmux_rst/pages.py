@@ -59,9 +59,8 @@ class Pages:
         # A built site keeps `page.rst` as `page.rst.txt`.
         for suffix in [*self._suffixes, ".md", ".ipynb", "", ".txt"]:
             path = self.locate(name + suffix)
-            with suppress(DocmuxError):
-                self._conversion.depend(path)
-                if self._conversion.root.stamp(path):
+            if self._conversion.exists(path):
+                with suppress(DocmuxError):
                     return Place(path, self._title(path))
         return None
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
 
-from docmux import Conversion, DocmuxError, Root
+from docmux import Conversion, DocmuxError, Root, folders_above
 
 T = TypeVar("T")
 
@@ -33,13 +33,7 @@ class Project:
 
 def project_of(conversion: Conversion) -> Project:
     """The project of the nearest `conf.py` at or above a file; without one, the whole root."""
-
-    def exists(path: str) -> bool:
-        with suppress(DocmuxError):
-            conversion.depend(path)
-        return bool(conversion.root.stamp(path))
-
-    conf = _nearest_conf(conversion.path, exists)
+    conf = _nearest_conf(conversion.path, conversion.exists)
     if not conf:
         return Project()
     key = ("rst conf", conversion.root.real, conf)
@@ -71,11 +65,8 @@ def _has_title(root: Root, path: str) -> bool:
 
 
 def _nearest_conf(path: str, exists: Callable[[str], bool]) -> str | None:
-    while path:
-        path = path.rpartition("/")[0]
-        if exists(conf := posixpath.join(path, "conf.py")):
-            return conf
-    return None
+    confs = (posixpath.join(folder, "conf.py") for folder in folders_above(path))
+    return next(filter(exists, confs), None)
 
 
 def _literals(root: Root, conf: str) -> dict[str, Any]:

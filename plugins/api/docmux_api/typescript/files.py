@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from docmux import Root
+from docmux import Root, folders_above
 from docmux_api.package import Definition, Package
 from docmux_api.typescript import manifest
 from docmux_api.typescript.manifest import Manifest
@@ -21,11 +21,9 @@ def is_installed(root: Root) -> bool:
 def folder_of(root: Root, path: str) -> str:
     """The folder of the package that a file is part of."""
     # An installed package may have others bundled in it, which are not for its users.
-    while path and not is_installed(root):
-        path = posixpath.dirname(path)
-        if Manifest.read(root, path).name:
-            return path
-    return ""
+    if is_installed(root):
+        return ""
+    return next((folder for folder in folders_above(path) if Manifest.read(root, folder).name), "")
 
 
 class Files:

@@ -58,9 +58,8 @@ class Distribution(Package):
 
     def _readme_path(self) -> str:
         kind = self.metadata.fields.get("description_content_type", "text/x-rst").lower()
-        rst = self.formats.of("README.rst")
         is_rst = self.metadata.readme and kind.startswith("text/x-rst")
-        return "README.rst" if is_rst and rst and not rst.lack() else "README.md"
+        return "README.rst" if is_rst and not self.formats.lack("README.rst") else "README.md"
 
     def _top_level(self) -> list[str]:
         return self.metadata.top_level or [self.name.replace("-", "_")]
