@@ -8,6 +8,7 @@ from docmux.fetching.addresses import public_addresses
 from docmux.fetching.draft import Draft
 from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.fetching.http import Http, Reply
+from docmux.fetching.limits import MAX_DOWNLOAD_BYTES, MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, STALL_SECONDS
 from docmux.formats.expansion import Expansion
 from docmux.formats.format import Conversion, Format
 from docmux.formats.formats import Formats
@@ -50,7 +51,11 @@ from docmux.standalone.standin import stand_in
 __all__ = [
     "ALL_MARKDOWN",
     "DEPENDENCY_FOLDERS",
+    "MAX_DOWNLOAD_BYTES",
     "MAX_FILE_BYTES",
+    "MAX_UNPACKED_BYTES",
+    "MAX_UNPACKED_FILES",
+    "STALL_SECONDS",
     "Addresses",
     "AuthSettings",
     "Block",

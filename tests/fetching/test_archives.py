@@ -97,7 +97,7 @@ def header_of(size, type=tarfile.REGTYPE):
     ids=["size", "header", "count", "short tar", "short zip", "other"],
 )
 def test_what_cannot_be_unpacked_is_refused(offer, fetch, monkeypatch, data, error):
-    monkeypatch.setattr(archives, "MAX_FILES", 5)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_FILES", 5)
     with pytest.raises(DocmuxError, match=error):
         fetch(offer(data))
 

@@ -88,7 +88,7 @@ def test_a_remote_that_asks_for_a_password_or_stalls(serve, fetch, monkeypatch):
 
 def test_the_limit_on_a_download(repository, fetch, monkeypatch):
     repository.commit({"docs/a.md": "A"})
-    monkeypatch.setattr(program, "MAX_BYTES", 1_000)
+    monkeypatch.setattr(program, "MAX_DOWNLOAD_BYTES", 1_000)
     with pytest.raises(DocmuxError, match="limit of 200 MiB"):
         fetch(repository.url)
 

@@ -10,14 +10,13 @@ from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.fetching.layout import docs_folder
+from docmux.fetching.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
 from docmux.fetching.selection import described_by, files_at, files_of_docs, included_by
 from docmux.formats.formats import Formats
 from docmux.names import unknown_name
 from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy, Remote
 
-MAX_BYTES = 2**30
-MAX_FILES = 100_000
 INCLUDE_DEPTH = 3
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR, errno.ENOTDIR, errno.EEXIST)
@@ -44,14 +43,16 @@ class Draft:
         """Add a file. One whose name is unsafe or impossible is left out, and noted in `problems`."""
         if not _is_plain(path):
             return self.problems.append(f"{path[:200]!r}: left out, as its name leads outside the folder")
-        if len(self.paths) >= MAX_FILES:
-            raise DocmuxError(f"it is over the limit of {MAX_FILES:,} files; name a folder of it in `path`")
+        if len(self.paths) >= MAX_UNPACKED_FILES:
+            raise DocmuxError(
+                f"it is over the limit of {MAX_UNPACKED_FILES:,} files; name a folder of it in `path`"
+            )
         try:
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
             with open(self.root / path, "wb") as file:
                 for chunk in chunks:
                     self._bytes += len(chunk)
-                    if self._bytes > MAX_BYTES:
+                    if self._bytes > MAX_UNPACKED_BYTES:
                         raise DocmuxError(
                             "it is over the limit of 1 GiB unpacked; name a folder of it in `path`"
                         )

@@ -14,14 +14,13 @@ from urllib.request import getproxies, proxy_bypass
 
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import UnreachableError, public_addresses
+from docmux.fetching.limits import MAX_DOWNLOAD_BYTES, STALL_SECONDS
 from docmux.sources.remote import without_secrets
 
 if TYPE_CHECKING:
     from httpx2 import URL, HTTPTransport, Response
 
-MAX_BYTES = 200 * 2**20
 MAX_REDIRECTS = 5
-STALL_SECONDS = 30
 AT_ONCE = 4
 PAUSES = (0.25, 1.0)
 """The seconds to wait before each retry."""
@@ -73,7 +72,7 @@ class Http:
         self,
         url: str,
         headers: Mapping[str, str] | None = None,
-        limit: int = MAX_BYTES,
+        limit: int = MAX_DOWNLOAD_BYTES,
         follows: Callable[[str], bool] = lambda url: True,
     ) -> Reply:
         """The reply, whatever its status; a `DocmuxError` if there is none.

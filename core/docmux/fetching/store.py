@@ -2,7 +2,8 @@
 
 A fetch is made in `work`. Renaming that to `next` commits it, and whichever process next reads the slot
 finishes the move into `files`. Only the files that differ are moved, so the others keep their stamps and
-are not indexed again.
+are not indexed again. To swap the whole folder would change every stamp, as even a hard link changes
+a file's `ctime`.
 """
 
 import filecmp

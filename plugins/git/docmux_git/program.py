@@ -8,10 +8,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from docmux import DocmuxError
-
-STALL_SECONDS = 30
-MAX_BYTES = 200 * 2**20
+from docmux import MAX_DOWNLOAD_BYTES, MAX_UNPACKED_BYTES, STALL_SECONDS, DocmuxError
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -94,10 +91,10 @@ class Git:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.2)
             received = _size(self._folder / "repository" / "objects" / "pack")
-            if received > MAX_BYTES:
+            if received > MAX_DOWNLOAD_BYTES:
                 raise DocmuxError("it is over the limit of 200 MiB for a download; name a folder in `path`")
             output = _size(self._folder)
-            if output > 5 * MAX_BYTES:
+            if output > MAX_UNPACKED_BYTES:
                 raise DocmuxError("it is over the limit of 1 GiB unpacked; name a folder in `path`")
             if received + output != size:
                 size, grew = received + output, time.monotonic()

@@ -12,10 +12,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
-from docmux import Copy, DocmuxError, Draft, Remote
+from docmux import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, Copy, DocmuxError, Draft, Remote
 
-MAX_BYTES = 2**30
-MAX_FILES = 100_000
 MAX_HEADER_BYTES = 2**20
 
 _STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"BZh9", b"\xfd7zXZ\0")
@@ -70,8 +68,8 @@ def _listed(data: bytes) -> list[_Entry]:
     entries, size = [], 0
     for count, entry in enumerate(_of_zip(data) if data.startswith(b"PK") else _of_tar(data), 1):
         size += entry.size
-        if size > MAX_BYTES or count > MAX_FILES:
-            raise DocmuxError(f"it is over the limit of 1 GiB or {MAX_FILES:,} files unpacked")
+        if size > MAX_UNPACKED_BYTES or count > MAX_UNPACKED_FILES:
+            raise DocmuxError(f"it is over the limit of 1 GiB or {MAX_UNPACKED_FILES:,} files unpacked")
         if not entry.name.endswith("/"):
             entries.append(entry)
     return entries

@@ -1,13 +1,12 @@
 """Telling what an address leads to: an archive, one file, a list of pages, or a site."""
 
-from docmux import Copy, DocmuxError, Draft, Http, Remote
+from docmux import MAX_DOWNLOAD_BYTES, Copy, DocmuxError, Draft, Http, Remote
 from docmux_web.archives import unpack
 from docmux_web.page import Page
 from docmux_web.reader import Reader
 from docmux_web.sites import Site, scope_of
 from docmux_web.urls import absolute, file_name, fit_name, folder_of, is_within, stem_of
 
-MAX_BYTES = 200 * 2**20
 MAX_STUBS = 5
 
 
@@ -39,7 +38,7 @@ def fetch(remote: Remote, draft: Draft) -> Copy:
 def _arrive(reader: Reader, url: str) -> Page:
     """The page where the redirects end, those of pages that only redirect included."""
     for _ in range(MAX_STUBS + 1):
-        page = reader.get(url, limit=MAX_BYTES)
+        page = reader.get(url, limit=MAX_DOWNLOAD_BYTES)
         if page.kind != "stub" or page.passing:
             return page
         url = page.links[0]

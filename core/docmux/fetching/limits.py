@@ -1,0 +1,7 @@
+"""The limits that every fetcher keeps to."""
+
+MAX_DOWNLOAD_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 2**30
+MAX_UNPACKED_FILES = 100_000
+STALL_SECONDS = 30
+"""How long a remote may send nothing."""
