@@ -2,7 +2,7 @@
 
 from docmux import Fetcher, hookimpl
 from docmux_git.addresses import is_repository
-from docmux_git.repository import fetch, tags
+from docmux_git.fetching import fetch, tags
 
 
 @hookimpl

@@ -1,117 +1,107 @@
-"""A shallow, partial fetch: one commit's list of files, then only the files that are wanted.
+"""One remote repository: how it may be reached, and what its refs are."""
 
-Nothing is checked out, so no filter, hook, submodule or link of the repository's takes effect.
-"""
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+from urllib.request import getproxies
 
-import os
-import posixpath
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import BinaryIO
-
-from docmux import MAX_FILE_BYTES, Copy, DocmuxError, Draft, Remote
-from docmux_git.addresses import split_address
+from docmux import DocmuxError, Http, public_addresses, unknown_name
 from docmux_git.program import Git
-from docmux_git.remote import Repository, Target
 
-_LINK = "120000"
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-
-
-def tags(remote: Remote) -> list[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        return Repository(Git(Path(folder)), split_address(remote.url)[0], remote.trusted).tags()
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_DISCOVERY = "/info/refs?service=git-upload-pack"
 
 
-def fetch(remote: Remote, draft: Draft) -> Copy:
-    url, page = split_address(remote.url)
-    git = Git(draft.scratch)
-    repository = Repository(git, url, remote.trusted)
-    target, shown = _target(repository, remote.ref, page)
-    if draft.previous and (draft.previous.commit, draft.previous.ref) == (target.commit, target.name):
-        return draft.previous
-    remote = replace(remote, path=posixpath.join(shown, remote.path).strip("/"))
-    tree = _Tree(git, repository, target, draft)
-    folder = draft.take_docs(remote, tree.files, tree.bring)
-    return Copy(
-        draft.root,
-        "git",
-        folder,
-        found=not remote.path,
-        ref=target.name,
-        commit=tree.commit,
-        pinned=target.pinned,
-        problems=draft.problems,
-    )
+@dataclass(frozen=True)
+class Target:
+    name: str
+    commit: str
+    ref: str
+    """What to ask the remote for."""
+    pinned: bool
 
 
-def _target(repository: Repository, ref: str, page: str) -> tuple[Target, str]:
-    """The commit to fetch, and the folder that a forge's page shows."""
-    parts = page.split("/")
-    length = next((at for at in range(len(parts), 1, -1) if repository.find("/".join(parts[:at]))), 1)
-    name, folder = "/".join(parts[:length]), "/".join(parts[length:])
-    if target := repository.find(ref or name):
-        return target, folder
-    raise repository.missing(ref or name)
+class Repository:
+    def __init__(self, git: Git, url: str, trusted: bool) -> None:
+        if url.startswith("-") or not url.isprintable():
+            raise DocmuxError("url: is not the address of a repository")
+        self.url = url
+        self._git = git
+        rewritten = git.text("ls-remote", "--get-url", "--", url).strip()
+        # A rewrite comes from the user's own `url.<base>.insteadOf`, so they chose where it leads.
+        self._restricted = not trusted and (rewritten == url or not _is_plain_https(url))
+        is_local = rewritten.startswith(("file://", "/"))
+        # A repository on this machine sends every file unless it is told that it may filter.
+        self.options = ["--upload-pack=git -c uploadpack.allowFilter=true upload-pack"] if is_local else []
+        if self._restricted:
+            self._restrict()
+        self.refs = self._list()
+
+    def tags(self) -> list[str]:
+        return [ref.removeprefix("refs/tags/") for ref in self.refs if ref.startswith("refs/tags/")]
+
+    def find(self, name: str) -> Target | None:
+        """As in git, a tag comes before a branch of the same name."""
+        if name in ("", "HEAD"):
+            return self._default_branch()
+        for ref in (f"refs/tags/{name}", f"refs/heads/{name}", name):
+            if ref in self.refs:
+                return Target(name, self.refs[ref], ref, pinned=ref.startswith("refs/tags/"))
+        if _COMMIT.fullmatch(name):
+            return Target(name[:12], name, name, pinned=True)
+        tips = {commit for commit in self.refs.values() if len(name) >= 7 and commit.startswith(name)}
+        return Target(name, min(tips), min(tips), pinned=True) if len(tips) == 1 else None
+
+    def missing(self, name: str) -> DocmuxError:
+        if not name:
+            return DocmuxError("the repository has no default branch; name a tag or branch in `ref`")
+        if re.fullmatch(r"[0-9a-f]{7,39}", name):
+            return DocmuxError("ref: a remote finds a commit only by its whole hash; write that out")
+        names = [ref.split("/", 2)[2] for ref in reversed(self.refs) if ref.count("/") > 1]
+        return DocmuxError(f"ref: {unknown_name('tag or branch', name, names, 3)}")
+
+    def _restrict(self) -> None:
+        """Hold git to HTTPS and to the addresses that were judged, with no redirects."""
+        if not _is_plain_https(self.url):
+            raise DocmuxError(f"{self.url} is not plain HTTPS, and you did not name it; give it as a `url`")
+        parts = urlsplit(self.url)
+        addresses = public_addresses(parts.hostname or "", proxied="https" in getproxies())
+        self._git.settings += ["http.followRedirects=false", f"http.{self.url}.followRedirects=false"]
+        if listed := ",".join(f"[{each}]" if ":" in each else each for each in addresses):
+            self._git.settings.append(f"http.curloptResolve={parts.hostname}:{parts.port or 443}:{listed}")
+
+    def _default_branch(self) -> Target | None:
+        listed = self._git.text("ls-remote", "--symref", "--", self.url, "HEAD")
+        commit = re.search(r"^(\w+)\tHEAD$", listed, re.M)
+        branch = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", listed, re.M)
+        if not commit:
+            return None
+        return Target(branch[1] if branch else commit[1][:12], commit[1], "HEAD", pinned=False)
+
+    def _list(self) -> dict[str, str]:
+        """The commit of each tag and branch."""
+        try:
+            lines = self._ask()
+        except DocmuxError as error:
+            if not (self._restricted and re.search(r"error: 30\d", str(error))):
+                raise DocmuxError(
+                    f"{error}; check the address, and that `git ls-remote` reads it unasked"
+                ) from None
+            # A repository that was renamed. Our own client judges each step of the way.
+            with Http() as http:
+                self.url = http.get(self.url.rstrip("/") + _DISCOVERY).url.removesuffix(_DISCOVERY)
+            self._restrict()
+            lines = self._ask()
+        # An annotated tag is followed by the commit that it marks.
+        return {
+            ref.removesuffix("^{}"): commit for commit, _, ref in (line.partition("\t") for line in lines)
+        }
+
+    def _ask(self) -> list[str]:
+        # Without these flags a forge also lists a ref for every pull request.
+        return self._git.text("ls-remote", "--heads", "--tags", "--", self.url).splitlines()
 
 
-class _Tree:
-    def __init__(self, git: Git, repository: Repository, target: Target, draft: Draft) -> None:
-        self._git, self._draft = git, draft
-        self._fetch = ["fetch", "--progress", "--no-tags", "--filter=blob:none", *repository.options]
-        hashing = ["--object-format=sha256"] if len(target.commit) == 64 else []
-        git.run("init", "--bare", "--template=", *hashing)
-        git.settings.append(f"remote.origin.url={repository.url}")
-        git.run(*self._fetch, "--depth=1", "--", "origin", target.ref)
-        self.commit = git.text("rev-parse", "FETCH_HEAD^{commit}").strip()
-        self.files: dict[str, tuple[str, str]] = {}
-        """The mode and object of each path."""
-        for entry in filter(None, git.text("ls-tree", "-r", "-z", self.commit).split("\0")):
-            facts, _, path = entry.partition("\t")
-            mode, kind, name = facts.split()
-            if kind == "blob":
-                self.files[path] = mode, name
-        listed = git.text("rev-list", "--objects", "--missing=print", self.commit).splitlines()
-        self._absent = {line[1:] for line in listed if line.startswith("?")}
-
-    def bring(self, paths: Sequence[str]) -> None:
-        """Write these files. A link to another file of the repository becomes a copy of that."""
-        origins = {path: path for path in paths if self.files[path][0] != _LINK}
-        links = [path for path in paths if path not in origins]
-        for link, content in zip(links, self._read(links), strict=True):
-            origin = posixpath.normpath(posixpath.join(posixpath.dirname(link), os.fsdecode(content or b"")))
-            if origin in self.files and self.files[origin][0] != _LINK:
-                origins[link] = origin
-            else:
-                self._draft.problems.append(f"{link}: left out, as it links to no file of the repository")
-        for path, content in zip(origins, self._read(list(origins.values())), strict=True):
-            if content is None:
-                self._draft.problems.append(f"{path}: left out, as it is over the limit of 50 MiB")
-            elif content.startswith(_LFS_POINTER):
-                self._draft.problems.append(f"{path}: left out, as it is kept in Git LFS")
-            else:
-                self._draft.write(path, [content])
-
-    def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
-        """Each file's content; None if it is too large."""
-        names = [self.files[path][1] for path in paths]
-        if absent := self._absent.intersection(names):
-            # As git itself fills a partial clone, but with one request for them all.
-            self._git.settings.append("fetch.negotiationAlgorithm=noop")
-            self._git.run(*self._fetch, "--stdin", "--", "origin", given="\n".join(absent) + "\n")
-            self._absent -= absent
-        if names:
-            with self._git.run("cat-file", "--batch", given="\n".join(names) + "\n").open("rb") as output:
-                yield from (_next_object(output) for _ in names)
-
-
-def _next_object(output: BinaryIO) -> bytes | None:
-    stated = output.readline().split()[-1]
-    if not stated.isdigit():
-        raise DocmuxError("the remote did not send a file that it lists; try again")
-    if (size := int(stated)) > MAX_FILE_BYTES:
-        output.seek(size + 1, os.SEEK_CUR)
-        return None
-    return output.read(size + 1)[:-1]
+def _is_plain_https(url: str) -> bool:
+    """So plain that git and Python cannot disagree on its host."""
+    return bool(re.fullmatch(r"https://[\w.-]+(?::\d{1,4})?(?:/[\w~+-][\w.~+-]*)*/?", url, re.A))

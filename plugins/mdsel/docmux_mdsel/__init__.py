@@ -7,7 +7,8 @@ from pathlib import Path
 import click
 
 from docmux import Library, Root, Service, SourceType, Tool, hookimpl, serve, stand_in
-from docmux_mdsel.files import Folder, FolderSettings, open_in_gateway, open_under
+from docmux_mdsel.files import open_in_gateway, open_under
+from docmux_mdsel.folder import Folder, FolderSettings
 from docmux_mdsel.tool import mdsel_tool
 
 

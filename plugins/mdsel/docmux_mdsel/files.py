@@ -4,46 +4,18 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from pydantic import Field
-
 from docmux import (
-    ALL_MARKDOWN,
-    DEPENDENCY_FOLDERS,
     DocmuxError,
-    Document,
-    Globs,
     Library,
-    Listing,
     Outline,
     OutsideRootError,
     Root,
-    Source,
-    SourceSettings,
-    TextList,
     Uri,
     is_markdown,
 )
 
 Opened = tuple[str, Outline]
 """A file's name and content."""
-
-
-class FolderSettings(SourceSettings):
-    exclude: TextList = Field(default_factory=list)
-
-
-class Folder(Source):
-    root: Root
-
-    def __init__(self, settings: FolderSettings) -> None:
-        self.root = Root(settings.path)
-        self._globs = Globs([ALL_MARKDOWN], settings.exclude, DEPENDENCY_FOLDERS)
-
-    def scan(self) -> Listing:
-        return self.root.walk(self._globs)
-
-    def load(self, path: str) -> Document:
-        return Document(self.root.read_text(path))
 
 
 def open_in_gateway(library: Library, name: str, source: str) -> Opened:
