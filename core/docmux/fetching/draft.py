@@ -23,7 +23,7 @@ _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR, errno
 
 
 class Draft:
-    """Use it from one thread."""
+    """A copy while it is being fetched. Use it from one thread."""
 
     def __init__(self, folder: Path, formats: Formats, previous: Copy | None, memory: dict[str, Any]) -> None:
         self.root = folder / "files"
@@ -42,7 +42,8 @@ class Draft:
     def write(self, path: str, chunks: Iterable[bytes]) -> None:
         """Add a file. One whose name is unsafe or impossible is left out, and noted in `problems`."""
         if not _is_plain(path):
-            return self.problems.append(f"{path[:200]!r}: left out, as its name leads outside the folder")
+            self.problems.append(f"{path[:200]!r}: left out, as its name leads outside the folder")
+            return
         if len(self.paths) >= MAX_UNPACKED_FILES:
             raise DocmuxError(
                 f"it is over the limit of {MAX_UNPACKED_FILES:,} files; name a folder of it in `path`"
@@ -60,13 +61,17 @@ class Draft:
         except OSError as error:
             if error.errno not in _BAD_NAME:
                 raise
-            return self.problems.append(f"{path[:200]!r}: left out, as no file here can have that name")
-        return self.paths.add(path)
+            self.problems.append(f"{path[:200]!r}: left out, as no file here can have that name")
+        else:
+            self.paths.add(path)
 
     def take_docs(
         self, remote: Remote, paths: Collection[str], bring: Callable[[Sequence[str]], None]
     ) -> str:
-        """Of a tree's `paths`, have `bring` write the documentation and all that it includes. Gives its folder."""
+        """Choose the documentation among a tree's `paths`, with all that it includes, and return its folder.
+
+        `bring` is called with the chosen paths, in several rounds, and must `write` them.
+        """
         folder = remote.path or docs_folder(paths, remote.near)
         if remote.path:
             wanted = files_at(remote.path, paths, self.formats)

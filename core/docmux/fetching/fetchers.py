@@ -14,6 +14,8 @@ from docmux.sources.remote import Copy, Remote, without_secrets
 
 @dataclass(frozen=True)
 class Fetcher:
+    """A way of bringing files from one kind of address."""
+
     name: str
     accepts: Callable[[Remote], bool]
     """Whether a remote is of its kind, judged with no request."""

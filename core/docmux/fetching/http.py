@@ -51,10 +51,11 @@ class Http:
     """
 
     def __init__(self, home: str = "", headers: Mapping[str, str] | None = None) -> None:
-        self._home = _origin(typed := _parse(home)) if home else None
+        typed = _parse(home) if home else None
+        self._home = _origin(typed) if typed else None
         self._agent = f"docmux/{version('docmux')}"
         self._secrets = dict(headers or {})
-        if home and typed.userinfo:
+        if typed and typed.userinfo:
             pair = f"{typed.username}:{typed.password}".encode()
             self._secrets.setdefault("Authorization", f"Basic {b64encode(pair).decode()}")
         self._routes: dict[object, tuple[HTTPTransport, list[str]]] = {}
@@ -183,7 +184,7 @@ class Http:
 
 
 def _parse(text: str) -> "URL":
-    """Without its fragment. The transport never sends the credentials in an address."""
+    """An HTTP address, less its fragment. Credentials may stay in it, as the transport never sends those."""
     import httpx2
 
     with suppress(httpx2.InvalidURL, ValueError):
@@ -206,7 +207,7 @@ def _proxy_for(url: "URL") -> str | None:
 
 
 def _retry_after(reply: Reply) -> float:
-    """In seconds. The header gives those, or a date."""
+    """How many seconds the server asks for before another try. Its header gives those, or a date."""
     value = reply.headers.get("retry-after", "")
     try:
         return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()

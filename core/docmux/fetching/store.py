@@ -67,8 +67,8 @@ class Slot:
         """An empty folder to fetch into, for one process at a time."""
         if not self._is_own():
             raise DocmuxError("the folder `fetched` in `cache_dir` holds a link; remove that folder")
-        work = private_folder(self._folder.parent) / self._folder.name / "work"
-        private_folder(self._folder)
+        private_folder(self._folder.parent)
+        work = private_folder(self._folder) / "work"
         with FileLock(self._folder / "fetch.lock"):
             shutil.rmtree(work, ignore_errors=True)
             work.mkdir()
@@ -96,7 +96,7 @@ class Slot:
         return copy
 
     def _is_own(self) -> bool:
-        """A cloned repository can bring its own `cache_dir`, with links that lead to the user's files."""
+        """Whether no link leads out of the slot. A cloned repository can bring its own `cache_dir`, with links."""
         return all(os.path.realpath(each) == str(each) for each in (self._files, self._next / "files"))
 
     def _describe(self, folder: Path, copy: Copy) -> Copy:
@@ -115,7 +115,7 @@ class Slot:
                 self._move()
 
     def _move(self) -> None:
-        """Every step can be made again, so it does not matter where an earlier try was stopped."""
+        """Move a committed fetch into place. Every step can be repeated, so a try that was stopped does no harm."""
         if record := read_checked(self._next / "record"):
             if not self._files.exists():
                 (self._next / "files").rename(self._files)
@@ -144,7 +144,6 @@ def _move_changed(new: Path, old: Path) -> None:
         target = old / Path(folder).relative_to(new)
         target.mkdir(exist_ok=True)
         for name in files:
-            if not (
-                (target / name).exists() and filecmp.cmp(Path(folder, name), target / name, shallow=False)
-            ):
-                Path(folder, name).replace(target / name)
+            fetched, kept = Path(folder, name), target / name
+            if not (kept.exists() and filecmp.cmp(fetched, kept, shallow=False)):
+                fetched.replace(kept)

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Syntax:
+    """One generator's way of writing a directive."""
+
     mark: str
-    """Every use holds this, so a page without it is spared the pattern."""
+    """Text that every use holds. The pattern is not tried on a page without it."""
     pattern: re.Pattern[str]
     in_code: bool = False
     """Whether it counts inside a fenced block too."""
 
 
 def _line(pattern: str) -> re.Pattern[str]:
-    """For a directive that has its lines to itself."""
+    """The pattern of a directive that has its lines to itself."""
     return re.compile(rf"^(?P<indent>[ \t>]*+){pattern}[ \t]*$", re.M | re.X)
 
 

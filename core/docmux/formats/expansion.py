@@ -29,7 +29,7 @@ class Expansion(ABC):
 
     @abstractmethod
     def directives(self, text: str) -> Iterable[re.Match[str]]:
-        """In order, and not overlapping."""
+        """The directives in `text`, in order and not overlapping."""
 
     @abstractmethod
     def carry_out(self, directive: re.Match[str], path: str) -> str | None:

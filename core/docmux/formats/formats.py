@@ -17,7 +17,7 @@ NOT_PROSE = DEPENDENCY_FOLDERS | {"_build", "_sources", "__pycache__", ".ipynb_c
 
 
 class Formats:
-    """A source lists its files with `walk` or `prose`, and its `load` returns each as a `File`."""
+    """The installed formats. A source lists its files with `walk` or `prose`, and loads each as a `File`."""
 
     def __init__(self, offered: Sequence[Format] = ()) -> None:
         self._all = [*offered, MARKDOWN]

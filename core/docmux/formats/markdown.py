@@ -78,6 +78,7 @@ class _Page(Expansion):
         for line in (directive["one"] or directive["many"]).splitlines():
             entry = line.strip(" \t>")
             if entry and not entry.startswith(";"):
+                # The colon of a URL starts no part.
                 name, _, part = (entry, "", "") if "://" in entry else entry.partition(":")
                 texts.append(self._part(self._in_site(name), selections.snippet, part).strip("\n"))
             elif not entry:
@@ -90,10 +91,10 @@ class _Page(Expansion):
 
     def _fastapi(self, directive: re.Match[str], path: str) -> str:
         file = self._in_site(directive["file"])
-        lines = re.search(r"\bln\[(.*?)\]", directive["options"])
-        return _fenced(
-            selections.numbered(self._read(file), lines[1], ":") if lines else self._read(file), file
-        )
+        text = self._read(file)
+        if lines := re.search(r"\bln\[(.*?)\]", directive["options"]):
+            text = selections.numbered(text, lines[1], ":")
+        return _fenced(text, file)
 
     def _vitepress_include(self, directive: re.Match[str], path: str) -> str | None:
         try:
@@ -131,8 +132,10 @@ class _Page(Expansion):
         options = _mkdocstrings_options(directive["options"])
         starts, levels = self._headings(directive.string)
         level = options.heading_level or levels[bisect_right(starts, directive.start()) - 1] + 1
-        members = options.members if isinstance(options.members, list) else None
-        return self._conversion.describe(directive["name"], min(level, 6), members if options.members else [])
+        members: list[str] | None = None if options.members else []
+        if isinstance(options.members, list):
+            members = options.members
+        return self._conversion.describe(directive["name"], min(level, 6), members)
 
 
 def _headings(text: str) -> tuple[list[int], list[int]]:

@@ -52,7 +52,7 @@ def as_list(value: Any) -> Any:
 
 def _split_commas(value: Any) -> Any:
     items = as_list(value)
-    if items == [value]:
+    if items == [value]:  # One text, and no JSON.
         return [item.strip() for item in value.split(",") if item.strip()]
     return items
 

@@ -25,11 +25,13 @@ class TreeSettings(SourceSettings):
 
     @property
     def weights(self) -> Weights:
-        """A boost at its default stands for the core's own weight."""
-        boosts = {name: field for name, field in TreeSettings.model_fields.items() if name.endswith("_boost")}
-        return Weights(
-            **{n.removesuffix("_boost"): getattr(self, n) / field.default for n, field in boosts.items()}
-        )
+        """The boosts as multiples of their defaults, which stand for the core's own weights."""
+        multiples = {
+            name.removesuffix("_boost"): getattr(self, name) / field.default
+            for name, field in TreeSettings.model_fields.items()
+            if name.endswith("_boost")
+        }
+        return Weights(**multiples)
 
     @model_validator(mode="after")
     def _searchable(self) -> Self:

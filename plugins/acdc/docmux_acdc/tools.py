@@ -73,11 +73,9 @@ def _entry(mount: Mount, hit: Hit, with_text: bool) -> str:
     snippet = "".join(
         f"**{text}**" if marked else text for text, marked in hit.snippet(SNIPPET_SIZE).pieces()
     )
-    chunk = (
-        mount.read(hit.path, hit.uri.fragment, subsections=False).text.rstrip("\n") + "\n\n"
-        if with_text
-        else ""
-    )
+    chunk = ""
+    if with_text:
+        chunk = mount.read(hit.path, hit.uri.fragment, subsections=False).text.rstrip("\n") + "\n\n"
     lines = f" · lines {passage.first_line}-{passage.last_line}" if passage.first_line else ""
     return (
         f"- **{passage.title}** · [{hit.uri}]({hit.uri})\n"

@@ -35,7 +35,7 @@ USUAL_PLACES = (
 
 
 class Tree(Source):
-    """`formats` is None in the stand-in, which serves Markdown alone, and as it is written."""
+    """A folder or file of documents. `formats` is None in the stand-in, which serves only Markdown, as written."""
 
     root: Root
 

@@ -1,4 +1,4 @@
-"""A package's names take a while to learn, so the conversions of one process share them."""
+"""The packages whose names are known. Those take a while to learn, so one process's conversions share them."""
 
 from collections.abc import Callable, Hashable, Iterable
 

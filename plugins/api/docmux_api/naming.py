@@ -90,7 +90,7 @@ class Names:
         self._name_members(self.entries[member])
 
     def _name_inherited(self, heir: Entry, heirs: dict[Entry, int]) -> None:
-        """An inherited member is shown once, and has its most prominent heirs' names as well."""
+        """Name what a class inherits. Such a member is shown once, with its most prominent heirs' names as well."""
         taken = set(heir.definition.members)
         for base, direct in self._ancestors(heir.definition, {heir.definition}, direct=True):
             heir.files |= {step.path for step in (*base.via, base.definition)}

@@ -52,7 +52,7 @@ Parsed = TypeVar("Parsed", bound=_Parsed)
 
 
 class Package(ABC):
-    """Reads files as names lead to them, each once. Paths are relative to the root."""
+    """One package in one language. It reads files as names lead to them, each once. Paths start at the root."""
 
     language: str
     """What its code blocks are marked as."""

@@ -84,18 +84,14 @@ def _pages(mount: Mount) -> Iterator[dict[str, Any]]:
 
 
 def _ids(paths: Iterable[str], addresses: dict[str, str]) -> dict[str, str]:
-    """Where an address would lose letters or clash, a hash of it keeps the id distinct, and the same next time."""
+    """Each path's page id. Where an address would lose letters or clash, a hash of it keeps the id distinct."""
     ids = dict.fromkeys(paths, "")
     taken = set()
     for path in sorted(ids, key=lambda path: (_slug(addresses[path]) != addresses[path], path)):
         address = addresses[path]
         id = _slug(address)
-        if (
-            not id
-            or id in taken
-            or len(id) > MAX_ID
-            or any(char.isalpha() and not _slug(char) for char in address)
-        ):
+        loses_letters = any(char.isalpha() and not _slug(char) for char in address)
+        if not id or id in taken or len(id) > MAX_ID or loses_letters:
             id = f"{id[: MAX_ID - 9].rstrip('/-') or 'page'}-{sha256(address)[:8]}"
         taken.add(id)
         ids[path] = id
@@ -103,16 +99,14 @@ def _ids(paths: Iterable[str], addresses: dict[str, str]) -> dict[str, str]:
 
 
 def _slug(address: str) -> str:
-    plain = "".join(
-        char for char in unicodedata.normalize("NFKD", address) if not unicodedata.combining(char)
-    )
-    return "/".join(
-        filter(None, ("-".join(re.findall("[a-z0-9]+", step)) for step in plain.lower().split("/")))
-    )
+    decomposed = unicodedata.normalize("NFKD", address)
+    plain = "".join(char for char in decomposed if not unicodedata.combining(char)).lower()
+    steps = ("-".join(re.findall("[a-z0-9]+", step)) for step in plain.split("/"))
+    return "/".join(filter(None, steps))
 
 
 def _write(output: Path, data: bytes) -> None:
-    """Whole or not at all."""
+    """Write the file, whole or not at all."""
     temporary = output.parent / f".{output.name}.{os.getpid()}.tmp"
     try:
         output.parent.mkdir(parents=True, exist_ok=True)

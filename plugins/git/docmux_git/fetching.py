@@ -50,6 +50,7 @@ def fetch(remote: Remote, draft: Draft) -> Copy:
 def _target(repository: Repository, ref: str, page: str) -> tuple[Target, str]:
     """The commit to fetch, and the folder that a forge's page shows."""
     parts = page.split("/")
+    # A ref may have slashes, so it is the longest start of the page's path that names one.
     length = next((at for at in range(len(parts), 1, -1) if repository.find("/".join(parts[:at]))), 1)
     name, folder = "/".join(parts[:length]), "/".join(parts[length:])
     if target := repository.find(ref or name):

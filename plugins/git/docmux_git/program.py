@@ -45,7 +45,7 @@ _OF_ANOTHER_REPOSITORY = (
 
 
 class Git:
-    """Works in `folder`, and so never reads the settings of a repository that docmux was started in."""
+    """Runs git in `folder`, so that it never reads the settings of a repository that docmux was started in."""
 
     def __init__(self, folder: Path) -> None:
         self.settings = list(_SETTINGS)
@@ -57,7 +57,7 @@ class Git:
         return os.fsdecode(self.run(*arguments, given=given).read_bytes())
 
     def run(self, *arguments: str, given: str = "") -> Path:
-        """The file that holds its output, until the next run."""
+        """Run a command, with `given` as its input. The file that is returned holds its output until the next run."""
         stdin, stdout, stderr = (self._folder / name for name in ("stdin", "stdout", "stderr"))
         stdin.write_text(given, newline="\n")
         command = ["git", *(part for setting in self.settings for part in ("-c", setting)), *arguments]
@@ -85,7 +85,7 @@ class Git:
         return stdout
 
     def _wait(self, process: subprocess.Popen[bytes]) -> None:
-        """Whatever git receives shows as a growing file: a pack, its output or its progress."""
+        """Wait for it to end, within the limits. Whatever git receives shows as a growing file."""
         size, grew = 0, time.monotonic()
         while process.returncode is None:
             with suppress(subprocess.TimeoutExpired):

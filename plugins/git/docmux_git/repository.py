@@ -41,7 +41,7 @@ class Repository:
         return [ref.removeprefix("refs/tags/") for ref in self.refs if ref.startswith("refs/tags/")]
 
     def find(self, name: str) -> Target | None:
-        """As in git, a tag comes before a branch of the same name."""
+        """What a tag, branch or commit names. As in git, a tag comes before a branch of the same name."""
         if name in ("", "HEAD"):
             return self._default_branch()
         for ref in (f"refs/tags/{name}", f"refs/heads/{name}", name):
@@ -50,7 +50,10 @@ class Repository:
         if _COMMIT.fullmatch(name):
             return Target(name[:12], name, name, pinned=True)
         tips = {commit for commit in self.refs.values() if len(name) >= 7 and commit.startswith(name)}
-        return Target(name, min(tips), min(tips), pinned=True) if len(tips) == 1 else None
+        if len(tips) != 1:
+            return None
+        [commit] = tips
+        return Target(name, commit, commit, pinned=True)
 
     def missing(self, name: str) -> DocmuxError:
         if not name:
@@ -103,5 +106,5 @@ class Repository:
 
 
 def _is_plain_https(url: str) -> bool:
-    """So plain that git and Python cannot disagree on its host."""
+    """Whether it is HTTPS, and so plain that git and Python cannot disagree on its host."""
     return bool(re.fullmatch(r"https://[\w.-]+(?::\d{1,4})?(?:/[\w~+-][\w.~+-]*)*/?", url, re.A))

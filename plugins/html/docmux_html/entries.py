@@ -23,7 +23,7 @@ class Entry:
 
 
 def term_entry(terms: list[LexborNode]) -> Entry | None:
-    """For the `<dt>`s that share one definition. Without an id they stay plain terms."""
+    """The entry of the `<dt>`s that share one definition. Without an id they stay plain terms."""
     term = next((each for each in terms if is_own_id(each.id or "")), None)
     if term is None or "label" in classes_of(term):
         return None
@@ -38,7 +38,7 @@ def term_entry(terms: list[LexborNode]) -> Entry | None:
 
 
 def _sphinx_name(term: LexborNode, short: str, language: str) -> str:
-    """The id is the full name, except for options and the like, whose ids have a prefix, and in C++."""
+    """An object's full name. That is its id, except for options and the like, whose ids have a prefix, and in C++."""
     name = term.id or ""
     if language == "c":
         name = name.removeprefix("c.")
@@ -49,7 +49,7 @@ def _sphinx_name(term: LexborNode, short: str, language: str) -> str:
 
 
 def heading_entry(node: LexborNode, crate: str) -> Entry | None:
-    """For a heading of mkdocstrings or rustdoc. `crate` is the path of the item that a rustdoc page is about."""
+    """The entry of a heading of mkdocstrings or rustdoc. `crate` is what `crate_path` gives for the page."""
     classes = classes_of(node)
     if "doc-heading" in classes and _DOTTED.fullmatch(node.id or ""):
         code = node.css_first("code.highlight")

@@ -79,7 +79,7 @@ def _finish(text: str) -> str:
 
 
 def _wrap(before: str, text: str, after: str) -> str:
-    """Markdown wants the spaces outside the marks."""
+    """`text` between marks, with its outer spaces left outside them, as Markdown needs."""
     inner = text.strip()
     if not inner.strip(_BREAK):
         return text
@@ -153,5 +153,5 @@ class Inline:
 
 
 def _link_text(text: str) -> str:
-    """A bracket outside code could end it, or make a wiki link of it."""
+    """A link's text with its brackets escaped, as one outside code could end it or make a wiki link."""
     return _BRACKET.sub(lambda found: f"\\{found[0]}" if len(found[0]) == 1 else found[0], text)

@@ -8,13 +8,13 @@ MAX_COLUMNS = 100
 
 
 def rows_of(table: LexborNode) -> list[list[LexborNode]]:
-    """Its own cells, not those of tables inside it. The parser has put every row in a group."""
+    """A table's own cells, not those of tables inside it. The parser has put every row in a group."""
     rows = (row for group in table.iter() for row in group.iter() if row.tag == "tr")
     return [cells for row in rows if (cells := [cell for cell in row.iter() if cell.tag in ("td", "th")])]
 
 
 def fits_a_grid(table: LexborNode, rows: list[list[LexborNode]]) -> bool:
-    """A Markdown cell is one line. A table of one column, or one that lays out a page, is better as blocks."""
+    """Whether it can be a Markdown table. One of one column, or one that lays out a page, is better as blocks."""
     return any(len(row) > 1 for row in rows) and not table.css_first(
         ":is(td, th) :is(pre, table, h1, h2, h3)"
     )

@@ -41,7 +41,7 @@ class Writer:
         """Of the heading or entry that the text is under."""
 
     def page(self, content: LexborNode) -> list[Chunk]:
-        """The first chunk is what comes before any heading."""
+        """A chunk for each heading, after one for what comes before the first."""
         self._block(content.iter(include_text=True))
         self._chunks[-1].ids += self._take_ids()
         return self._chunks
@@ -55,7 +55,7 @@ class Writer:
         return ids
 
     def _add(self, block: str) -> None:
-        """An id names the next heading, unless text comes first."""
+        """Write a block. The ids passed on the way to it go to this section, and not to the next heading."""
         if block:
             self._blocks.append(block)
             self._chunks[-1].ids += self._take_ids()
@@ -206,7 +206,7 @@ def _is_title(node: LexborNode, classes: list[str]) -> bool:
 
 
 def _language(pre: LexborNode) -> str:
-    """Highlighters name it on the `<code>`, the `<pre>` or one of their wrappers."""
+    """A code block's language. Highlighters name it on the `<code>`, the `<pre>` or one of their wrappers."""
     holders = [pre.css_first("code") or pre, pre]
     while len(holders) < 9 and (parent := holders[-1].parent) and parent.tag not in ("body", "html", "li"):
         holders.append(parent)

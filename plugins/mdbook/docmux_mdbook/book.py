@@ -83,7 +83,7 @@ class Book(Source):
         return [Entry(each.title, each.path, each.level) for each in self.items if each.kind != "separator"]
 
     def file(self, path: str) -> str:
-        """From the source folder to the root."""
+        """A chapter's path from the book's root, given its path from the source folder."""
         return posixpath.normpath(posixpath.join(self.table.src, path))
 
     def _why_absent(self, path: str) -> str:
@@ -106,7 +106,7 @@ class Book(Source):
         self.description = self.table.description or self.table.title
 
     def _stamps(self, file: str) -> dict[str, str]:
-        """Of a chapter and all that it includes. It is read again only when one of them has changed."""
+        """The stamps of a chapter and all that it includes. It is read again only when one has changed."""
         if not self._expands:
             return {file: self.root.stamp(file)}
         known = self._dependencies.get(file)

@@ -67,7 +67,7 @@ class Chapter(Expansion):
         return self._files[path]
 
     def _choose(self, lines: list[str], directive: str, wanted: str, path: str) -> list[str]:
-        """`wanted` is an anchor, or `N`, `N:`, `:M` or `N:M`, counting from 1."""
+        """The lines that `wanted` names: an anchor, or `N`, `N:`, `:M` or `N:M`, counting from 1."""
         first, *rest = wanted.split(":")
         if first and not _NUMBER.fullmatch(first):
             return self._anchored(lines, first, path, repeats=directive == "rustdoc_include")
@@ -87,7 +87,7 @@ class Chapter(Expansion):
 
 
 def read_in_book(root: Root, path: str) -> str:
-    """mdBook itself reads anywhere, so a file outside the root gets the way to allow it."""
+    """A file's text. mdBook itself reads anywhere, so the error for one outside says how to allow it."""
     try:
         return root.read_text(path)
     except OutsideRootError:

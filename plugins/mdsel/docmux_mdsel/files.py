@@ -36,7 +36,7 @@ def open_in_gateway(library: Library, name: str, source: str) -> Opened:
 
 
 def open_under(roots: Sequence[Root], name: str) -> Opened:
-    """For the stand-in, where a relative path starts at the working folder, or else at a root."""
+    """A file for the stand-in, where a relative path starts at the working folder, or else at a root."""
     paths = [os.path.abspath(os.path.expanduser(name)), name]
     return _open(roots, paths, "is outside the roots; start the server with --root for its folder")
 

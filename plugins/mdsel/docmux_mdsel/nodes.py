@@ -66,11 +66,13 @@ class File:
         counts = " ".join(
             f"{kind}:{len(self.root.inside[kind])}" for kind in BLOCK_KINDS if kind in self.root.inside
         )
-        return "".join(f"{line}\n" for line in [*lines, *(["---", counts] if counts else [])])
+        if counts:
+            lines += ["---", counts]
+        return "".join(f"{line}\n" for line in lines)
 
 
 def _nodes(blocks: list[Block], lines: list[str], above: int, prefix: str) -> list[Node]:
-    """`above` is how many lines of the file come before `lines`."""
+    """The nodes of some blocks, in order. `above` is how many lines of the file come before `lines`."""
     nodes: list[Node] = []
     headings: list[Node] = []
     counts: Counter[str] = Counter()
@@ -82,15 +84,8 @@ def _nodes(blocks: list[Block], lines: list[str], above: int, prefix: str) -> li
             headings.pop().end = above + _trimmed(lines, block.start)
         if block.level or kind in BLOCK_KINDS:
             own = lines[block.start : block.end] if kind == "quote" else []
-            node = Node(
-                kind,
-                f"{prefix}{kind}.{counts[kind]}",
-                above + block.start,
-                above + block.end,
-                block.text,
-                [],
-                own,
-            )
+            selector = f"{prefix}{kind}.{counts[kind]}"
+            node = Node(kind, selector, above + block.start, above + block.end, block.text, [], own)
             counts[kind] += 1
             nodes.append(node)
             for heading in headings:

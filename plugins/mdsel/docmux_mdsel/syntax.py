@@ -65,7 +65,10 @@ def _piece_end(text: str, start: int) -> int:
 
 
 def _known_namespace(text: str, start: int, namespaces: Collection[str]) -> tuple[str | None, int]:
-    """A file's name may hold anything, commas and colons too, so names are recognised, not parsed."""
+    """The namespace at `start`, if any, and where the rest begins.
+
+    A file's name may hold anything, commas and colons too, so names are recognised and not parsed.
+    """
     for found in reversed(list(re.finditer("(?=::)", text[start : start + 300]))):
         name = namespace_of(text[start : start + found.start()])
         for form in (name, name.lstrip()):

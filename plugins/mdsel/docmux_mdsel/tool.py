@@ -40,7 +40,7 @@ class Mdsel(Model):
 
 
 def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Tool:
-    """`open_file` takes an entry of `files`, and the `source` argument."""
+    """The tool. `open_file` takes an entry of `files`, and the `source` argument."""
 
     def run(call: Mdsel) -> str:
         files: dict[str, File] = {}
@@ -52,7 +52,8 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
             except DocmuxError as error:
                 failures += f"!{given}\n{error}\n"
                 continue
-            if (size := size + len(outline.text)) > MAX_FILE_BYTES:
+            size += len(outline.text)
+            if size > MAX_FILE_BYTES:
                 raise DocmuxError("the files are over 50 MiB together; pass fewer")
             check_cancelled()
             name = free_name(namespace_of(PurePath(path).stem), files)

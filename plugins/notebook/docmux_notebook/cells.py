@@ -49,7 +49,7 @@ def _blocks(cell: Cell, language: str) -> Iterator[str]:
 
 
 def _closed(markdown: str) -> str:
-    """A fence or comment that a cell leaves open ends with the cell, and must not swallow the next."""
+    """A cell's text, with any fence, tag or comment that it leaves open closed, lest it swallow the next cell."""
     lines = markdown.split("\n")
     last = parse_blocks([*lines, "", "next"])[-1]
     if last.start >= len(lines):

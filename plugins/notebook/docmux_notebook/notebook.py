@@ -9,7 +9,7 @@ from docmux import DocmuxError, LenientModel, validate
 
 
 def _joined(value: Any) -> Any:
-    """Text may be saved as a list of lines. JSON can hold half a surrogate pair, which UTF-8 cannot."""
+    """Text that may be saved as a list of lines, less any half of a surrogate pair, which UTF-8 cannot hold."""
     if isinstance(value, list) and all(isinstance(line, str) for line in value):
         value = "".join(value)
     return value.replace("\r\n", "\n").encode(errors="replace").decode() if isinstance(value, str) else value

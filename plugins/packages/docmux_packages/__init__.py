@@ -19,6 +19,7 @@ def _open(formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> S
 
 
 def _unasked(folder: Path) -> str | None:
+    """The name of the source that a working folder gets with no config, if it has a manifest."""
     has_manifest = any(any(folder.glob(manifest)) for manifest in MANIFESTS)
     return "deps" if has_manifest and not missing_extra("packages", LIBRARIES) else None
 

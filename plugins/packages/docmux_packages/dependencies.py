@@ -132,7 +132,7 @@ class Dependencies(Source):
         return {normal(name): reason for name, reason in reasons.items()}
 
     def _missing(self, declared: Declared, installed: Installed) -> list[str]:
-        """Packages for development, or for other systems, may well be missing while the rest are there."""
+        """The problem of declared packages that are absent. Optional ones count only if nothing is installed."""
         present = {each.name for package in installed.packages for each in (package, package.types) if each}
         missing = [
             name
@@ -142,7 +142,7 @@ class Dependencies(Source):
         return [f"not installed: {_listed(missing)}; {installed.cure}"] if missing else []
 
     def _describe(self, manifests: Sequence[Declared]) -> None:
-        """It goes into the server's instructions, so it has only names, and those from the project's own files."""
+        """Set the description. It goes into the server's instructions, so it has only the manifests' names."""
         needed = {name: needed for each in manifests for name, needed in each.names.items()}
         names = [name for name in needed if self._wants(name) and not name.startswith("@types/")]
         names.sort(key=lambda name: not needed[name])
@@ -153,7 +153,7 @@ class Dependencies(Source):
 
 
 def _free_name(package: Package, taken: dict[str, Member]) -> str:
-    """Two workspaces, or two languages, may each have a package of one name."""
+    """A member's name. Two workspaces, or two languages, may each have a package of one name."""
     return free_name(f"{package.name}@{package.version}", taken) if package.name in taken else package.name
 
 

@@ -32,7 +32,7 @@ class Installed:
 
 
 class Ecosystem(ABC):
-    """It reads through the `root` that it is given, so that the core watches what it has read."""
+    """One language's packages. It reads through the `root` that it is given, so that the core watches those files."""
 
     well_known: Collection[str]
     """Names that a query is taken to mean a package by, though the project does not have it."""
@@ -43,7 +43,7 @@ class Ecosystem(ABC):
 
     @abstractmethod
     def declared(self, root: Root, workspaces: bool) -> Declared:
-        """Without `workspaces` it must be quick, as the handshake waits for it."""
+        """What the manifests ask for. Without `workspaces` it must be quick, as the handshake waits for it."""
 
     @abstractmethod
     def places(self) -> list[Path]:

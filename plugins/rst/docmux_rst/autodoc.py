@@ -53,7 +53,7 @@ def summarise(writer: Writer, node: Directive) -> None:
 
 
 def _candidates(writer: Writer, written: str) -> list[str]:
-    """A name may be whole already, or lie in the current class or module."""
+    """The full names that may be meant: it may be whole already, or lie in the current class or module."""
     module = writer.scope.get("module", "")
     names = [full_name(writer, written), f"{module}.{written}".lstrip("."), written]
     if written.startswith(f"{module.partition('.')[0]}."):

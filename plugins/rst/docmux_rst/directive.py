@@ -59,7 +59,7 @@ _OPTION = re.compile(r" *:([\w-]+):(?: +(.*))?")
 
 
 class Directive(nodes.Element):
-    """Its children are its parsed content, unless that is verbatim."""
+    """A directive of any name. Its children are its parsed content, unless that is verbatim."""
 
     line: int
     substitution = ""
@@ -83,7 +83,8 @@ class Directive(nodes.Element):
             count = VERSION_NOTES[self.name].count("{}")
             words = lines[0].split(None, count) if start else []
             self.argument = " ".join(words[:count])
-            head.data[:1] = ["".join(words[count:])][:start]
+            if start:
+                head.data[0] = "".join(words[count:])
             self.content = head + self.content
         elif self.name in _NO_ARGUMENT:
             self.content = head + self.content

@@ -30,5 +30,5 @@ def label_id(label: str) -> str:
 
 
 def object_id(*parts: str) -> str:
-    """Unlike a label's, it keeps case, dots and underscores."""
+    """The fragment of an object. Unlike a label's, it keeps case, dots and underscores."""
     return re.sub(r"[^\w.]+", "-", "-".join(parts)).strip("-")

@@ -39,6 +39,7 @@ class Inline:
         self.ids = Ids()
         self.roles = {"": project.setting("default_role", "")}
         """The role on which each of the page's own is based."""
+        self._extlinks: dict[str, object] = project.setting("extlinks", {})
         self._path = path
         self._project = project
         self._pages = pages
@@ -122,13 +123,10 @@ class Inline:
         title, target = split_title(text)
         if not written.startswith("external") and (place := self._place(role, target)):
             return self.link_to(place, title or ("" if place.title else target))
-        match self._project.setting("extlinks", {"": object()}).get(written):
+        match self._extlinks.get(written):
             case (str(url), str() | None as caption):
                 url = url.replace("%s", target)
-                if caption is None:
-                    caption = url
-                label = title or (caption.replace("%s", target) if "%s" in caption else caption + target)
-                label = escape(url if caption == url and not title else label)
+                label = escape(title or (url if caption is None else _captioned(caption, target)))
                 return link(label, url) if self._linking else label
         return show_role(role, text)
 
@@ -164,6 +162,11 @@ class Inline:
         if node.name == "image":
             return escape(node.options.get("alt", name))
         return " ".join(node.text.split()) if node.name == "raw" else escape(f"|{name}|")
+
+
+def _captioned(caption: str, target: str) -> str:
+    """The text of an `extlinks` link. Older projects give a prefix in place of a pattern."""
+    return caption.replace("%s", target) if "%s" in caption else caption + target
 
 
 def _character(code: str) -> str:

@@ -10,13 +10,13 @@ _NO_ITEM = re.compile(r"\.\. |(?!\w+[.)])[^\W_]")
 
 
 def split_lines(text: str, source: str, line: int | None = None) -> StringList:
-    """Each line is cited as itself, or all as `line`. Docutils would also split at form feeds and the like."""
+    """The lines of `text`, each cited as itself, or all as `line`. Docutils would also split at form feeds."""
     lines = [each.expandtabs().rstrip() for each in text.replace("\f", " ").split("\n")]
     return _Page(lines, items=[(source, n if line is None else line - 1) for n in range(len(lines))])
 
 
 class _Page(StringList):
-    """For each list, docutils copies the rest of the page, which takes quadratic time. This gives it less."""
+    """Lines whose open-ended slices stop early. Docutils takes one for each list, which is quadratic otherwise."""
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):

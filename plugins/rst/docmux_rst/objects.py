@@ -36,7 +36,7 @@ _OPTION_NAME = re.compile(r"(?:^|, )([-+/]*[^\s=,\[]+)")
 
 
 def is_description(node: Directive) -> bool:
-    """A project's own kinds are declared in code, so they are told by an argument that is no prose."""
+    """Whether it describes an object. A project's own kinds are told by an argument that is no prose."""
     domain, kind = _kind(node)
     if not node.argument:
         return False
@@ -161,9 +161,8 @@ def _write_signatures(writer: Writer, node: Directive, signatures: list[str], ti
 def _declaration(node: Directive, signature: str) -> str:
     domain, kind = _kind(node)
     if domain == "py":
-        signature = (
-            "".join(word for key, word in _KEYWORDS.items() if key == kind or key in node.options) + signature
-        )
+        keywords = [word for key, word in _KEYWORDS.items() if key == kind or key in node.options]
+        signature = "".join(keywords) + signature
     for option, sign in (("type", ": "), ("value", " = ")):
         if value := node.options.get(option):
             signature += sign + re.sub(r"(?::[\w:]+:)?`+", "", value)

@@ -23,7 +23,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 
 
 def escape(text: str) -> str:
-    """Only what Markdown could take for markup, since a reader pays for each backslash."""
+    """Escape what Markdown could take for markup, and no more, since each backslash costs tokens."""
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
@@ -49,7 +49,7 @@ class Heading:
 
 
 def _ids_to_write(headings: list[Heading]) -> Iterator[tuple[Heading, list[str]]]:
-    """Leaves out the ids that find their section anyway: its slug, or the letters of its title and no other's."""
+    """Each heading with its ids, less those that find it anyway: its slug, or letters that only its title has."""
     names = Counter(letters for each in headings for letters in set(map(_letters, [each.title, *each.ids])))
     slugs: set[str] = set()
     for heading in headings:

@@ -29,7 +29,7 @@ class Place:
 
 
 class Pages:
-    """As seen from the page that is being converted, which comes to depend on each one that it asks about."""
+    """The other pages, as seen from the one being converted. It comes to depend on each that it asks about."""
 
     def __init__(self, conversion: Conversion, project: Project) -> None:
         self._conversion = conversion

@@ -67,7 +67,7 @@ def _inline_patterns() -> Any:
 
 
 class _States(dict[str, Any]):
-    """Made on first use. Docutils makes all fifteen for each list, and needs two or three."""
+    """A machine's states, made on first use. Docutils makes all fifteen for each list, and needs two or three."""
 
     def __init__(self, machine: Any, classes: Iterable[type]) -> None:
         self._machine = machine

@@ -16,7 +16,7 @@ _INLINE_TARGET = re.compile(r"(?<!\S)_`([^`]+)`")
 
 
 def names_of(node: nodes.Element) -> list[str]:
-    """Docutils sets a name aside when it meets it twice."""
+    """All the names of a node, also those that docutils has set aside as duplicates."""
     return [*node["names"], *node["dupnames"]]
 
 

@@ -195,7 +195,7 @@ def _line_of(node: nodes.Node) -> int | None:
 
 
 def _rows(table: nodes.table) -> list[list[Cell]]:
-    """Markdown has no spans, so the places that a cell spans are empty."""
+    """A table's cells. Markdown has no spans, so the further places that a cell spans are empty."""
     group = table.children[0]
     rows = [row for part in group.children for row in part.children]
     grid: list[dict[int, Cell]] = [{} for _ in rows]

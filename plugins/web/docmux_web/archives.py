@@ -60,11 +60,11 @@ def unpack(data: bytes, remote: Remote, draft: Draft) -> Copy:
             raise  # The disk's fault, not the archive's.
         raise DocmuxError("it is not a tar or zip archive that can be read, or it is cut short") from None
     pinned = bool(remote.sha256)
-    return Copy(draft.root, "archive", folder, not remote.path, pinned=pinned, problems=draft.problems)
+    return Copy(draft.root, "archive", folder, found=not remote.path, pinned=pinned, problems=draft.problems)
 
 
 def _listed(data: bytes) -> list[_Entry]:
-    """Refuses what is too large from the sizes that it states, beyond which neither library reads."""
+    """An archive's files. The limits go by the sizes that it states, as neither library reads beyond those."""
     entries, size = [], 0
     for count, entry in enumerate(_of_zip(data) if data.startswith(b"PK") else _of_tar(data), 1):
         size += entry.size
@@ -87,7 +87,7 @@ def _of_zip(data: bytes) -> Iterator[_Entry]:
 class _BoundedHeader(tarfile.TarInfo):
     @classmethod
     def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedHeader":
-        """The library reads a long name or an extended header whole, whatever its size."""
+        """Refuse a huge name or extended header, which the library would read whole."""
         info = super().frombuf(buf, encoding, errors)
         if info.size < 0 or (info.type in b"xXgLK" and info.size > MAX_HEADER_BYTES):
             raise tarfile.ReadError
@@ -102,17 +102,18 @@ def _of_tar(data: bytes) -> Iterator[_Entry]:
 
 
 def _by_path(entries: list[_Entry], wanted: str) -> dict[str, _Entry]:
-    """Less the one folder that holds them all, unless `wanted` names that."""
+    """The entries by their paths, less the one folder that holds them all, unless `wanted` starts with it."""
     named = {each.name.removeprefix("./"): each for each in entries if not _is_metadata(each.name)}
     tops = {name.partition("/")[:2] for name in named if not name.startswith(("/", "../"))}
     top = "".join(tops.pop()) if len(tops) == 1 else ""
-    if not top.endswith("/") or (f"{wanted}/".startswith(top) and not any(map(_under(top + wanted), named))):
+    if not top.endswith("/"):
         return named
-    return {name.removeprefix(top): each for name, each in named.items()}
-
-
-def _under(folder: str) -> Callable[[str], bool]:
-    return lambda name: f"{name}/".startswith(f"{folder}/")
+    inner = {name.removeprefix(top): each for name, each in named.items()}
+    folder = f"{wanted}/"
+    # In `docs/docs/a.md`, the path `docs` means the inner one.
+    if folder.startswith(top) and not any(f"{name}/".startswith(folder) for name in inner):
+        return named
+    return inner
 
 
 def _is_metadata(name: str) -> bool:
@@ -123,6 +124,7 @@ def _is_metadata(name: str) -> bool:
 def _write(path: str, entry: _Entry, draft: Draft) -> None:
     file = entry.open() if entry.open else None
     if not file:
-        return draft.problems.append(f"{path[:200]}: left out, as it is a link and not a plain file")
+        draft.problems.append(f"{path[:200]}: left out, as it is a link and not a plain file")
+        return
     with file:
-        return draft.write(path, iter(partial(file.read, 2**20), b""))
+        draft.write(path, iter(partial(file.read, 2**20), b""))

@@ -26,7 +26,7 @@ _VERSION = re.compile(r"(?:v?\d+\.[\dx.]+|next)/")
 
 
 class Crawl:
-    """With a `start`, it follows links under the shelf's base. With none, it takes only what it is given."""
+    """One run over a site's pages. With a `start` it also follows their links, under the shelf's base."""
 
     def __init__(
         self, reader: Reader, shelf: Shelf, robots: Robots | None, start: Page | None = None
@@ -98,15 +98,14 @@ class Crawl:
             page = self._reader.get(url, accept, lambda to: self._is_in_scope(to) and self._is_allowed(to))
             if page.digest in self.not_found:
                 page = replace(page, fault=NOT_FOUND, links=[])
-        if page.fault == NOT_FOUND or page.kind not in ("html", "text"):
+        if page.fault == NOT_FOUND or not page.is_document:
             return page, page
         form = self._twins.of(page, self._is_allowed)
-        if form.body is None and not (
-            form.fault or self._shelf.had(form.digest) or self._is_translation(page)
-        ):
-            form = self._reader.get(
-                form.url, MARKDOWN_FIRST if form.kind == "text" else HTML_FIRST, whole=True
-            )
+        # The server says that it has not changed, but the last copy did not keep it.
+        is_missing = form.body is None and not form.fault and not self._shelf.had(form.digest)
+        if is_missing and not self._is_translation(page):
+            accept = MARKDOWN_FIRST if form.kind == "text" else HTML_FIRST
+            form = self._reader.get(form.url, accept, whole=True)
         return page, form
 
     def _take(self, url: str, page: Page, form: Page) -> None:
@@ -120,9 +119,9 @@ class Crawl:
             self._translations.add(shelf.base + page.url.removeprefix(shelf.base).partition("/")[0] + "/")
             return
         is_stale = form.passing and shelf.had(form.digest)
-        if form.fault or form.kind not in ("html", "text"):
+        if form.fault or not form.is_document:
             shelf.note((form.fault or "is not a page") + ("; its last copy is kept" if is_stale else ""), url)
-        if is_stale or (not form.fault and form.kind in ("html", "text")):
+        if is_stale or (not form.fault and form.is_document):
             key = identity(page.url)
             self._seen.update([key, identity(form.url)])
             if key not in self._kept:
@@ -141,9 +140,8 @@ class Crawl:
         """Whether it is in another language than the start page, in a folder that is named for that."""
         if not (self._start and page.language) or page.language == (self._start.language or "en"):
             return False
-        return bool(
-            re.match(rf"(?i){re.escape(page.language)}(?:[-_]\w+)?/", page.url.removeprefix(self._shelf.base))
-        )
+        path = page.url.removeprefix(self._shelf.base)
+        return bool(re.match(rf"(?i){re.escape(page.language)}(?:[-_]\w+)?/", path))
 
     def _count(self, url: str, form: Page) -> None:
         self._in_a_row = self._in_a_row + 1 if form.passing else 0

@@ -51,5 +51,5 @@ def _titled(text: str) -> dict[int, str]:
 
 
 def _trimmed(text: str) -> str:
-    """Less the rule that parts it from the next page."""
+    """A page, less the rule that parts it from the next."""
     return text.strip().removesuffix("\n\n---").rstrip() + "\n"

@@ -63,7 +63,7 @@ def _links(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def read_sitemap(page: Page, data: bytes) -> Page:
-    """With no XML parser, there are no entities to expand. The protocol fixes UTF-8 and a limit of 50 MiB."""
+    """A sitemap's links, read by pattern so that no entity is expanded. Its protocol fixes UTF-8 and 50 MiB."""
     if data.startswith(b"\x1f\x8b"):
         try:
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_FILE_BYTES)

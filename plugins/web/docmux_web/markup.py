@@ -58,5 +58,5 @@ def read_markup(page: Page, data: bytes) -> Page:
 
 
 def says_not_found(title: str) -> bool:
-    """A title may have the site's name beside it."""
+    """Whether a title says "not found", perhaps beside the site's name."""
     return any(_NOT_FOUND.fullmatch(part) for part in re.split(r" [|·•–—-] ", title[:200]))

@@ -8,7 +8,10 @@ Kind = Literal["html", "text", "stub", "llms", "llms-full", "sitemap", "sitemaps
 
 @dataclass(frozen=True)
 class Page:
-    """All but its body is remembered, so that a refresh can go on from a reply of "not modified"."""
+    """One reply, and what it turned out to be.
+
+    All but its body is remembered, so that a refresh can go on from a reply of "not modified".
+    """
 
     url: str
     """Where the redirects led."""
@@ -28,3 +31,11 @@ class Page:
     """The headers that ask whether it has changed."""
     body: bytes | None = None
     """None if it has not changed since the last copy."""
+
+    @property
+    def is_document(self) -> bool:
+        return self.kind in ("html", "text")
+
+    @property
+    def needs_credentials(self) -> bool:
+        return self.fault.endswith(("Unauthorized", "Forbidden"))

@@ -14,7 +14,7 @@ from docmux_web.archives import is_archive
 from docmux_web.listings import read_llms, read_sitemap
 from docmux_web.markup import NOT_FOUND, SHORT, read_markup, says_not_found
 from docmux_web.page import Page
-from docmux_web.urls import absolute, file_name
+from docmux_web.urls import file_name, normalised
 
 HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.5"
 MARKDOWN_FIRST = "text/markdown, text/html;q=0.8, */*;q=0.5"
@@ -29,7 +29,7 @@ _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 
 
 class Reader:
-    """For any number of threads."""
+    """Asks for addresses, and remembers the replies for the next refresh. Any number of threads may use it."""
 
     def __init__(self, http: Http, draft: Draft) -> None:
         self._http = http
@@ -45,7 +45,10 @@ class Reader:
         limit: int = MAX_FILE_BYTES,
         whole: bool = False,
     ) -> Page:
-        """With a passing fault, it is the page as last seen, if it ever was. `whole` always asks for the body."""
+        """What is at `url`. After a passing fault, that is the page as it was last seen, if it ever was.
+
+        `whole` asks for the body even if it has not changed.
+        """
         key = f"{url} {accept == MARKDOWN_FIRST}"
         known = Page(**self._before[key]) if key in self._before and not whole else None
         try:
@@ -53,7 +56,7 @@ class Reader:
                 url, {"Accept": accept, **(known.validators if known else {})}, limit, follows
             )
             if known and reply.status == 304:
-                moved = absolute(reply.url, [""]) != [known.url]
+                moved = normalised(reply.url) != known.url
                 page = self.get(url, accept, follows, limit, whole=True) if moved else known
             else:
                 page = _page(reply)
@@ -75,7 +78,7 @@ class Reader:
 
 
 def _page(reply: Reply) -> Page:
-    url = next(iter(absolute(reply.url, [""])), reply.url)
+    url = normalised(reply.url)
     if 300 <= reply.status < 400:
         return Page(url, "stub", links=[url])
     if reply.status != 200:
@@ -103,7 +106,8 @@ def _by_content(page: Page, reply: Reply) -> Page:
     if name == "robots.txt":
         return replace(page, text=data[:ROBOTS_BYTES].decode("utf-8-sig", "replace"))
     # Servers call any file HTML, so one that is named as text must also start like HTML.
-    if _HTML_START.match(data) or ("html" in media and not (is_named_text and data.lstrip()[:1] != b"<")):
+    may_be_html = not is_named_text or data.lstrip().startswith(b"<")
+    if _HTML_START.match(data) or ("html" in media and may_be_html):
         if charset and not data.startswith(codecs.BOM_UTF8):
             # The header outranks <meta charset>, and on disk only this mark does.
             data = data.decode(charset, "replace").encode("utf-8-sig", "replace")

@@ -2,6 +2,8 @@
 
 from urllib.parse import urljoin
 
+from protego import Protego
+
 from docmux import DocmuxError
 from docmux_web.reader import Reader
 
@@ -11,11 +13,9 @@ MAX_DELAY = 10
 
 class Robots:
     def __init__(self, reader: Reader, url: str) -> None:
-        from protego import Protego
-
         page = reader.get(urljoin(url, "/robots.txt"))
         # A file that is missing or closed to us sets no rules, but one that the server fails to give forbids all.
-        if page.passing and not page.fault.endswith(("Unauthorized", "Forbidden")):
+        if page.passing and not page.needs_credentials:
             raise DocmuxError(
                 f"robots.txt cannot be read, which forbids a crawl: {page.fault}; try again later"
             )

@@ -5,13 +5,13 @@ from docmux_web.archives import unpack
 from docmux_web.page import Page
 from docmux_web.reader import Reader
 from docmux_web.sites import Site, scope_of
-from docmux_web.urls import absolute, file_name, fit_name, folder_of, is_within, stem_of
+from docmux_web.urls import file_name, fit_name, folder_of, is_within, normalised, stem_of
 
 MAX_STUBS = 5
 
 
 def fetch(remote: Remote, draft: Draft) -> Copy:
-    typed = next(iter(absolute(remote.url, [""])), remote.url)
+    typed = normalised(remote.url)
     with Http(remote.url if remote.trusted else remote.listed_at, remote.headers) as http:
         reader = Reader(http, draft)
         start = _arrive(reader, typed)
@@ -46,7 +46,7 @@ def _arrive(reader: Reader, url: str) -> Page:
 
 
 def _cure(page: Page) -> str:
-    if page.fault.endswith(("Unauthorized", "Forbidden")):
+    if page.needs_credentials:
         return "; a private site takes `headers` in the config"
     return "; check the address" if page.fault.endswith("Not Found") else ""
 

@@ -33,7 +33,8 @@ class Shelf:
             # Some file systems cannot tell names apart by their case.
             free = free_name(stem.lower(), self._taken)
             self._taken.add(free)
-            self._files[digest] = stem + free[len(stem.lower()) :] + suffix
+            number = free.removeprefix(stem.lower())
+            self._files[digest] = stem + number + suffix
             self._draft.write(self._files[digest], [body])
         return self._files[digest]
 

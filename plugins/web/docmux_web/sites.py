@@ -69,7 +69,7 @@ class Site:
         return self._from_links(pages)
 
     def _from_links(self, links: list[str]) -> Copy:
-        """A site lists these for programs to read, so robots.txt has no say."""
+        """The pages that llms.txt lists. They are there for programs to read, so robots.txt has no say."""
         before = len(self.shelf.urls)
         Crawl(self._reader, self.shelf, None).run(links)
         if len(self.shelf.urls) == before:

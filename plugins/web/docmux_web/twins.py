@@ -25,11 +25,11 @@ class Twins:
 
     @property
     def is_learning(self) -> bool:
-        """While it is, ask from one thread, so that every refresh learns the same."""
+        """Whether it still tries every way. Meanwhile, ask from one thread, so that each refresh learns the same."""
         return self._tried < TRIALS
 
     def of(self, page: Page, allows: Callable[[str], bool]) -> Page:
-        """Its Markdown, or else itself."""
+        """The Markdown twin of a page, or else the page itself."""
         is_learning = self.is_learning
         self._tried += 1
         if page.kind != "html":

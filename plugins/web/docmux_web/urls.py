@@ -32,6 +32,12 @@ def absolute(base: str, links: Iterable[str]) -> list[str]:
     return list(found)
 
 
+def normalised(url: str) -> str:
+    """An address in the form that `absolute` gives links, or as it is if it has none."""
+    found = absolute(url, [""])
+    return found[0] if found else url
+
+
 def without_query(url: str) -> str:
     return url.partition("?")[0]
 
@@ -72,5 +78,5 @@ def stem_of(url: str, base: str) -> str:
 
 
 def fit_name(name: str) -> str:
-    """As every file system takes it."""
+    """A name, changed so that every file system takes it."""
     return _UNFIT.sub("_", name).encode()[:150].decode(errors="ignore").strip(". ").replace("/", "_")

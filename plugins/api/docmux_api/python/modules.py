@@ -36,7 +36,7 @@ class Modules:
         self.by_path: dict[str, tuple[Pair, Module]] = {}
 
     def names(self) -> list[str]:
-        """Those of all the package's modules but its tests."""
+        """The names of all the package's modules but its tests."""
         home = self._home
         names = {home.name}
         pattern = posixpath.join(glob_of(home.place), "**/*.{py,pyi}")

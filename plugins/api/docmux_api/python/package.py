@@ -127,7 +127,7 @@ class PythonPackage(Package):
         sources = self._modules.starred(file)[::-1]
         offering = [(star, pair) for star, pair in sources if name in self._public_names(pair)]
         # With no `__all__`, a star also brings what the module itself only imports.
-        for star, pair in offering or [(star, pair) for star, pair in sources if not _lists(pair)]:
+        for star, pair in offering or [(star, pair) for star, pair in sources if not _has_whole_all(pair)]:
             if found := self._look_up(pair.name, name):
                 return found.after(star)
         return None
@@ -171,18 +171,17 @@ class PythonPackage(Package):
             else:
                 top = self._modules.imported(each).partition(".")[0]
                 is_own = top.lstrip("_") == pair.name.partition(".")[0].lstrip("_")
-                is_passed_on = (is_own and pair.is_package) or (
-                    only_imports and top not in sys.stdlib_module_names
-                )
-                is_public = each.signatures[0].endswith(f" {name} as {name}") or (
-                    is_passed_on and bool(each.target)
-                )
+                is_standard = top in sys.stdlib_module_names
+                is_passed_on = (is_own and pair.is_package) or (only_imports and not is_standard)
+                is_marked = each.signatures[0].endswith(f" {name} as {name}")
+                is_public = is_marked or (is_passed_on and bool(each.target))
             if is_public:
                 names.append(name)
         return names
 
 
-def _lists(pair: Pair) -> bool:
+def _has_whole_all(pair: Pair) -> bool:
+    """Whether the module has an `__all__` that is written out, and not computed."""
     return any(file.listed is not None and not file.computed for file in pair.files)
 
 

@@ -136,7 +136,7 @@ class _Reader:
                 new.members[name] = member
 
     def _read_attributes(self, body: Node, members: dict[str, Definition]) -> None:
-        """Those that `__init__` sets."""
+        """Add the attributes that `__init__` sets."""
         for statement in _statements(body):
             if statement.type == "expression_statement" and statement.children[0].type == "assignment":
                 owner, _, name = field_text(statement.children[0], "left").partition(".")
@@ -177,11 +177,10 @@ class _Reader:
             variable.end = lines_of(text)[1]
         if value and (name == "__slots__" or signatures.last_name(value) == "namedtuple"):
             variable.members = self._fields(name, value)
+        called = field_text(value, "function") if value else ""
         if _DOTTED.fullmatch(assigned):
             variable.target = assigned
-        elif made_by := _DOTTED.match(
-            annotation.strip("\"'") or (field_text(value, "function") if value else "")
-        ):
+        elif made_by := _DOTTED.match(annotation.strip("\"'") or called):
             variable.bases = [made_by[0]]
         return variable
 

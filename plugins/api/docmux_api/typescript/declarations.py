@@ -119,9 +119,8 @@ def _read_members(owner: Definition, body: Node) -> None:
     for node in body.named_children:
         if node.type == "comment" or text_of(node).startswith("private "):
             continue
-        name = (text_of(node) if node.type == "property_identifier" else field_text(node, "name")).strip(
-            "\"'"
-        )
+        written = text_of(node) if node.type == "property_identifier" else field_text(node, "name")
+        name = written.strip("\"'")
         text = comment_above(node)
         if _HIDDEN.search(text):
             continue

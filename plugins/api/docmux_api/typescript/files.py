@@ -27,7 +27,7 @@ def folder_of(root: Root, path: str) -> str:
 
 
 class Files:
-    """Paths are real, as that is where Node looks for a package's dependencies, and pnpm puts them."""
+    """Parsed files by their real paths, from which Node looks for dependencies, and beside which pnpm puts them."""
 
     def __init__(self, package: Package) -> None:
         self._package = package

@@ -25,7 +25,7 @@ _STUMBLING_BLOCK = re.compile(
 
 
 def tree_of(source: str) -> Node:
-    """Each line stays where it was."""
+    """The syntax tree. Rewording leaves each line where it was."""
     return Parser(_TYPESCRIPT).parse(_STUMBLING_BLOCK.sub(_reworded, source).encode()).root_node
 
 

@@ -66,7 +66,7 @@ def _block(tag: str, text: str) -> str:
 
 
 def _without_type(text: str) -> str:
-    """The signature has the types."""
+    """A tag's text less its `{type}`, which the signature shows."""
     found = _TYPE.match(text)
     return text[found.end() :] if found else text
 

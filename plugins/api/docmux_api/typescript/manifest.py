@@ -29,7 +29,7 @@ class Manifest:
 
     @classmethod
     def read(cls, root: Root, folder: str) -> "Manifest":
-        """One that is missing or broken says nothing, and the package is read by its files' names."""
+        """A folder's manifest. If it is missing or broken it is empty, and the package is read by its files' names."""
         try:
             fields = json.loads(root.read_text(posixpath.join(folder, NAME)))
         except (DocmuxError, ValueError, RecursionError):

@@ -97,10 +97,8 @@ class _Reader:
                 target = _unquoted(node.child_by_field_name("name"))
                 name = field_text(node, "alias") or target
             else:
-                name, target = (
-                    text_of(node),
-                    "default" if node.parent and node.parent.type == "import_clause" else WHOLE,
-                )
+                name = text_of(node)
+                target = "default" if node.parent and node.parent.type == "import_clause" else WHOLE
             scope.names[name] = self._reference(scope, node, name, module, target)
 
     def _read_export(self, statement: Node, scope: Scope) -> None:

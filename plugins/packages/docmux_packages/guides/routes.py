@@ -122,7 +122,7 @@ class Routes:
         return Remote(self._origin.repository, ref, folder, find_docs=not folder, near=near, trusted=False)
 
     def _llms_txt(self) -> list[str]:
-        """Beside its documentation; and at the top of the site, unless that is shared with other projects."""
+        """Where its llms.txt may be: beside its documentation, and at the top of a site that is its own."""
         try:
             site = urlsplit(self._origin.site)
         except ValueError:

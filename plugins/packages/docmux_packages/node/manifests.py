@@ -16,7 +16,7 @@ _KINDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDepend
 
 
 def read_manifests(root: Root, workspaces: bool) -> tuple[Declared, list[str]]:
-    """With the folders of the workspaces."""
+    """What they declare, and the folders of the workspaces."""
     declared = Declared(has_manifest=bool(root.stamp(MANIFEST)))
     if not declared.has_manifest:
         return declared, []

@@ -54,7 +54,7 @@ class NodePackage(Package):
 
     @cached_property
     def identity(self) -> str:  # type: ignore[override]
-        """A version says too little: packages are patched in place, built from git, and seen half installed."""
+        """A hash of its files, as packages of one version may be patched, built from git, or half installed."""
         return "" if self.is_linked else digest(self._contents())
 
     def scan(self) -> Listing:

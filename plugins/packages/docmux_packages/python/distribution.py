@@ -65,7 +65,7 @@ class Distribution(Package):
         return self.metadata.top_level or [self.name.replace("-", "_")]
 
     def _check_whole(self, found: Listing) -> None:
-        """Half a package would be cached as the whole. An installer may write the record first."""
+        """Refuse a package whose installer is still at work, since half of it would be cached as the whole."""
         if not all(found.stamps.values()):
             age = time.time() - os.path.getmtime(self.root.resolve(self.metadata.folder))
             if age < INSTALLING_SECONDS and not self.root.stamp(f"{self.metadata.folder}/INSTALLER"):

@@ -23,7 +23,7 @@ class _Choice:
 
 
 def indexes() -> list[str]:
-    """In the order to ask them. The main one is last, as the others are there for what it lacks."""
+    """The indexes, in the order to ask them. The main one is last, as the others are there for what it lacks."""
     choices = [*_variables(), *map(_of_uv, _uv_files()), *map(_of_pip, _pip_files())]
     if any(each.forbids for each in choices):
         return []
@@ -110,7 +110,10 @@ def _text_of(file: Path) -> str:
 
 
 def _unreadable(file: Path) -> DocmuxError:
-    """The parser's message may quote a password. To go on would show a private name to the default index."""
+    """The error for a broken settings file, without the parser's message, which may quote a password.
+
+    To go on without the file would show a private name to the default index.
+    """
     return DocmuxError(f"your {file.name} cannot be read, so the index is not known; correct it")
 
 

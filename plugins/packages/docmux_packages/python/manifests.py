@@ -58,7 +58,7 @@ def _read_pyproject(root: Root, path: str, declared: Declared) -> dict[str, Any]
 
 
 def _requirements_in(top: dict[str, Any]) -> Iterator[tuple[str, bool]]:
-    """Each with whether it is always needed."""
+    """Each requirement, with whether it is always needed."""
     yield from ((each, True) for each in texts_at(top, "project", "dependencies"))
     poetry = mapping_at(top, "tool", "poetry")
     for name, terms in mapping_at(poetry, "dependencies").items():

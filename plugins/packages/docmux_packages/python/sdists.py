@@ -15,7 +15,7 @@ _JSON = "application/vnd.pypi.simple.v1+json"
 
 
 def find_sdist(name: str, version: str) -> Remote:
-    """From the first index that knows the name. A later one may have a stranger's package of that name."""
+    """The sdist on the first index that knows the name. A later one may have a stranger's package of that name."""
     for index in indexes():
         with Http(index) as http:
             reply = http.get(
@@ -43,7 +43,7 @@ def _page(name: str, reply: Reply) -> ProjectPage:
 
 
 def _sdist_in(page: ProjectPage, version: str) -> tuple[str, str]:
-    """A yanked one will do: it is the version that is installed."""
+    """The address and hash of a version's sdist. A yanked one will do, as that version is installed."""
     wanted = canonicalize_version(version)
     sdists = [
         each
