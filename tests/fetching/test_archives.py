@@ -1,5 +1,6 @@
 """Archives and single files."""
 
+import bz2
 import gzip
 import hashlib
 import io
@@ -52,6 +53,11 @@ def test_an_archive_whole_in_part_or_only_its_documentation(offer, fetch, pack):
         assert (copy.root / copy.folder / "index.md").is_file()
     with pytest.raises(DocmuxError, match="did you mean 'docs'"):
         fetch(url, path="docz")
+
+
+def test_bzip2_at_any_level(offer, fetch):
+    data = bz2.compress(gzip.decompress(tar(SDIST)), compresslevel=1)
+    assert "docs/index.md" in files(fetch(offer(data)))
 
 
 def test_a_hash_is_checked_and_pins_the_copy(serve, fetch):

@@ -16,7 +16,7 @@ from docmux import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, Copy, DocmuxError, Dr
 
 MAX_HEADER_BYTES = 2**20
 
-_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"BZh9", b"\xfd7zXZ\0")
+_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")
 _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
