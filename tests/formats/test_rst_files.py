@@ -59,6 +59,11 @@ def test_in_sphinx_a_leading_slash_starts_at_the_project(tmp_path):
     assert converted(tmp_path, files, "doc/a/page.rst").text == "Text.\n"
 
 
+def test_a_setting_may_have_a_type_annotation(tmp_path):
+    files = {"conf.py": "release: str = '1.2'\nversion: str\n", "page.rst": "|release|"}
+    assert converted(tmp_path, files).text == "1.2\n"
+
+
 def test_labels_are_found_in_a_folder_called_build(tmp_path):
     files = {"build/conf.py": "", "build/a.rst": ":ref:`x`", "build/b.rst": ".. _x:\n\nEx\n=="}
     assert converted(tmp_path, files, "build/a.rst").text == "[Ex](b.rst#x)\n"

@@ -80,7 +80,11 @@ def _literals(root: Root, conf: str) -> dict[str, Any]:
     for statement in statements:
         match statement:
             case ast.Assign(targets=targets, value=value):
-                with suppress(ValueError, TypeError):
-                    names = [target.id for target in targets if isinstance(target, ast.Name)]
-                    values |= dict.fromkeys(names, ast.literal_eval(value))
+                names = [target.id for target in targets if isinstance(target, ast.Name)]
+            case ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value):
+                names = [name]
+            case _:
+                continue
+        with suppress(ValueError, TypeError):
+            values |= dict.fromkeys(names, ast.literal_eval(value))
     return values
