@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 
 def install_command(distribution: str, extras: Sequence[str]) -> str:
-    """pip resolves an installed package's extras without an index, so this works wherever it came from."""
+    """The command that adds `extras`. pip needs no index to find an installed package, wherever it came from."""
     requirement = distribution + (f"[{','.join(extras)}]" if extras else "")
     return f'pip install "{requirement}", in its environment (or install it again with uv or pipx, and that extra)'
 
@@ -23,7 +23,7 @@ def install_extra(name: str) -> str:
 
 
 def missing_extra(plugin: str, modules: Sequence[str]) -> str:
-    """Which of `modules` is not installed and how to get it, to follow the name of what needs it; or nothing."""
+    """The end of a sentence that names the first missing module and how to get it. Empty if none is missing."""
     for module in modules:
         if not find_spec(module):
             return f"needs the module {module!r}; {install_extra(plugin)}"

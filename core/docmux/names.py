@@ -1,12 +1,15 @@
 """Choosing names, and answering a wrong one with the nearest right ones."""
 
 from collections.abc import Collection, Container
-from itertools import chain, count
 
 
 def free_name(name: str, taken: Container[str]) -> str:
     """`name`, or else the first of `name-2`, `name-3` and so on that is not taken."""
-    return next(each for each in chain([name], (f"{name}-{n}" for n in count(2))) if each not in taken)
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name}-{number}"
+    return free
 
 
 def nearest_names(name: str, known: Collection[str], limit: int = 3) -> list[str]:

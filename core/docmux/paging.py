@@ -65,8 +65,10 @@ def page(
     end = offset + fit(reply, min(len(text) - offset, length or len(text)), budget)
     if end < len(text):
         position = bisect_right(breaks, end)
-        stops = (breaks[position - 1] if position else 0, text.rfind("\n", offset, end) + 1, end)
-        end = next(stop for stop in stops if 2 * stop > offset + end)
+        last_break = breaks[position - 1] if position else 0
+        last_line_end = text.rfind("\n", offset, end) + 1
+        halfway = (offset + end) / 2
+        end = next(stop for stop in (last_break, last_line_end, end) if stop > halfway)
     return reply(end - offset)
 
 

@@ -177,5 +177,18 @@ def test_a_first_config_keeps_the_folders_own_documents(project):
     found = project.run("search", "walrus beluga", "--config", "docmux.yaml", cwd=app).stdout
     (app / "docmux.yaml").unlink()
     said = project.run("add", "../lib", "--config", "docmux.yaml", cwd=app).stdout
-    assert "served unasked: app" in said and "now needs --config" in said
+    assert "without a config: app" in said and "now needs --config" in said
     assert "app://README" in found and "lib://a" in found
+
+
+def test_add_makes_the_config_that_a_variable_names_and_only_if_it_works(project):
+    project.write({"notes/a.md": "walrus", "broken.json": "{", "docmux.yaml": "not: [this one"})
+    project.run("add", "broken.json", "--config", "new.yaml", status=1)
+    assert not (project.path / "new.yaml").exists()
+    project.run("add", "notes", env={"DOCMUX_CONFIG": "new.yaml"})
+    assert (project.path / "new.yaml").read_text() == "sources:\n  - {name: notes, path: notes}\n"
+
+
+def test_read_prints_long_contents_whole(project):
+    docs = project.write({f"page{n}.md": f"# The rather long title of page {n}" for n in range(250)}, "docs")
+    assert project.run("read", "docs://", cwd=docs).stdout.count("(docs://page") == 250

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from docmux.cli.options import config_option, installed_plugins, open_gateway
 from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
 from docmux.config.editing import with_source
-from docmux.config.loading import FOUND_NAME, files_of, load, named_file
+from docmux.config.loading import FOUND_NAME, config_file, load, named_file
 from docmux.config.sources import absolute_path, bare_entries, bare_entry
 from docmux.config.urls import is_url
 from docmux.errors import DocmuxError
@@ -31,30 +32,46 @@ from docmux.sources.remote import without_credentials
 @config_option
 def add(place: str, name: str | None, ref: str | None, inside: str | None, config: Path | None) -> None:
     """Fetch a repository or site, or take a folder, and add it to the config."""
-    file, named = files_of(config, ())[0], bool(named_file(config))
+    with _existing(config_file(config)):
+        say("\n".join(_add(place, name, ref, inside, config)))
+
+
+@contextmanager
+def _existing(file: Path) -> Iterator[None]:
+    """Make an empty config if there is none, to load like any other, and remove it if nothing is added."""
     is_new = not os.path.lexists(file)
-    if not is_new:
-        load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
+    if is_new:
+        _write(file, "")
+    try:
+        yield
+    finally:
+        if is_new and not _read(file):
+            file.unlink(missing_ok=True)
+
+
+def _add(place: str, name: str | None, ref: str | None, inside: str | None, config: Path | None) -> list[str]:
+    """Add the source, and return the lines that say what was done."""
+    file = config_file(config)
+    load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
     listed = (load_yaml(_read(file).encode()) or {}).get("sources")
-    entry = _entry(place, ref, inside, file.parent, named)
+    entry = _entry(place, ref, inside, file.parent, is_named=bool(named_file(config)))
     is_projects = file == absolute_path(FOUND_NAME)
     kept = _project_entries(entry) if listed is None and is_projects else []
-    others = [*(listed or []), *kept]
+    others = listed or kept
     known = next((each for each in listed or [] if _place_of(each) == _place_of(entry)), None)
     if known and name in (None, known["name"]):
-        return say(f"{file.name} has it already, as {known['name']!r}; `docmux sync` brings it up to date.")
+        return [f"{file.name} has it already, as {known['name']!r}; `docmux sync` brings it up to date."]
     taken = {str(each["name"]).lower() for each in others}
     if name and name.lower() in taken:
         raise DocmuxError(f"there is a source called {name!r} already; choose another with --name")
     entry["name"] = name or free_name(entry["name"], taken)
 
-    report = _try(entry, None if is_new else config, file.parent)
+    report = _try(entry, config)
     _write(file, reduce(with_source, [*kept, entry], _read(file)))
     report.append(f"Added {entry['name']!r} to {file.name}.")
     if kept:
-        report.append(
-            f"It also lists what this folder served unasked: {', '.join(each['name'] for each in kept)}."
-        )
+        names = ", ".join(each["name"] for each in kept)
+        report.append(f"It also lists what was served here without a config: {names}.")
     elif not listed and "url" in entry:
         report.append("It serves only what it lists; `docmux add .` adds this folder's own documents.")
     if is_projects and "url" not in entry and os.path.isabs(entry["path"]):
@@ -63,14 +80,12 @@ def add(place: str, name: str | None, ref: str | None, inside: str | None, confi
         )
     if place.startswith("http") and without_credentials(place) != place:
         report.append("The address holds credentials, so keep that file private.")
-    return say("\n".join(report))
+    return report
 
 
-def _try(entry: dict[str, str], config: Path | None, folder: Path) -> list[str]:
-    """Fetch and index it by itself, and say how that went."""
-    # The path is given whole, as a config that is not there yet has no folder to start from.
-    whole = entry if "url" in entry else entry | {"path": str(folder / entry["path"])}
-    gateway = open_gateway(config, sources=[whole])
+def _try(entry: dict[str, str], config: Path | None) -> list[str]:
+    """Fetch and index the new source by itself, and say how that went."""
+    gateway = open_gateway(config, sources=[entry])
     rows = synchronise(gateway)
     [tracker] = gateway.library.trackers
     if failure := next((row.failure for row in rows if row.has_url), tracker.error):
@@ -83,25 +98,27 @@ def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
     entries = [each | {"path": "."} for each in bare_entries([], installed_plugins().source_types())]
     typed = [each for each in entries if "type" in each]
     has_docs = any(name.lower().partition(".")[0] in ("readme", "docs", "doc") for name in os.listdir())
-    return entries if (typed or has_docs) and _place_of(new) != _place_of({}) else typed
+    adds_the_folder = _place_of(new) == _place_of({"path": "."})
+    return entries if (typed or has_docs) and not adds_the_folder else typed
 
 
-def _entry(place: str, ref: str | None, inside: str | None, folder: Path, named: bool) -> dict[str, str]:
+def _entry(place: str, ref: str | None, inside: str | None, folder: Path, is_named: bool) -> dict[str, str]:
     entry = bare_entry(place)
     if not is_url(place):
         path = Path(entry.pop("path"))
         if not path.exists():
             raise DocmuxError(f"{place!r} is neither a path nor a URL; an address starts with https://")
         if not ref:
-            return entry | {"path": _from_config(path / (inside or ""), folder, named)}
+            return entry | {"path": _from_config(path / (inside or ""), folder, is_named)}
         entry["url"] = path.as_uri()
     return entry | {key: value for key, value in (("ref", ref), ("path", inside)) if value}
 
 
-def _from_config(path: Path, folder: Path, named: bool) -> str:
+def _from_config(path: Path, folder: Path, is_named: bool) -> str:
+    """`path` as a config in `folder` should spell it: relative if it lies under that folder."""
     if path.resolve().is_relative_to(folder.resolve()):
         return path.resolve().relative_to(folder.resolve()).as_posix()
-    if not named:
+    if not is_named:
         raise DocmuxError(
             "a config that was found, not named, can name only paths under its own folder; "
             "pass --config docmux.yaml, both here and to the server"
@@ -121,7 +138,7 @@ def _read(file: Path) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    """Whole or not at all, and through a link if it is one."""
+    """Replace the file's text, whole or not at all. If it is a link, it stays one."""
     real = file.resolve()
     temporary = real.with_name(f".{real.name}.{os.getpid()}")
     try:

@@ -18,22 +18,21 @@ def build(library: LiveLibrary, scopes: Sequence[Scope], thorough: bool = False)
     resume_collecting()
     with diverted_stdout():
         library.index(scopes, thorough)
-        wait("Indexing", lambda: library.settled, library.progress)
+        _wait("Indexing", lambda: library.settled, library.progress)
         if meaning := library.meaning:
             meaning.start(os.cpu_count() or 1, lambda: library.ready)
-            wait("Embedding", lambda: meaning.finished or not thorough, meaning.progress)
+            _wait("Embedding", lambda: meaning.finished or not thorough, meaning.progress)
         if thorough and library.storage.disk:
             library.bundle()
             library.storage.disk.sweep()
 
 
-def wait(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:
+def _wait(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:
     started = time.monotonic()
     while not finished():
         if sys.stderr.isatty() and time.monotonic() - started > QUIET_SECONDS:
-            return _show_bar(label, finished, progress)
+            _show_bar(label, finished, progress)
         time.sleep(0.02)
-    return None
 
 
 def _show_bar(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:

@@ -18,12 +18,12 @@ ADD = {
 }
 REMOVE = {"claude": ["mcp", "remove", "--scope", "user", NAME], "codex": ["mcp", "remove", NAME]}
 CODEX_KEYS = {"required": True, "startup_timeout_sec": 30}
-"""Unless a server is required, Codex waits one second for it. `codex mcp add` cannot set these."""
+"""Added to Codex's entry. Unless a server is required, Codex waits one second for it."""
 SECONDS = 60
 
 
 def add_server(client: str, command: list[str]) -> None:
-    """An entry that starts docmux is replaced. Another server's is left alone."""
+    """Register `command` with the client, in place of any earlier entry for docmux."""
     if entry := _entry(client):
         if "docmux" not in f"{entry.get('command')} {entry.get('args')}":
             cure = " ".join([client, *REMOVE[client]])
@@ -44,7 +44,7 @@ def _codex_file() -> Path:
 
 
 def _entry(client: str) -> dict[str, Any]:
-    """Empty too if the file is damaged, which the client's own command then reports."""
+    """The client's entry of our name. Empty too if its file is damaged, which its own command then reports."""
     try:
         if client == "codex":
             return dict(tomllib.loads(_codex_file().read_text("utf-8-sig"))["mcp_servers"][NAME])

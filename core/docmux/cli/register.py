@@ -25,7 +25,7 @@ FILES = {
     "vscode": ".vscode/mcp.json",
 }
 WITHOUT_FOLDER = ("claude-desktop", "cursor")
-"""They start servers in `/` or the home folder."""
+"""The clients that start servers in `/` or the home folder."""
 
 
 @click.command()
@@ -67,7 +67,7 @@ def register(
 
 
 def _program() -> list[str]:
-    """Absolute, as are the paths: clients start servers in any folder, with a short `PATH`."""
+    """The command that starts docmux. It is absolute, as clients have any working folder and a short `PATH`."""
     script = os.path.abspath(sys.argv[0])
     # `-P` keeps a folder called `docmux` in the client's working folder from being imported.
     return [sys.executable, "-P", "-m", "docmux"] if script.endswith(".py") else [script]

@@ -25,10 +25,16 @@ from docmux.sources.remote import Copy, FetchTask
 from docmux.streams import diverted_stdout
 
 PROBLEMS_SHOWN = 10
+NOTHING_TO_FETCH = (
+    "Nothing to fetch. `docmux check` names any packages that are not installed, "
+    "and `docmux add URL` adds a repository or a site."
+)
 
 
 @dataclass(frozen=True)
 class Row:
+    """One fetch and how it ended: of a source's `url`, or of a package's guides."""
+
     tracker: Tracker
     task: FetchTask
     outcome: Copy | DocmuxError
@@ -51,12 +57,12 @@ def sync(sources: Sequence[str], config: Path | None) -> int:
     """Fetch what is missing or old, packages' guides too, and index it."""
     gateway = open_gateway(config)
     rows = synchronise(gateway, ",".join(sources))
-    for line in table(rows) if rows else ["Nothing to fetch. `docmux add URL` adds a repository or a site."]:
-        say(line)
+    say("\n".join(table(rows)) if rows else NOTHING_TO_FETCH)
     return 1 if any(row.failure for row in rows if row.has_url) else 0
 
 
 def synchronise(gateway: Gateway, names: str = "") -> list[Row]:
+    """Fetch what the sources or packages in `names` need, or all if it is empty, and index them."""
     library = gateway.library
     with diverted_stdout():
         scopes = library.scopes(names)
@@ -73,9 +79,8 @@ def fetch_missing(gateway: Gateway) -> None:
     """Bring each `url` that has no copy yet, where the network is allowed. An old copy is left to `sync`."""
     waiting = [tracker for tracker in gateway.library.trackers if tracker.awaits_copy]
     with diverted_stdout():
-        _run(
-            gateway, [(each, task) for each in waiting for task in gateway.fetches.tasks(each, trusted=True)]
-        )
+        tasks = [(each, task) for each in waiting for task in gateway.fetches.tasks(each, trusted=True)]
+        _run(gateway, tasks)
 
 
 def table(rows: Sequence[Row]) -> list[str]:
@@ -107,10 +112,12 @@ def _tasks(gateway: Gateway, tracker: Tracker, scopes: Sequence[Scope]) -> list[
     named = [
         scope.tracker.mount.prefix.rstrip("/") for scope in scopes if scope.tracker.mount.name == mount.name
     ]
-    if named and mount.may_fetch:
+    if not named:
+        return []
+    if mount.may_fetch:
         with suppress(DocmuxError):
-            mount.inventory()
-    tasks = gateway.fetches.tasks(tracker, trusted=True) if named else []
+            mount.inventory()  # Only a scan tells which members there are.
+    tasks = gateway.fetches.tasks(tracker, trusted=True)
     return [task for task in tasks if any(not each or is_under(each, task.name) for each in named)]
 
 

@@ -9,6 +9,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def harmless(text: str) -> str:
+    """`text` with its control characters written as escapes."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -22,7 +23,7 @@ def prepare_stdout() -> None:
 
 
 def say(text: str, end: str = "\n") -> None:
-    """A pipe gets the exact text."""
+    """Print `text`: harmless for a terminal, and exact for a pipe."""
     print(harmless(text) if sys.stdout.isatty() else text, end=end, flush=True)
 
 

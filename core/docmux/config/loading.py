@@ -32,20 +32,17 @@ def load(
     flags: Mapping[str, Any] | None = None,
 ) -> Setup:
     """The settings and sources in force, or a `ConfigError` that lists every mistake."""
-    file = named_file(file)
-    found = not (file or paths) and os.path.lexists(FOUND_NAME)
-    if found:
-        file = Path(FOUND_NAME)
-    if file:
-        file = absolute_path(file)
+    is_found = not named_file(file)
+    # Paths on the command line stand in for a config that is not named.
+    file = None if is_found and (paths or not os.path.lexists(FOUND_NAME)) else config_file(file)
     folder = file.parent if file else Path.cwd()
 
     # Lowest precedence first: where it is from, how to read it, whether it is confined.
     layers: list[tuple[str, Callable[[], Any], bool]] = []
     if file:
-        layers.append((str(file), lambda: _read_file(file), found))
+        layers.append((str(file), lambda: _read_file(file), is_found))
         if (folder / ".env").is_file():
-            layers.append((str(folder / ".env"), lambda: _variables(folder / ".env"), found))
+            layers.append((str(folder / ".env"), lambda: _variables(folder / ".env"), is_found))
     if any(name.upper().startswith(PREFIX) and name != f"{PREFIX}CONFIG" for name in os.environ):
         layers.append((f"{PREFIX}* variables", lambda: _variables(None), False))
     layers.append(("the command line", lambda: flags or {}, False))
@@ -82,20 +79,25 @@ def load(
 
 def files_of(file: Path | None, paths: Sequence[str | Path]) -> list[Path]:
     """The files that `load` reads, or would if they came to be."""
-    file = named_file(file) or (None if paths else Path(FOUND_NAME))
-    if not file:
+    if paths and not named_file(file):
         return []
-    file = absolute_path(file)
-    return [file, file.with_name(".env")]
+    return [config_file(file), config_file(file).with_name(".env")]
+
+
+def config_file(file: Path | None) -> Path:
+    """The config that is named, or else the one in the working folder, which need not exist."""
+    return absolute_path(named_file(file) or FOUND_NAME)
 
 
 def named_file(file: Path | None) -> Path | None:
+    """The config that the user named, with `--config` or a variable."""
     variable = os.environ.get(f"{PREFIX}CONFIG")
     return file or (Path(variable) if variable else None)
 
 
 @contextmanager
 def _noted(origin: str, mistakes: list[str]) -> Iterator[None]:
+    """Add an error's lines to `mistakes` instead of raising it."""
     try:
         yield
     except DocmuxError as error:
@@ -115,6 +117,7 @@ def _read_file(file: Path) -> dict[str, Any]:
 
 
 def _variables(dotenv: Path | None) -> dict[str, Any]:
+    """The settings in a `.env` file, or with none, in the environment."""
     from pydantic_settings import DotEnvSettingsSource, EnvSettingsSource, SettingsError
 
     options: dict[str, Any] = {"env_prefix": PREFIX, "env_nested_delimiter": "__", "env_ignore_empty": True}

@@ -16,6 +16,7 @@ def default_cache_dir() -> Path:
 
 
 def _trusted(value: Any, info: ValidationInfo) -> Any:
+    """Refuse any but a harmless value from a config that was only found."""
     if (info.context or {}).get("confined") and value not in ("stdio", "127.0.0.1", "localhost", []):
         raise ValueError(
             "a config that was found, not named, cannot open a port or choose a download; "

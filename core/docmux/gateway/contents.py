@@ -13,19 +13,19 @@ from docmux.library.mount import LiveMount
 from docmux.library.scopes import Scope
 from docmux.library.tracker import Tracker
 from docmux.names import counted
-from docmux.paging import clip
+from docmux.paging import REPLY_BYTES, clip
 from docmux.sources.globs import is_under
 from docmux.sources.source import Entry
 
 MAX_ENTRIES = 300
-"""A longer one is shown as its folders."""
+"""A table with more entries is shown as its folders."""
 NAMES_A_LINE = 40
 
-Line = Callable[[], str]
-"""A title may take a file to be read, so a line is made only if it is shown."""
+Line = str | Callable[[], str]
+"""A line, or what makes it. A title may take a file to be read, so it is made only if it is shown."""
 
 
-def contents_page(library: LiveLibrary, name: str, offset: int) -> str:
+def contents_page(library: LiveLibrary, name: str, offset: int = 0, budget: int = REPLY_BYTES) -> str:
     scopes = library.scopes(name)
     if len({scope.tracker.mount.name for scope in scopes}) > 1:
         raise DocmuxError(
@@ -39,9 +39,12 @@ def contents_page(library: LiveLibrary, name: str, offset: int) -> str:
     library.wait(
         trackers, lambda each: each.built or (each.has_scanned and _is_markdown_alone(each)), deadline
     )
-    lines = [line for scope in scopes for line in _lines(library, scope, heads=scope is not scopes[0])]
+    lines = [
+        line for scope in scopes for line in _lines(library, scope, with_headline=scope is not scopes[0])
+    ]
     above = [] if offset else list(source_lines(library, trackers[0]))
-    return page_of_lines((line() for line in lines[offset:]), offset, len(lines), above)
+    made = (line if isinstance(line, str) else line() for line in lines[offset:])
+    return page_of_lines(made, offset, len(lines), above, budget)
 
 
 def _is_markdown_alone(tracker: Tracker) -> bool:
@@ -49,11 +52,11 @@ def _is_markdown_alone(tracker: Tracker) -> bool:
     return not inventory or all(path.endswith(".md") for path in inventory.listing.stamps)
 
 
-def _lines(library: LiveLibrary, scope: Scope, heads: bool) -> Iterator[Line]:
+def _lines(library: LiveLibrary, scope: Scope, with_headline: bool) -> Iterator[Line]:
     tracker, mount = scope.tracker, scope.tracker.mount
-    if heads:
+    if with_headline:
         yield partial(headline, library, tracker)
-    if not tracker.has_scanned or (heads and tracker.error):
+    if not tracker.has_scanned or (with_headline and tracker.error):
         return
     if not scope.prefix:
         yield from _member_lines(library, tracker)
@@ -63,9 +66,9 @@ def _lines(library: LiveLibrary, scope: Scope, heads: bool) -> Iterator[Line]:
     if len(entries) > MAX_ENTRIES:
         folders, entries = _fold(entries)
         for folder, count in folders.items():
-            yield partial(str, f"- {mount.name}/{folder} ({counted(count, 'document')})")
+            yield f"- {mount.name}/{folder} ({counted(count, 'document')})"
         if folders:
-            yield partial(str, "Pass a folder above as `source`, to list or search it.")
+            yield "Pass a folder above as `source`, to list or search it."
     top = min((entry.level for entry in entries), default=0)
     yield from (partial(_entry_line, mount, entry, top) for entry in entries)
 
@@ -74,13 +77,17 @@ def _member_lines(library: LiveLibrary, tracker: Tracker) -> Iterator[Line]:
     others = []
     for name, member in tracker.members.items():
         if member.started_at:
-            yield partial(lambda each: f"- {headline(library, each)}", member)
+            yield partial(_member_line, library, member)
         else:
             others.append(f"{name} {member.mount.version}".strip())
     for start in range(0, len(others), NAMES_A_LINE):
-        yield partial(str, f"Indexed when a call names it: {', '.join(others[start : start + NAMES_A_LINE])}")
+        yield f"Indexed when a call names it: {', '.join(others[start : start + NAMES_A_LINE])}"
     if tracker.members:
-        yield partial(str, "Pass a name above as `source`, to list or search it.")
+        yield "Pass a name above as `source`, to list or search it."
+
+
+def _member_line(library: LiveLibrary, member: Tracker) -> str:
+    return f"- {headline(library, member)}"
 
 
 def _entries(mount: LiveMount, notes: Mapping[str, Notes]) -> list[Entry]:

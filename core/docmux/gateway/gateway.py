@@ -58,9 +58,18 @@ class Gateway:
     def config(self) -> Config:
         return self.library.config
 
-    def search(self, query: str, also: Sequence[str], sources: str, limit: int | None) -> Results:
+    def search(
+        self,
+        query: str,
+        also: Sequence[str],
+        sources: str,
+        limit: int | None,
+        wait_seconds: float | None = None,
+    ) -> Results:
         request = Request(query, also, limit or self.config.search.max_results)
-        return self.library.find(request, self.library.scopes(sources), by_meaning=True)
+        return self.library.find(
+            request, self.library.scopes(sources), by_meaning=True, wait_seconds=wait_seconds
+        )
 
     def describe(self, offset: int) -> str:
         """A page of every source's state."""
@@ -71,7 +80,7 @@ class Gateway:
         lines += [f"! {failure}" for failure in self.plugins.failures.values()]
         if library.meaning and library.meaning.failure:
             lines.append(f"! semantic search is off: {library.meaning.failure}")
-        return page_of_lines(lines[offset:], offset, len(lines), [])
+        return page_of_lines(lines[offset:], offset, len(lines))
 
     def resources(self) -> list[Resource]:
         overviews = [
@@ -79,19 +88,20 @@ class Gateway:
                 str(Uri(mount.name)),
                 f"{mount.name}: overview",
                 clip(mount.description, 200) or "Its state and table of contents.",
-                partial(contents_page, self.library, mount.name, 0),
+                partial(contents_page, self.library, mount.name),
             )
             for mount in self.library.mounts
         ]
         return overviews + self.plugins.resources(self.library)
 
     def instructions(self) -> str:
-        """Clients cut this short, so the names come first, then what to do, then the detail."""
+        """What an agent is told on connecting. Clients cut it short, so names come first and detail last."""
         mounts = self.library.mounts
+        if not mounts and self.config.transport != "stdio":
+            return NO_SOURCES
         if not mounts:
             # A client names its roots only after it has been given these.
-            roots = f"Documentation for the client's roots, if it has any. {HOW_TO_SEARCH}\nOtherwise: "
-            return (roots if self.config.transport == "stdio" else "") + NO_SOURCES
+            return f"Documentation for the client's roots, if it has any. {HOW_TO_SEARCH}\nOtherwise: {NO_SOURCES}"
         lines = [f"Documentation for: {clip(', '.join(mount.name for mount in mounts), 300)}."]
         if self.config.tools != "plugins":
             lines.append(HOW_TO_SEARCH)
@@ -123,7 +133,8 @@ class Gateway:
     def _check_config(self) -> None:
         # It must have been still for a tick, or a file that an editor has half written would be read.
         before, self._noticed = self._noticed, self._stamps()
-        if before == self._noticed != self._loaded and not self._reloading:
+        is_still, has_changed = self._noticed == before, self._noticed != self._loaded
+        if is_still and has_changed and not self._reloading:
             self._loaded, self._reloading = self._noticed, True
             self.library.later(self._reload)
 
@@ -147,6 +158,7 @@ class Gateway:
             self._reloading = False
 
     def _apply(self, setup: Setup) -> None:
+        """Take up the keys that can change while it runs, and note those that must wait."""
         old, new = self.config, setup.config
         search = old.search.model_copy(update=new.search.model_dump(include={"max_results", "wait_seconds"}))
         server = old.server.model_copy(update={"instructions": new.server.instructions})

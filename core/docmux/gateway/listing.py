@@ -1,6 +1,6 @@
 """How each source stands: what `list_sources` and `docmux check` say of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from docmux.library.library import LiveLibrary
@@ -27,7 +27,8 @@ def headline(library: LiveLibrary, tracker: Tracker) -> str:
         if mount.version:
             facts.append(mount.version if mount.version == "latest" else f"version {mount.version}")
         if copy := mount.copy:
-            facts += [f"commit {copy.commit[:12]}"] if copy.commit else []
+            if copy.commit:
+                facts.append(f"commit {copy.commit[:12]}")
             facts.append(f"fetched {_ago(copy.age)}")
         facts += _state(library, tracker) if tracker.started_at else ["indexed when a call names it"]
     description = f" - {mount.description}" if mount.description else ""
@@ -35,7 +36,7 @@ def headline(library: LiveLibrary, tracker: Tracker) -> str:
 
 
 def problems_of(tracker: Tracker) -> list[str]:
-    """Its own, then its members'."""
+    """A source's problems, then those of its members."""
     found = tracker.problems()
     for member in tracker.family():
         if member is not tracker and member.mount.member:
@@ -53,22 +54,24 @@ def source_lines(library: LiveLibrary, tracker: Tracker) -> Iterator[str]:
         yield f"  ! and {len(problems) - PROBLEMS_SHOWN:,} more; `docmux check` lists them all"
 
 
-def page_of_lines(lines: Iterable[str], offset: int, total: int, above: list[str]) -> str:
-    """As many of `lines` as fit a reply. Their offset counts lines, so that only those shown are made."""
+def page_of_lines(
+    lines: Iterable[str], offset: int, total: int, above: Sequence[str] = (), budget: int = REPLY_BYTES
+) -> str:
+    """`above`, then as many of `lines` as fit. They are the ones from `offset` on, out of `total`."""
     check_offset(offset, total)
     shown: list[str] = []
     size = len(next_line(total))
     for line in chain(above, lines):
         line = clip(line, 1_200)
         size += len(line.encode()) + 1
-        if size > REPLY_BYTES:
+        if size > budget:
             return "\n".join(shown) + next_line(offset + len(shown) - len(above))
         shown.append(line)
     return "\n".join(shown)
 
 
 def document_count(tracker: Tracker) -> int:
-    """Its own and its members', less the files that were skipped or have nothing to show."""
+    """The documents of a source and its members, less those that were skipped or have nothing to show."""
     family = [each for each in tracker.family() if not each.error]
     snapshots = [snapshot for each in family if (snapshot := each.snapshot)]
     skipped = sum(len(each.skipped) for each in snapshots)

@@ -63,12 +63,10 @@ def search_all(gateway: Gateway, call: SearchAll) -> str:
     advice = [TRY_ALSO] if results.hits and results.weak and not call.also else []
 
     def reply(count: int) -> str:
-        cut = (
-            [f"[{len(hits) - count} more hits cut to fit the reply; narrow the query]"]
-            if hits[count:]
-            else []
-        )
-        return "\n".join([*remarks, *hits[:count], *cut, *advice])
+        lines = [*remarks, *hits[:count]]
+        if count < len(hits):
+            lines.append(f"[{len(hits) - count} more hits cut to fit the reply; narrow the query]")
+        return "\n".join([*lines, *advice])
 
     budget = min(max(REPLY_BYTES, BYTES_A_HIT * len(hits)), MAX_REPLY_BYTES)
     return reply(fit(reply, len(hits), budget))
@@ -141,6 +139,7 @@ def _tools(gateway: Gateway) -> list[Tool]:
 
 
 def _beside_ours(tool: Tool) -> Tool:
+    """`tool`, with a description that sends the agent to ours if that does the same job."""
     if not tool.superseded_by:
         return tool
     advice = f"Use {tool.superseded_by} instead, which covers every source, unless asked for this tool."

@@ -83,20 +83,23 @@ class Plugins:
             plugin = point.load()
             self._manager.register(plugin, point.name)
         except ModuleNotFoundError as error:
-            return self._fail(point.name, f"needs the module {error.name!r}; {install_extra(point.name)}")
+            self._fail(point.name, f"needs the module {error.name!r}; {install_extra(point.name)}")
         except (Exception, SystemExit) as error:
             self._manager.unregister(name=point.name)
-            return self._fail(point.name, explain(error, "loading it"))
+            self._fail(point.name, explain(error, "loading it"))
+        else:
+            self._guard_hooks(plugin, point.name)
+
+    def _guard_hooks(self, plugin: object, name: str) -> None:
         for hook in self._manager.get_hookcallers(plugin) or ():
             for each in (each for each in hook.get_hookimpls() if each.plugin is plugin):
                 if not (hook.has_spec() or each.optionalhook):
-                    self._fail(point.name, unknown_name("hook", hook.name, KINDS))
+                    self._fail(name, unknown_name("hook", hook.name, KINDS))
                 elif not _is_wrapper(each):
-                    each.function = self._guarded(each.function, hook.name, point.name)  # type: ignore[misc]
-        return None
+                    each.function = self._guarded(each.function, hook.name, name)  # type: ignore[misc]
 
     def _guarded(self, function: Callable[..., Any], hook: str, plugin: str) -> Callable[..., list[Any]]:
-        """In pluggy, one implementation's error would end the call for them all."""
+        """`function`, made to offer nothing if it fails. In pluggy its error would end the call for every plugin."""
 
         def call(*arguments: Any, **keywords: Any) -> list[Any]:
             try:
@@ -141,7 +144,8 @@ class Plugins:
         return found
 
     def _clash(self, hook: str, name: str) -> ConfigError:
-        first, second = [*sorted(self._claims.get((hook, name), [])), "docmux", "docmux"][:2]
+        # A name that fewer than two plugins claim clashes with the core's own.
+        first, second, *_ = [*sorted(self._claims.get((hook, name), [])), "docmux", "docmux"]
         kind = hook.removeprefix("docmux_").removesuffix("s").replace("_", " ")
         return ConfigError(
             f"the {kind} {name!r} is claimed by both {first!r} and {second!r}; uninstall one plugin"
@@ -157,6 +161,7 @@ def _is_wrapper(implementation: pluggy.HookImpl) -> bool:
 
 
 def _checked(hook: str, items: Iterable[Any]) -> list[Any]:
+    """`items` as a list. Raises unless each is fit to be offered through `hook`."""
     offered = list(items)
     for item in offered:
         if not isinstance(item, KINDS[hook]):

@@ -1,1 +1,1 @@
-"""What a plugin offers to clients, with nothing of the protocol in it."""
+"""What the core and plugins offer to clients, with nothing of the protocol in it."""

@@ -23,13 +23,17 @@ OneSource = Annotated[str, Field(description="The source's name, if several fit.
 
 def unused_arguments(library: Library, type: str) -> set[str]:
     """For `Tool.unlisted`: `source` where there is only one of the type, and `offset` where nothing is paged."""
-    unused = {"source": len(library.of_type(type)) < 2, "offset": not library.paged}
-    return {name for name, is_unused in unused.items() if is_unused}
+    unused = set()
+    if len(library.of_type(type)) < 2:
+        unused.add("source")
+    if not library.paged:
+        unused.add("offset")
+    return unused
 
 
 @lru_cache
 def flat_schema(arguments: type[Model], unlisted: frozenset[str]) -> dict[str, Any]:
-    """One plain type for each property, which is all that some clients accept."""
+    """The JSON schema of `arguments`, with one plain type a property, which is all that some clients accept."""
     full = arguments.model_json_schema()
     properties = {}
     for name, whole in full["properties"].items():

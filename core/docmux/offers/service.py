@@ -1,4 +1,4 @@
-"""What a server offers its clients, with nothing of the protocol in it."""
+"""Tools, prompts and resources, and the service that gathers them for one server."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence

@@ -26,15 +26,16 @@ PATH_WEIGHT = 0.6
 MEANING_SHARE = 0.6
 
 
-def combined(wordings: Sequence[Vector]) -> Vector:
-    """One vector for several wordings of a need."""
-    total = np.sum(wordings, axis=0)
+def combined(vectors: Sequence[Vector]) -> Vector:
+    """The mean of `vectors`, at unit length."""
+    total = np.sum(vectors, axis=0)
     return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
 
 
 def blend(
     query: Vector, spaces: Sequence[Space], view: View, store: VectorStore, rank: Rank
 ) -> list[Candidate]:
+    """The keyword ranking's sections and those nearest to `query`, scored by both."""
     near = (hit for space in spaces for hit in space.nearest(query, SHORTLIST))
     vectors = _vectors(store, (text_id for _, text_id in heapq.nsmallest(SHORTLIST, near)))
     alike = {text_id: float(vector @ query) for text_id, vector in vectors.items()}
@@ -50,16 +51,11 @@ def blend(
     paths = {document: path_text(view.path_of(document))[0] for document in texts}
     vectors |= _vectors(store, set(paths.values()).union(*texts.values()) - vectors.keys())
 
-    meanings = {}
-    for key, ids in texts.items():
-        if own := [vectors[each] for each in ids if each in vectors]:
-            matrix = np.stack(own)
-            centre = matrix.sum(axis=0)
-            centre /= np.linalg.norm(centre)
-            whole = float(
-                (matrix @ query).max() + (centre + PATH_WEIGHT * vectors.get(paths[key], centre)) @ query
-            )
-            meanings[key] = whole / (2 + PATH_WEIGHT)
+    meanings = {
+        key: _likeness(query, own, vectors.get(paths[key]))
+        for key, ids in texts.items()
+        if (own := [vectors[each] for each in ids if each in vectors])
+    }
 
     candidates = [each for sections in found.values() for each in sections.values()]
     best_words = max((each.score for each in candidates), default=0) or 1
@@ -74,6 +70,14 @@ def blend(
             }
             _rescore(sections, meanings[key] / best_meaning, likeness)
     return candidates
+
+
+def _likeness(query: Vector, sections: Sequence[Vector], path: Vector | None) -> float:
+    """How like `query` a document is."""
+    centre = combined(sections)
+    nearest = (np.stack(sections) @ query).max()
+    whole = centre + PATH_WEIGHT * (centre if path is None else path)
+    return float(nearest + whole @ query) / (2 + PATH_WEIGHT)
 
 
 def _rescore(sections: dict[int, Candidate], meaning: float, likeness: dict[int, float]) -> None:

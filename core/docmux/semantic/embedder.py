@@ -28,7 +28,7 @@ def path_text(path: str) -> tuple[int, str]:
 
 
 class Embedder:
-    """One thread calls its methods; any may read `space` and `progress`."""
+    """The embedding of one source. One thread calls its methods; any may read `space` and `progress`."""
 
     def __init__(self, model: Encoder, store: VectorStore, view: Callable[[tuple[Part, ...]], View]) -> None:
         self.space = Space()

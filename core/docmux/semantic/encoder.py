@@ -23,7 +23,7 @@ Vector = NDArray[np.float32]
 
 
 class Encoder:
-    """Safe to use from any thread. Each call takes one core, so that embedding cannot starve searches."""
+    """The model, safe to use from any thread. Each call takes one core, so that it cannot starve searches."""
 
     def __init__(self, name: str) -> None:
         weights, vocabulary = _find(name, WEIGHTS), _find(name, ("tokenizer.json",))
@@ -49,7 +49,7 @@ class Encoder:
             )
 
     def embed(self, text: str) -> Vector:
-        """One text at a time: padding a batch wastes more than batching saves, and would change the vectors."""
+        """The vector of one text. Padding a batch would waste more than it saves, and change the vectors."""
         ids = np.array([self._tokenizer.encode(text[: 10 * MAX_TOKENS]).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0].mean(axis=0)

@@ -26,6 +26,7 @@ REST_SECONDS = 0.25
 RETRY_SECONDS = 1
 MAX_RETRY_SECONDS = 300
 KNOWN_WORDS = 0.5
+"""The share of a query's words that an English model must know."""
 
 
 class Meaning:
@@ -68,12 +69,9 @@ class Meaning:
             return "keyword search only"
         if self._is_done(snapshot):
             return "embedded"
-        embedder = self._embedders.get(snapshot.order.key)
-        return (
-            "embedding ({:,} of {:,} texts)".format(*embedder.progress)
-            if embedder
-            else "embedding (starting)"
-        )
+        if embedder := self._embedders.get(snapshot.order.key):
+            return "embedding ({:,} of {:,} texts)".format(*embedder.progress)
+        return "embedding (starting)"
 
     def retrieve(self, readings: Sequence[Reading], view: View, rank: Rank) -> list[Candidate]:
         """Sections by their words and their meaning, or where the model cannot help, by their words alone."""
@@ -97,6 +95,7 @@ class Meaning:
         return rank(()) if query is None else blend(query, spaces, view, store, rank)
 
     def _for_model(self, reading: Reading, model: "Encoder") -> str:
+        """The text to embed for one wording, or nothing if the model would not understand it."""
         # A word that the documents lack and the model knows is no typo: it is what meaning is for.
         typos = {word: better for word, better in reading.corrections.items() if not model.known_share(word)}
         text = corrected(reading.text, typos)
@@ -116,12 +115,14 @@ class Meaning:
         name, pause = self._config.search.model, RETRY_SECONDS
         while not self._closed.is_set():
             try:
-                return self._embed(name, cores, is_indexed)
+                self._embed(name, cores, is_indexed)
             except ImportError as error:
                 cure = install_command("docmux", ["semantic"])
-                return self._fail(f"it needs the module {error.name!r}; install it with: {cure}")
+                self._fail(f"it needs the module {error.name!r}; install it with: {cure}")
+                return
             except DocmuxError as error:
-                return self._fail(str(error))
+                self._fail(str(error))
+                return
             except BaseException as error:
                 cause = " ".join(str(error).split())[:300]
                 pause = min(2 * pause, MAX_RETRY_SECONDS) if self.failure else RETRY_SECONDS
@@ -130,7 +131,6 @@ class Meaning:
                     f"the model {name} cannot be used ({cause}); check search.model and the network",
                 )
                 self._closed.wait(pause)
-        return None
 
     def _fail(self, failure: str, detail: str = "") -> None:
         if not self.failure:

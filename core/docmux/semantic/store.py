@@ -63,14 +63,14 @@ class VectorStore:
         self._run(update)
 
     def turn(self, source_key: str) -> AbstractContextManager[object]:
-        """Held while embedding for a source. Raises `filelock.Timeout` if another process has it."""
+        """The lock to hold while embedding for a source. Raises `filelock.Timeout` if another process has it."""
         with suppress(OSError):
             if self._folder and os.access(private_folder(self._folder), os.W_OK):
                 return FileLock(self._folder / f"{source_key}.lock", timeout=0)
         return nullcontext()
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """A damaged file is replaced. If that does not help, as on a full disk, memory stands in."""
+        """Do `work` in a transaction. A damaged file is replaced; if that does not help, memory stands in."""
         with self._lock:
             replaced = False
             while True:
