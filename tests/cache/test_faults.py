@@ -157,6 +157,7 @@ def test_a_writer_that_is_stuck_does_not_hold_the_others_for_ever(project):
     config = corpus(project, 2)
     project.run("index", *config)
     corpus(project, 2, "second")
+    project.plugin("impatient", "import docmux.index.indexer as indexer\nindexer.STUCK_SECONDS /= 8")
     with FileLock(entries(project)[0] / "lock"):
         assert project.start(*config).found("second1") == ["p1"]
 
@@ -180,6 +181,14 @@ def flip(file):
     file.write_bytes(data)
 
 
+@pytest.fixture(scope="module")
+def sound_cache(shared):
+    """A copy of the cache of `shared`, and the arguments that made it."""
+    config = corpus(shared, 20)
+    shared.run("search", "first7", *config)
+    return shutil.copytree(shared.cache, shared.path / "sound"), config
+
+
 @pytest.mark.parametrize(
     ("damage", "pattern"),
     [
@@ -192,14 +201,15 @@ def flip(file):
         (flip, "meta.json"),
     ],
 )
-def test_a_damaged_cache_is_rebuilt(project, damage, pattern):
-    config = corpus(project, 20)
-    project.run("search", "first7", *config)
-    damaged = [file for file in index_files(project) if file.match(pattern)]
+def test_a_damaged_cache_is_rebuilt(shared, sound_cache, damage, pattern):
+    copy, config = sound_cache
+    shutil.rmtree(shared.cache)
+    shutil.copytree(copy, shared.cache)
+    damaged = [file for file in index_files(shared) if file.match(pattern)]
     assert damaged
     for file in damaged:
         damage(file)
-    done = project.run("search", "first7", *config)
+    done = shared.run("search", "first7", *config)
     assert uris(done.stdout) == ["docs://p7#page"] and done.stderr == ""
 
 

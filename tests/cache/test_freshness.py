@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from support import book, eventually
+from support import book, eventually, write
+
+WORDS = ["walrus", "narwhal", "beluga", "dugong", "manatee"]
 
 
 @pytest.mark.parametrize("watch", ["events", "poll"])
@@ -78,35 +80,46 @@ def test_edits_made_while_no_server_ran(project):
     assert (server.found("beluga"), server.found("9090"), server.found("walrus 8080")) == (["a"], ["b"], [])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_updated_index_finds_what_a_fresh_one_does(project, seed):
-    chance = random.Random(seed)
-    words = ["walrus", "narwhal", "beluga", "dugong", "manatee"]
-    docs = project.path / "docs"
-    server = project.docs({"keep.md": "kept"})
-    for round in range(4):
-        for _ in range(12):
-            name, other = (f"{chance.choice(['', 'x/', 'x/y/'])}{chance.choice('abcd')}.md" for _ in range(2))
-            match chance.choice(["write", "write", "write", "remove", "rename", "spoil", "clear"]):
-                case "write":
-                    project.write(
-                        {name: "".join(f"# H\n\n{word}\n\n" for word in chance.sample(words, 2))}, "docs"
-                    )
-                case "remove":
-                    (docs / name).unlink(missing_ok=True)
-                case "rename" if (docs / name).exists() and (docs / other).parent.exists():
-                    (docs / name).replace(docs / other)
-                case "spoil":
-                    project.write({name: b"\xff"}, "docs")
-                case "clear":
-                    shutil.rmtree(docs / "x/y", ignore_errors=True)
-        fresh = project.gateway(
-            [{"name": "docs", "path": "docs"}], name="fresh.yaml", cache_dir=f"fresh{round}"
-        )
-        expected = {word: set(fresh.search(word, limit=50)) for word in words}
-        eventually(
-            lambda expected=expected: {word: set(server.search(word, limit=50)) for word in words} == expected
-        )
+def edit_at_random(folder, chance):
+    for _ in range(12):
+        name, other = (f"{chance.choice(['', 'x/', 'x/y/'])}{chance.choice('abcd')}.md" for _ in range(2))
+        match chance.choice(["write", "write", "write", "remove", "rename", "spoil", "clear"]):
+            case "write":
+                write(folder, {name: "".join(f"# H\n\n{word}\n\n" for word in chance.sample(WORDS, 2))})
+            case "remove":
+                (folder / name).unlink(missing_ok=True)
+            case "rename" if (folder / name).exists() and (folder / other).parent.exists():
+                (folder / name).replace(folder / other)
+            case "spoil":
+                write(folder, {name: b"\xff"})
+            case "clear":
+                shutil.rmtree(folder / "x/y", ignore_errors=True)
+
+
+def test_an_updated_index_finds_what_a_fresh_one_does(project):
+    def hits(server, source):
+        found = {word: server.search(word, source=source, limit=50) for word in WORDS}
+        return {word: {uri.partition("://")[2] for uri in each} for word, each in found.items()}
+
+    # The edits are first made to copies, so that one server can index every state afresh.
+    seeds, rounds = range(3), range(4)
+    for seed in seeds:
+        chance, draft = random.Random(seed), project.write({"keep.md": "kept"}, f"draft{seed}")
+        for round in rounds:
+            edit_at_random(draft, chance)
+            shutil.copytree(draft, project.path / f"state{seed}-{round}")
+    fresh = project.start(*project.path.glob("state*"))
+
+    folders = [project.write({"keep.md": "kept"}, f"docs{seed}") for seed in seeds]
+    server = project.gateway([{"name": each.name, "path": each.name} for each in folders])
+    server.state()
+    chances = [random.Random(seed) for seed in seeds]
+    for round in rounds:
+        for folder, chance in zip(folders, chances, strict=True):
+            edit_at_random(folder, chance)
+        expected = [hits(fresh, f"state{seed}-{round}") for seed in seeds]
+        assert any(any(each.values()) for each in expected)
+        eventually(lambda expected=expected: [hits(server, each.name) for each in folders] == expected)
 
 
 def test_a_read_follows_a_root_link_at_once(project):

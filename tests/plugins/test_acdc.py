@@ -187,18 +187,13 @@ def test_boosts(project):
         for kind in kinds
         for boost in (0, 200)
     ]
-    server = project.gateway(sources)
+    project.write({"a.md": "walrus", "b.md": "---\nkeywords: walrus\n---\nwalrus"}, "equal")
+    server = project.gateway([*sources, {"name": "unset", "path": "equal"}])
+    assert server.found("walrus", source="unset") == ["b", "a"]
     for kind in kinds:
         without = server.found("walrus", source=f"{kind}0")
         assert len(without) == 4 and not any(each.startswith(kind) for each in without)
         assert server.found("walrus", source=f"{kind}200")[0].startswith(kind)
-
-
-def test_a_keyword_lifts_a_document_over_an_equal_one(project):
-    assert project.docs({"a.md": "walrus", "b.md": "---\nkeywords: walrus\n---\nwalrus"}).found("walrus") == [
-        "b",
-        "a",
-    ]
 
 
 def test_flags_win_over_variables_and_those_over_dotenv(project):

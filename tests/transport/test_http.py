@@ -13,6 +13,8 @@ from support import eventually
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 ACCEPT = {"Accept": "application/json, text/event-stream"}
 ASKED_HEADERS = "authorization, content-type, mcp-protocol-version, mcp-method, x-api-key"
+# Making a client takes longer than a request. Each request still gets a connection of its own.
+HTTP = httpx2.Client(trust_env=False, limits=httpx2.Limits(max_keepalive_connections=0))
 HELD = """
 import pathlib, time, docmux
 
@@ -47,16 +49,16 @@ def serve(project, env=None, sources=({"name": "docs", "path": "docs"},), **sett
 
 def status(url, path="/mcp", headers=None, **options):
     options = options or {"json": PING}
-    return httpx2.post(url + path, headers=ACCEPT | (headers or {}), trust_env=False, **options).status_code
+    return HTTP.post(url + path, headers=ACCEPT | (headers or {}), **options).status_code
 
 
 def get(url):
-    return httpx2.get(url, trust_env=False)
+    return HTTP.get(url)
 
 
 def preflight(url, origin):
     asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": ASKED_HEADERS}
-    return httpx2.options(url, headers=asked | {"Origin": origin}, trust_env=False)
+    return HTTP.options(url, headers=asked | {"Origin": origin})
 
 
 def with_headers(url, headers):
@@ -122,9 +124,7 @@ def test_a_preflight_is_answered_for_allowed_origins_alone(url, path):
 
 def test_a_reply_is_plain_json_that_an_allowed_page_may_read(url):
     eventually(lambda: get(f"{url}/ready").is_success)
-    reply = httpx2.post(
-        f"{url}/mcp", json=PING, headers=ACCEPT | {"Origin": "https://app.test"}, trust_env=False
-    )
+    reply = HTTP.post(f"{url}/mcp", json=PING, headers=ACCEPT | {"Origin": "https://app.test"})
     assert reply.json()["result"] == {} and reply.headers["access-control-allow-origin"] == "https://app.test"
 
 
@@ -167,7 +167,7 @@ def test_authentication(project, env, right, wrong):
         assert status(url, path, headers) == 401
     assert get(f"{url}/sse").status_code == 401 and get(f"{url}/health").text == "ok"
     assert preflight(f"{url}/mcp", "http://localhost").is_success
-    refused = httpx2.post(f"{url}/mcp", headers={"Origin": "http://localhost"}, trust_env=False)
+    refused = HTTP.post(f"{url}/mcp", headers={"Origin": "http://localhost"})
     assert (refused.status_code, refused.headers["access-control-allow-origin"]) == (401, "http://localhost")
     for headers in right:
         assert project.connect(with_headers(url, headers)).found("walrus") == ["a"]
@@ -195,8 +195,8 @@ def test_sigterm_lets_a_call_finish_and_ends_open_streams(project):
     project.write({"hold": ""})
     process, url = serve(project)
     call = PING | {"method": "tools/call", "params": {"name": "wait"}}
-    with ThreadPoolExecutor() as pool, httpx2.stream("GET", f"{url}/sse", trust_env=False):
-        reply = pool.submit(httpx2.post, f"{url}/mcp", json=call, headers=ACCEPT, trust_env=False, timeout=30)
+    with ThreadPoolExecutor() as pool, HTTP.stream("GET", f"{url}/sse"):
+        reply = pool.submit(HTTP.post, f"{url}/mcp", json=call, headers=ACCEPT, timeout=30)
         eventually((project.path / "waiting").exists)
         process.terminate()
         eventually(lambda: not any(each.status == "LISTEN" for each in process.net_connections()))
@@ -207,10 +207,14 @@ def test_sigterm_lets_a_call_finish_and_ends_open_streams(project):
         assert process.communicate(timeout=15)[1] == b"" and process.returncode == 0
 
 
+@pytest.fixture(scope="module")
+def replica(shared, url):
+    return shared.http("serve", "--transport", "http", "--config", "config.yaml")[1]
+
+
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_requests_may_alternate_between_replicas(project, mode):
-    urls = [serve(project)[1] for _ in range(2)]
-    ports = itertools.cycle(httpx2.URL(each).port for each in urls)
+def test_requests_may_alternate_between_replicas(project, url, replica, mode):
+    ports = itertools.cycle(httpx2.URL(each).port for each in (url, replica))
     used = []
 
     async def balance(request):
@@ -218,7 +222,7 @@ def test_requests_may_alternate_between_replicas(project, mode):
         request.url = request.url.copy_with(port=used[-1])
 
     client = httpx2.AsyncClient(event_hooks={"request": [balance]}, trust_env=False)
-    server = project.connect(streamable_http_client(f"{urls[0]}/mcp", http_client=client), mode)
+    server = project.connect(streamable_http_client(f"{url}/mcp", http_client=client), mode)
     for _ in range(3):
         assert server.read(server.search("walrus")[0]) == server.resource("docs://a") == "walrus"
     assert len(set(used)) == 2
