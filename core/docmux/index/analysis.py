@@ -1,20 +1,12 @@
-"""How text becomes terms, the same for documents and queries.
-
-Tantivy's analysers split, fold and stem. They run once for each distinct chunk (a run of non-space
-characters), and the result is remembered: stemming every occurrence takes twice as long.
-"""
+"""How text is split, folded and stemmed, the same for documents and queries."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 MAX_TERM_BYTES = 130
-MAX_NAME_LENGTH = 300
-REMEMBERED_CHARACTERS = 4_000_000
 STEMMERS = {
     "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
     "fi": "finnish", "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch",
@@ -26,7 +18,7 @@ HIRAGANA, KATAKANA = "ぁ-ゖ", "ァ-ヺー"
 _SYLLABLES = "々㐀-䶿一-鿿\U00020000-\U0003134f가-힣"
 _THAI = "\u0e01-\u0e4e"
 CJK = re.compile(f"[{HIRAGANA}{KATAKANA}{_SYLLABLES}{_THAI}]+")
-_SYLLABLE = re.compile(f"[{_SYLLABLES}]")
+SYLLABLE = re.compile(f"[{_SYLLABLES}]")
 # Writers differ on whether a long loan word ends in the long vowel mark.
 _LONG_VOWEL = re.compile(f"ー(?<=[{KATAKANA}]{{4}})(?![{KATAKANA}])")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")
@@ -38,8 +30,6 @@ _MARKED = re.compile(
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)")
 _NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?:(?:::|[-./:])\w++)*+")
-_NAME_PREFIX = re.compile(r"^(?:[-@$.]+|v(?=\d))")
-_PUNCTUATION = "\"'()[]{}<>,:;!?*"
 _ASCII = bytes(range(128))
 CAMEL_BREAK = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z0-9])(?=.[a-z]{2}))")
 
@@ -98,10 +88,10 @@ def stem(word: str, code: str) -> str:
 
 def stems(word: str, code: str) -> list[str]:
     """Its stem, and the other one that it has by its accents, if any."""
-    return list(dict.fromkeys([stem(word, code), *_accented_stems(normalise(word), code)[:1]]))
+    return list(dict.fromkeys([stem(word, code), *accented_stems(normalise(word), code)[:1]]))
 
 
-def _accented_stems(text: str, code: str) -> list[str]:
+def accented_stems(text: str, code: str) -> list[str]:
     if text.isascii() or STEMMERS.get(code, "english") == "english":
         return []
     plain = stemmer(code).analyze(text)
@@ -153,78 +143,3 @@ def names_in(chunk: str) -> list[str]:
 
 def camel_parts(word: str) -> str:
     return CAMEL_BREAK.sub(" ", word)
-
-
-class Analysed(NamedTuple):
-    """Terms with spaces between them."""
-
-    stems: str
-    """Those of the words in order, then those of the parts of compound words."""
-    names: str
-    chunks: list[str]
-
-
-def analyse(text: str, language: str) -> Analysed:
-    known = _known.get(language)
-    if known is None or known.size > REMEMBERED_CHARACTERS:
-        known = _known[language] = _Chunks(language)
-    chunks = prepare(text).split()
-    # Indexing spends its time here, so each pass over the chunks runs in C.
-    stems = " ".join(map(known.__getitem__, chunks))
-    extras = list(filter(None, map(known.extras.get, chunks)))
-    return Analysed(
-        stems + "".join([each[0] for each in extras]), "".join([each[1] for each in extras]), chunks
-    )
-
-
-def spellings(chunks: Iterable[str]) -> set[str]:
-    """The words in `chunks` as they are spelt, in lower case: for correcting and completing queries."""
-    words = split_words(" ".join(chunks))
-    return {word.lower() for word in words + _camel_parts(words) if word.isalpha() and not CJK.match(word)}
-
-
-class _Chunks(dict[str, str]):
-    """Each chunk's stems."""
-
-    def __init__(self, language: str) -> None:
-        self.size = 0
-        self.extras: dict[str, tuple[str, str]] = {}
-        """For the chunks that have any, their further stems and their names, each after a space."""
-        self._language = language
-        self._stems = stemmer(language).analyze
-
-    def __missing__(self, chunk: str) -> str:
-        parts, names = _accented_stems(chunk, self._language), []
-        bare = chunk.strip(_PUNCTUATION).removesuffix(".")
-        if CJK.match(chunk):
-            # One character can be a word, which no pair would match.
-            parts += _SYLLABLE.findall(chunk) if len(chunk) > 1 else []
-        elif not (bare.isalpha() and (bare[1:].islower() or bare.isupper())):
-            if not chunk.islower() and (pieces := _camel_parts(split_words(chunk))):
-                parts += self._stems(" ".join(pieces))
-            if not bare.isalnum():
-                forms = dict.fromkeys([form for name in names_in(chunk) for form in _forms(name)])
-                names = [form for form in forms if len(form) < MAX_NAME_LENGTH]
-        if parts or names:
-            self.extras[chunk] = " ".join(["", *parts]), " ".join(["", *names])
-        self.size += len(chunk)
-        stems = self[chunk] = " ".join(self._stems(chunk))
-        return stems
-
-
-_known: dict[str, _Chunks] = {}
-
-
-def _camel_parts(words: list[str]) -> list[str]:
-    mixed = (word for word in words if not (word[1:].islower() or word.isupper() or word.isdigit()))
-    return [part for word in mixed if len(parts := CAMEL_BREAK.split(word)) > 1 for part in parts]
-
-
-def _forms(name: str) -> list[str]:
-    """A name, and the shorter names that someone may look for it by."""
-    if name[:1] not in "-@$.v" and not ("." in name or "/" in name or ":" in name):
-        return [name]
-    bare = _NAME_PREFIX.sub("", name)
-    shorter = bare.replace(":", "/").split("/")
-    shorter += [piece for each in shorter if "." in each for piece in each.split(".")]
-    return [name, *(form for form in (bare, *shorter) if form and not form.isalnum())]

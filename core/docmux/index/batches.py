@@ -13,11 +13,14 @@ from docmux.index.records import About, Record
 from docmux.index.snapshot import Order, Snapshot
 from docmux.index.stores import Store
 from docmux.index.view import Part, View
+from docmux.jobs.queue import CORES
 from docmux.sources.document import Document, File
 from docmux.sources.globs import is_markdown
 
 PACK_BYTES = 10_000_000
-"""Of Markdown: a second or two of a worker's time. Larger packs are quicker to search and slower to make again."""
+"""Of Markdown: a second or two of a worker's time."""
+LARGE_PACK_BYTES = 30_000_000
+"""While there is plenty left for the other workers. Larger packs are quicker to search, and slower to make again."""
 CONVERSION_COST = 12
 """About how many times as long as Markdown another format takes."""
 DOCUMENT_COST = 1_000
@@ -52,7 +55,8 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
             size += length + DOCUMENT_COST
             cost += 0 if stays else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
         batch.stamps[path] = order.stamps[path]
-        if cost >= PACK_BYTES or time.monotonic() > deadline:
+        has_its_share = len(batch.stamps) > len(paths) / (CORES + 1)
+        if cost >= (PACK_BYTES if has_its_share else LARGE_PACK_BYTES) or time.monotonic() > deadline:
             break
     return Loaded(batch, heavy=size > SMALL_BYTES or not _make_ready(batch))
 

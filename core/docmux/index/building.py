@@ -14,6 +14,7 @@ from docmux.index.packs import NO_NOTES, Notes, Pack, document_id, new_number
 from docmux.index.records import About, Record, make_record
 from docmux.index.rows import Rows, build_rows
 from docmux.index.segments import Scratch, pack_name
+from docmux.index.terms import Analyser
 from docmux.markdown.outline import Outline
 from docmux.sources.document import File
 from docmux.sources.source import Weights
@@ -68,7 +69,7 @@ class _Builder:
 
     def rows(self) -> Iterator[Rows]:
         batch = self._batch
-        seen: set[str] = set()
+        analyser = Analyser(batch.language)
         for path, content in batch.contents.items():
             if isinstance(content, File):
                 content = batch.converter.ready(content) or batch.converter.convert(content, path)
@@ -78,7 +79,7 @@ class _Builder:
             try:
                 record, notes = content if isinstance(content, Kept) else _read(path, content)
                 row_id = document_id(self.number, len(self._notes))
-                rows = build_rows(row_id, path, record, batch.weights, batch.language, seen)
+                rows = build_rows(row_id, path, record, batch.weights, analyser)
             except BaseException as error:
                 self.skipped[path] = f"{path}: {explain(error, 'indexing it')}"
                 continue

@@ -3,17 +3,17 @@
 import hashlib
 import math
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from docmux.index.analysis import Analysed, analyse, spellings
 from docmux.index.definitions import defined_terms
 from docmux.index.packs import pack_number
 from docmux.index.records import Passage, Record, Traits
+from docmux.index.terms import Analyser, Terms
 from docmux.sources.source import Weights
 
+MAX_LABEL = 2_000
 LINK_DAMPING = 0.5
 HISTORY_DAMPING = 0.7
 FULL_LENGTH = 1_500
@@ -32,8 +32,8 @@ _HISTORY = re.compile(
     | (?:^|/) (?:changes|history|news|releases?) / (?:.*/)? [^/]*\d[^/]* $""",
     re.I | re.X,
 )
-# Titles and headings come again with each section under them.
-_analyse_line = lru_cache(256)(analyse)
+
+NO_TERMS = Terms("", "")
 
 Row = dict[str, Any]
 
@@ -48,10 +48,7 @@ def digest(text: str) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
 
-def build_rows(
-    document_id: int, path: str, record: Record, weights: Weights, language: str, seen: set[str]
-) -> Rows:
-    """`seen` holds the chunks of the pack's earlier documents, whose words it has already."""
+def build_rows(document_id: int, path: str, record: Record, weights: Weights, analyser: Analyser) -> Rows:
     if not record.passages:
         return Rows([], [])
     title = record.passages[0][0].title
@@ -59,8 +56,8 @@ def build_rows(
     prior = HISTORY_DAMPING if _HISTORY.search(address) else 1.0
     ids = {"id": document_id, "pack": pack_number(document_id)}
 
-    def terms(text: str, weight: float) -> Analysed:
-        return _analyse_line(text[:2000] if weight else "", language)
+    def terms(text: str, weight: float) -> Terms:
+        return analyser.terms(text[:MAX_LABEL]) if text and weight else NO_TERMS
 
     about = {
         "title": terms(title, weights.title),
@@ -69,34 +66,32 @@ def build_rows(
     }
     label = [*about.values(), *(terms(parent, weights.title) for parent in record.about.parents)]
     lead = record.about.description
-    headings: dict[tuple[str, ...], Analysed] = {}
+    headings: dict[tuple[str, ...], Terms] = {}
     sections: list[Row] = []
     bodies = []
     for passage, traits in record.passages:
-        steps = [terms(step, weights.heading) for step in passage.headings]
-        headings |= {tuple(passage.headings[:count]): step for count, step in enumerate(steps, 1)}
-        above = [step for step, text in zip(steps[:-1], passage.headings, strict=False) if text != title]
-        body = analyse(f"{lead}\n{passage.text}" if weights.content else "", language)
+        context, heading = label.copy(), NO_TERMS
+        for depth, text in enumerate(passage.headings, 1):
+            trail = tuple(passage.headings[:depth])
+            heading = headings[trail] = headings.get(trail) or terms(text, weights.heading)
+            if text != title or depth == len(passage.headings):
+                context.append(heading)
+        body = analyser.terms(f"{lead}\n{passage.text}") if weights.content else NO_TERMS
         lead = ""
         bodies.append(body)
-        row = ids | _fields([*label, *above, *steps[-1:]], [body], weights)
+        row = ids | _fields(context, [body], weights)
         row["payload"] = to_json([passage, traits])
-        row["heading"] = steps[-1].stems if steps else ""
-        row["defines"] = (
-            ""
-            if traits.piece or not weights.heading
-            else defined_terms("".join(passage.headings[-1:]), traits.aliases)
-        )
-        row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
+        row["heading"] = heading.stems
+        if passage.headings and weights.heading and not traits.piece:
+            row["defines"] = defined_terms(passage.headings[-1], traits.aliases)
+        row["prior"] = prior * _substance(passage, traits, is_entry=bool(row.get("defines")))
         row["text_id"] = digest(passage.gist)
         sections.append(row)
 
-    outlined = [*label, *headings.values()]
-    row = ids | _fields(outlined, bodies, weights) | {field: each.stems for field, each in about.items()}
+    row = ids | _fields([*label, *headings.values()], bodies, weights)
+    row |= {field: each.stems for field, each in about.items()}
     row["payload"] = to_json(record.about)
-    unseen = set[str]().union(*(each.chunks for each in outlined + bodies)) - seen
-    seen |= unseen
-    row["words"] = " ".join(spellings(unseen))
+    row["words"] = analyser.new_words()
     return Rows([row], sections)
 
 
@@ -111,14 +106,9 @@ def _substance(passage: Passage, traits: Traits, is_entry: bool) -> float:
     return worth
 
 
-def _fields(context: list[Analysed], content: list[Analysed], weights: Weights) -> Row:
-    favoured = []
-    if weights.content > 1:
-        favoured = content
-    elif 0 < weights.content < 1:
-        favoured = context
-    return {
-        "text": [each.stems for each in context + content if each.stems],
-        "names": "".join([each.names for each in context + content]),
-        "favoured": [each.stems for each in favoured],
-    }
+def _fields(context: list[Terms], content: list[Terms], weights: Weights) -> Row:
+    stems, names = zip(*context, *content, strict=True)
+    row = {"text": list(filter(None, stems)), "names": "".join(names)}
+    if weights.content not in (0, 1):
+        row["favoured"] = [each.stems for each in (content if weights.content > 1 else context)]
+    return row

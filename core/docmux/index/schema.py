@@ -4,7 +4,7 @@ from functools import cache
 
 from tantivy import Schema, SchemaBuilder
 
-FORMAT = 4
+FORMAT = 5
 """Raise it with any change to the tables, the analysis or the rows: old caches are then left unread."""
 
 # Rows hold text that is analysed already.
