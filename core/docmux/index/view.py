@@ -38,11 +38,15 @@ class Part(NamedTuple):
 
 
 def any_of(clauses: Iterable[Query]) -> Query:
-    return Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+    return _joined(Occur.Should, list(clauses))
 
 
 def all_of(*clauses: Query) -> Query:
-    return Query.boolean_query([(Occur.Must, clause) for clause in clauses])
+    return _joined(Occur.Must, clauses)
+
+
+def _joined(occur: Occur, clauses: Sequence[Query]) -> Query:
+    return clauses[0] if len(clauses) == 1 else Query.boolean_query([(occur, each) for each in clauses])
 
 
 class Table:

@@ -15,6 +15,7 @@ FEW_WORDS = 4
 FILLER_WEIGHT = 0.5
 PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.25
+MAX_PAIRS = 40
 NAME_WEIGHT = 2
 LONE_NAME_WEIGHT = 4
 HYPHENATED_WEIGHT = 0.8
@@ -125,7 +126,7 @@ def parse_query(text: str) -> Query:
     for _, word, _ in sequence:
         if len(parts := camel_parts(word).lower().split()) > 1:
             query.variants[Phrase(tuple(parts))] = PART_WEIGHT, (word.lower(),)
-    for (before, first, one), (after, second, other) in pairwise(sequence):
+    for (before, first, one), (after, second, other) in pairwise(sequence[: MAX_PAIRS + 1]):
         phrase = Phrase((first.lower(), second.lower()), slop=after - before - 1)
         query.phrases.setdefault(phrase, PAIR_WEIGHT * min(one, other) ** 0.5)
     name_weight = LONE_NAME_WEIGHT if query.lookup else NAME_WEIGHT

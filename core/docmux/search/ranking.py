@@ -3,8 +3,9 @@
 Single words shortlist the documents; phrases, which cost more, then score only those.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import tantivy
 from tantivy import DocAddress
@@ -80,8 +81,7 @@ class Ranker:
         documents = self._view.documents
         hits = documents.top(all_of(plan.documents, documents.one_of("id", ids)), len(ids))
         whole = dict(zip(documents.column("id", hits), (score for score, _ in hits), strict=True))
-        scoring = all_of(any_of([plan.sections, plan.phrases]), *plan.required)
-        found = {each.row: each for each in self._sections(scoring, set(ids))}
+        found = {each.row: each for each in self._sections(plan.scoring, set(ids))}
         for each in found.values():
             each.score = (each.score + whole.get(each.document, 0)) * each.prior
         if plan.definitions:
@@ -91,18 +91,19 @@ class Ranker:
             defining = all_of(
                 plan.definitions, *(tantivy.Query.const_score_query(each, 0) for each in plan.required)
             )
-            for each in self._sections(defining, set(ids)):
+            for each in self._sections(partial(all_of, defining), set(ids)):
                 sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
                 definition = found.setdefault(each.row, each)
                 definition.score += bonus * sureness * (1 if query.lookup else each.prior)
                 definition.defines = query.lookup
         return list(found.values())
 
-    def _sections(self, query: tantivy.Query, ids: set[int]) -> Iterator[Candidate]:
+    def _sections(self, query: Callable[[tantivy.Query], tantivy.Query], ids: set[int]) -> Iterator[Candidate]:
+        """The hits in the documents `ids`. `query` makes a query from a filter for those."""
         table = self._view.sections
         # A document with thousands of matching sections fills a pass, so the others get another.
         while ids:
-            hits = table.top(all_of(table.one_of("id", ids), query), SECTIONS_A_PASS)
+            hits = table.top(query(table.one_of("id", ids)), SECTIONS_A_PASS)
             found, text_ids, priors = (table.column(name, hits) for name in ("id", "text_id", "prior"))
             for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
                 yield Candidate(score, each, address, text_id, prior)

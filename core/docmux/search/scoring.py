@@ -1,9 +1,10 @@
 """A query as Tantivy's queries. They are built from terms, since its own parser fails on technical text."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from typing import NamedTuple
 
 import tantivy
 
@@ -21,21 +22,41 @@ DOCUMENT_KEYWORDS = 0.6
 DEFINITION = {WHOLE: (1.0, 0.75), END: (0.7, 0.35)}
 
 Fields = dict[str, float]
+Kind = tuple[str, Weights]
+"""The language and weights of sources that are searched alike."""
+
+
+class Clauses(NamedTuple):
+    """A query's clauses on the sections of one kind of source."""
+
+    words: tantivy.Query
+    pairs: list[tantivy.Query]
+    """Phrases, which add to a score. They are too slow to run on every section."""
 
 
 @dataclass(frozen=True)
 class Plan:
     documents: tantivy.Query
-    sections: tantivy.Query
-    phrases: tantivy.Query
-    """Too slow to run on every section."""
+    sections: list[Clauses]
     required: list[tantivy.Query]
     definitions: tantivy.Query | None
     """Scores a section from 0 to about 1 by how surely it defines a name in the query."""
 
     @property
     def matching(self) -> tantivy.Query:
-        return all_of(self.sections, *self.required) if self.required else self.sections
+        """The sections that match, scored by their words alone."""
+        return all_of(any_of(each.words for each in self.sections), *self.required)
+
+    def scoring(self, among: tantivy.Query) -> tantivy.Query:
+        """Those of them that are `among` some, scored in full."""
+        # Tantivy runs a union of phrases on thousands of rows at a time, but a lone one only where it is asked.
+        return any_of(
+            reduce(_plus, pairs, all_of(among, words, *self.required)) for words, pairs in self.sections
+        )
+
+
+def _plus(query: tantivy.Query, bonus: tantivy.Query) -> tantivy.Query:
+    return tantivy.Query.boolean_query([(tantivy.Occur.Must, query), (tantivy.Occur.Should, bonus)])
 
 
 class Scorer:
@@ -44,8 +65,8 @@ class Scorer:
     def __init__(self, view: View) -> None:
         self._view = view
         self._count = cache(lambda table, field, term: table.searcher.doc_freq(field, term))
-        self._kinds: dict[tuple[str, Weights], list[int]] = {}
-        """The packs of the sources that are searched alike."""
+        self._kinds: dict[Kind, list[int]] = {}
+        """The packs of each."""
         for snapshot in view.snapshots:
             packs = self._kinds.setdefault((snapshot.order.language, snapshot.order.weights), [])
             packs += [pack.number for pack in snapshot.packs]
@@ -58,7 +79,7 @@ class Scorer:
         documents, sections = self._view.documents, self._view.sections
         if query.everything:
             every = tantivy.Query.all_query()
-            return Plan(every, every, tantivy.Query.empty_query(), [], None)
+            return Plan(every, [Clauses(every, [])], [], None)
 
         def in_documents(language: str, weights: Weights) -> Iterator[tantivy.Query]:
             fields = _text_fields(weights) | {
@@ -76,26 +97,29 @@ class Scorer:
             yield from self._phrases(split, language, weights)
 
         def require(phrase: Phrase) -> tantivy.Query:
-            return self._each_kind(
-                sections, lambda language, _: self._clause(sections, "text", phrase, language, 1)
+            return any_of(
+                self._of_kind(sections, kind, self._clause(sections, "text", phrase, kind[0], 1))
+                for kind in self._kinds
             )
 
         return Plan(
-            self._each_kind(documents, in_documents),
-            self._each_kind(sections, in_sections),
-            self._each_kind(sections, lambda *kind: self._phrases(query.phrases, *kind)),
+            any_of(self._of_kind(documents, kind, in_documents(*kind)) for kind in self._kinds),
+            [
+                Clauses(
+                    self._of_kind(sections, kind, in_sections(*kind)),
+                    list(self._phrases(query.phrases, *kind)),
+                )
+                for kind in self._kinds
+            ],
             list(map(require, query.required)),
             self._definitions(query.wanted),
         )
 
-    def _each_kind(
-        self, table: Table, clauses: Callable[[str, Weights], Iterator[tantivy.Query]]
-    ) -> tantivy.Query:
+    def _of_kind(self, table: Table, kind: Kind, clauses: Iterator[tantivy.Query]) -> tantivy.Query:
+        """Any of the clauses, in the sources of one kind."""
         if len(self._kinds) == 1:
-            return any_of(clauses(*next(iter(self._kinds))))
-        return any_of(
-            all_of(any_of(clauses(*kind)), table.one_of("pack", packs)) for kind, packs in self._kinds.items()
-        )
+            return any_of(clauses)
+        return all_of(any_of(clauses), table.one_of("pack", self._kinds[kind]))
 
     def _terms(
         self, table: Table, query: Query, fields: Fields, language: str, weights: Weights
