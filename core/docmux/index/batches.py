@@ -8,7 +8,8 @@ from typing import NamedTuple
 from docmux.errors import DocmuxError
 from docmux.formats.converter import Converted
 from docmux.index.building import Batch, Kept
-from docmux.index.packs import NO_NOTES, SMALL_BYTES, Cover, Pack
+from docmux.index.cover import Cover
+from docmux.index.packs import NO_NOTES, SMALL_BYTES, Pack
 from docmux.index.records import About, Record
 from docmux.index.snapshot import Order, Snapshot
 from docmux.index.stores import Store
@@ -68,8 +69,9 @@ def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]
     size = 0
     for pack in packs:
         records = dict(view.records(pack))
-        for place in cover.places[pack]:
-            path = pack.paths[place]
+        for place, path in enumerate(pack.paths):
+            if path in cover.stale[pack]:
+                continue
             record = records.get(pack.id_of(place), Record(About([], [], ""), []))
             batch.contents[path] = Kept(record, pack.notes.get(path, NO_NOTES))
             batch.stamps[path] = pack.stamps[place]

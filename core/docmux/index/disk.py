@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Iterable
 from contextlib import closing, suppress
+from dataclasses import fields
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
@@ -62,7 +63,8 @@ class DiskStore(Store):
         return build(batch, self.folder, self._scratches.borrow())
 
     def add(self, key: str, built: Built) -> None:
-        described = vars(built.pack) | {"key": key, "seal": self._seal(built.pack, key)}
+        described = {each.name: getattr(built.pack, each.name) for each in fields(Pack)}
+        described |= {"key": key, "seal": self._seal(built.pack, key)}
         write_checked(self._description(built.pack, key), described)
 
     def remove(self, packs: Packs) -> None:

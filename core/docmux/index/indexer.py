@@ -9,7 +9,8 @@ from filelock import BaseFileLock, Timeout
 from docmux.errors import explain
 from docmux.index.batches import Loaded, load_batch, repack_batch
 from docmux.index.building import Batch, Built, build
-from docmux.index.packs import Cover, Pack
+from docmux.index.cover import Cover
+from docmux.index.packs import Pack
 from docmux.index.snapshot import Order, Snapshot
 from docmux.index.storage import Storage
 from docmux.index.stores import Store
@@ -54,6 +55,7 @@ class Indexer:
         self._step_job = Job(owner, self._step)
         self._began = time.time()
         self._order: Order | None = None
+        self._cover = Cover()
         self._batches: dict[Job, Batch] = {}
         self._skipped: dict[str, tuple[str, str]] = {}
         """The stamp and the cause, by path."""
@@ -107,9 +109,9 @@ class Indexer:
         def is_fresh(needs: Mapping[str, str]) -> bool:
             return all(stamp_now(path) == stamp for path, stamp in needs.items())
 
-        cover = Cover.choose(store.packs(order.key), order.stamps, is_fresh, skipped)
+        cover = self._cover = self._cover.revised(store.packs(order.key), order.stamps, is_fresh, skipped)
         self._publish(order, store, cover, skipped)
-        unused = [pack for pack, places in cover.places.items() if not places and _predates(pack, order)]
+        unused = [pack for pack in cover.stale if not cover.count(pack) and _predates(pack, order)]
         if unused:
             store.remove(dict.fromkeys(unused, order.key))
 
@@ -124,9 +126,9 @@ class Indexer:
         if not (missing or untidy):
             if not building:
                 self._rest(order)
-        elif not self._turn.take(store, order.key, progress=set(cover.places)):
+        elif not self._turn.take(store, order.key, progress=set(cover.stale)):
             self._queue.request(self._step_job, LOOK_AGAIN_SECONDS)
-        elif set(store.packs(order.key)).difference(cover.places):
+        elif set(store.packs(order.key)).difference(cover.stale):
             # The lock's last holder has just added to them, and may have done this work.
             self._queue.request(self._step_job)
         elif len(self._batches) <= CORES:
@@ -140,12 +142,13 @@ class Indexer:
         if order.key != (self._order and self._order.key) or store is not self._storage.store:
             return
         reasons = sorted(skipped[path] for path in cover.absent if path in skipped)
-        packs = tuple(pack for pack, places in cover.places.items() if places)
-        snapshot = Snapshot(order, packs, cover.stale_ids(), reasons, len(cover.absent) - len(reasons))
+        snapshot = Snapshot(
+            order, tuple(cover.used), cover.stale_ids(), reasons, len(cover.absent) - len(reasons)
+        )
         if not (self.snapshot and self.snapshot.has_rows_of(snapshot)):
             self.snapshot = snapshot
         # A file that is saved again and again may never be current, and must not hold searches up.
-        if snapshot.complete and all(pack.created >= self._began for pack, _ in cover.outdated.values()):
+        if snapshot.complete and all(pack.created >= self._began for pack in cover.outdated.values()):
             self.built = True
 
     def _rest(self, order: Order) -> None:

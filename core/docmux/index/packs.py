@@ -6,18 +6,14 @@ So a killed process or a full disk can lose nothing, and any process can use the
 """
 
 import secrets
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import compress, count
-from operator import eq, not_
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 _PLACE_BITS = 19
 MAX_DOCUMENTS = 1 << _PLACE_BITS
 
 SMALL_BYTES = 1_000_000
-MAX_SMALL_PACKS = 8
-STALE_SHARE = 0.02
 
 
 class Notes(NamedTuple):
@@ -47,6 +43,14 @@ class Pack:
     counts: tuple[int, int]
     """Of its rows in each table."""
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Where each path is in `paths`."""
+        return {path: place for place, path in enumerate(self.paths)}
+
+    def stamp_of(self, path: str) -> str:
+        return self.stamps[self.places[path]]
+
     def id_of(self, place: int) -> int:
         return document_id(self.number, place)
 
@@ -66,65 +70,3 @@ def pack_number(document_id: int) -> int:
 
 def place_in_pack(document_id: int) -> int:
     return document_id % MAX_DOCUMENTS
-
-
-@dataclass
-class Cover:
-    """Which rows of which packs stand for a source's documents."""
-
-    places: dict[Pack, list[int]] = field(default_factory=dict)
-    """For each pack, the places of the documents that it stands for."""
-    outdated: dict[str, tuple[Pack, int]] = field(default_factory=dict)
-    """Of those, the ones that have changed since: they serve until they are indexed again."""
-    absent: list[str] = field(default_factory=list)
-    """The documents that no pack has."""
-
-    @classmethod
-    def choose(
-        cls,
-        packs: Iterable[Pack],
-        stamps: Mapping[str, str],
-        is_fresh: Callable[[Mapping[str, str]], bool],
-        failed: Iterable[str],
-    ) -> "Cover":
-        """`is_fresh` judges a document's needs. Those that `failed` to be indexed again lose their old rows."""
-        cover = cls()
-        wanted = dict(stamps)
-        for pack in sorted(packs, key=lambda pack: pack.created, reverse=True):
-            # This runs several times for each edit, so the passes over all documents are left to C.
-            current = list(map(eq, map(wanted.get, pack.paths), pack.stamps))
-            if spoilt := {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}:
-                current = [
-                    same and path not in spoilt for same, path in zip(current, pack.paths, strict=True)
-                ]
-            places = cover.places[pack] = list(compress(count(), current))
-            list(map(wanted.pop, compress(pack.paths, current)))
-            for place in compress(count(), map(not_, current)) if len(places) < len(current) else ():
-                cover.outdated.setdefault(pack.paths[place], (pack, place))
-        kept = wanted.keys() - failed
-        cover.outdated = {path: each for path, each in cover.outdated.items() if path in kept}
-        for pack, place in cover.outdated.values():
-            cover.places[pack].append(place)
-        cover.absent = [path for path in wanted if path not in cover.outdated]
-        return cover
-
-    def stale_ids(self) -> frozenset[int]:
-        """The documents whose rows searches must pass over."""
-        return frozenset(
-            pack.id_of(place)
-            for pack, places in self.places.items()
-            if 0 < len(places) < len(pack.paths)
-            for place in set(range(len(pack.paths))).difference(places)
-        )
-
-    def untidy(self, thorough: bool, may_change: Callable[[Pack], bool]) -> list[Pack]:
-        """The packs worth making again: stale rows skew scores a little, and many packs slow searches."""
-        used = {pack: len(places) for pack, places in self.places.items() if places}
-        spoilt = [pack for pack, live in used.items() if live < len(pack.paths) and may_change(pack)]
-        stale = sum(len(pack.paths) - used[pack] for pack in spoilt)
-        if not thorough and stale < STALE_SHARE * sum(used.values()):
-            spoilt = []
-        small = [pack for pack in used if pack.size < SMALL_BYTES and used[pack] == len(pack.paths)]
-        if len(small) > MAX_SMALL_PACKS or (spoilt and sum(pack.size for pack in spoilt) < SMALL_BYTES):
-            return spoilt + small
-        return spoilt

@@ -5,7 +5,6 @@ non-space characters) is analysed once, and a text is then split, looked up and 
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from docmux.index.analysis import (

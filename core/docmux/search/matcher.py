@@ -14,6 +14,7 @@ MAX_MATCHES = 2_000
 _SPELLED_OUT = re.compile(r"([a-z])(plusplus|sharp)")
 _ROW_END = re.compile(r"^(.* \| .*)\n(?=.)", re.M)
 _SYMBOLS = {"plusplus": "++", "sharp": "#"}
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LETTERS = re.compile(rf"[^\W_{CJK.pattern[1:-2]}]*")
 
 
@@ -81,14 +82,15 @@ class Matcher:
             for literal in self._literals
             for start in _places(folded, literal)
         }
-        for start in {start for prefix in self._starts for start in _places(folded, prefix)}:
-            before = text[start - 1 : start]
-            if before.isalnum() and not (CAMEL_BREAK.match(text, start) or CJK.match(before)):
-                continue
-            if letters := _LETTERS.match(text, start, start + MAX_TERM_BYTES):
-                length, term = self._term_of(letters[0])
-                if term:
-                    found.add(Match(start, start + length, term))
+        for prefix in self._starts:
+            for start in _places(folded, prefix):
+                before = text[start - 1 : start]
+                if before.isalnum() and not (CAMEL_BREAK.match(text, start) or CJK.match(before)):
+                    continue
+                if letters := _LETTERS.match(text, start, start + MAX_TERM_BYTES):
+                    length, term = self._term_of(letters[0])
+                    if term:
+                        found.add(Match(start, start + length, term))
         return sorted(found)
 
     def _read_word(self, word: str) -> tuple[int, str]:
@@ -167,7 +169,9 @@ def _sentence_start(text: str, at: int, reach: int) -> int:
 
 def _fold(text: str) -> str:
     """Lower case, with no accents or width, and every character in its place."""
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda run: "".join(map(_fold_character, run[0])), text)
+    return text.lower()
 
 
 @lru_cache(maxsize=8192)

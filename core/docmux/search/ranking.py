@@ -98,7 +98,9 @@ class Ranker:
                 definition.defines = query.lookup
         return list(found.values())
 
-    def _sections(self, query: Callable[[tantivy.Query], tantivy.Query], ids: set[int]) -> Iterator[Candidate]:
+    def _sections(
+        self, query: Callable[[tantivy.Query], tantivy.Query], ids: set[int]
+    ) -> Iterator[Candidate]:
         """The hits in the documents `ids`. `query` makes a query from a filter for those."""
         table = self._view.sections
         # A document with thousands of matching sections fills a pass, so the others get another.

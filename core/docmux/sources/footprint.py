@@ -1,7 +1,9 @@
 """What a source has looked at on disk: so what to watch, what not to list again, and which events matter."""
 
 import os
+import stat
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from docmux.sources.globs import Globs
@@ -26,6 +28,8 @@ class Footprint:
 
     def __init__(self) -> None:
         self._walked: dict[str, dict[Globs, _Folder]] = {}
+        self._wholes: dict[Globs, Listing] = {}
+        """What each walk found, for as long as no file comes or goes."""
         self._stamped: set[str] = set()
         self._stamped_folders: set[str] = set()
         self._listed: set[str] = set()
@@ -54,11 +58,13 @@ class Footprint:
         self._stamped_folders.add(folder)
 
     def walk(self, top: str, globs: Globs) -> Listing:
-        whole = Listing()
-        for folder in self._descend(top, "", Ignores(), globs):
-            whole.stamps.update(folder.listing.stamps)
-            whole.problems.extend(folder.listing.problems)
-        return whole
+        if globs not in self._wholes:
+            whole = Listing()
+            for folder in self._descend(top, "", Ignores(), globs):
+                whole.stamps.update(folder.listing.stamps)
+                whole.problems.extend(folder.listing.problems)
+            self._wholes[globs] = whole
+        return Listing(self._wholes[globs].stamps.copy(), self._wholes[globs].problems.copy())
 
     def absorb(self, paths: Collection[str]) -> bool:
         """Take in file events, and say whether they change what a scan would find."""
@@ -68,13 +74,17 @@ class Footprint:
             walks = self._walked.get(parent, {})
             is_top = path in self._walked and not walks
             if is_top or (name == GITIGNORE and any(globs.gitignore for globs in walks)):
-                self._walked = {}
+                self._walked, self._wholes = {}, {}
                 return True
             changed |= path in self._stamped or parent in self._listed
             if path in self._stamped_folders and not os.path.isdir(path):
                 self._stamped_folders.discard(path)
             for globs, folder in list(walks.items()):
+                if self._restamp(path, folder, globs):
+                    changed = True
+                    continue
                 folder.outdated = True
+                self._wholes.pop(globs, None)
                 had = self._drop(path, globs) or _lists(folder, name)
                 changed |= self._has_documents(path, folder, globs) or had
         return changed
@@ -83,6 +93,17 @@ class Footprint:
         """Whether events fall in a folder that was stamped but not walked. A plugin may list it by itself."""
         parents = {os.path.dirname(path) for path in paths}
         return any(each in self._stamped_folders and each not in self._walked for each in parents)
+
+    def _restamp(self, place: str, folder: _Folder, globs: Globs) -> bool:
+        """If a listed file has only been edited, note its new stamp. That spares listing its folder again."""
+        path = folder.prefix + os.path.basename(place)
+        with suppress(OSError):
+            if path in folder.listing.stamps and stat.S_ISREG((status := os.lstat(place)).st_mode):
+                folder.listing.stamps[path] = stamp_from(status)
+                if whole := self._wholes.get(globs):
+                    whole.stamps[path] = folder.listing.stamps[path]
+                return True
+        return False
 
     def _descend(self, top: str, prefix: str, ignores: Ignores, globs: Globs) -> Iterator[_Folder]:
         pending = [(top, prefix, ignores)]
