@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docmux.markdown.frontmatter import FrontMatter
 from docmux.markdown.outline import Outline
-from docmux.markdown.section import Section
+from docmux.markdown.section import Part, Section
 from docmux.sources.document import TITLE_LENGTH, Document, title_of
 
 PASSAGE_SIZE = 4_000
@@ -67,10 +67,12 @@ class Record(NamedTuple):
 
 def make_record(path: str, document: Document, outline: Outline) -> Record:
     front = outline.front_matter
-    keywords = front.keywords + [each for key in ("aliases", "alias") for each in _texts(front.data.get(key))]
-    about = About(list(document.parents), keywords, document.description or front.text("description"))
-    if _is_unsearched(front):
-        return Record(about, [])
+    about = About(list(document.parents), [], document.description)
+    if front.data:
+        aliases = [each for key in ("aliases", "alias") for each in _texts(front.data.get(key))]
+        about = About(about.parents, front.keywords + aliases, about.description or front.text("description"))
+        if _is_unsearched(front):
+            return Record(about, [])
     title = title_of(path, document, outline)
     passages = list(_passages(document, outline, title))
     if not passages:
@@ -100,11 +102,8 @@ def _passages(document: Document, outline: Outline, title: str) -> Iterator[tupl
         piece = 0
         parts = outline.parts(section)
         for part in parts:
-            blocks = [block for block in part.blocks if block.text and not block.level]
-            text = unicodedata.normalize("NFC", "\n".join(block.text for block in blocks))
+            text, linked, code = _content(part)
             lines = document.cite(part.start, outline.trim(part.start, part.end))
-            linked = min(sum(block.linked for block in blocks) / max(len(text), 1), 1)
-            code = sum(len(block.text) + 1 for block in blocks if block.kind == "code") / (len(text) + 1)
             for each in _cut(text):
                 traits = Traits(linked, piece, len(parts) == 1 and len(each) == len(text), code, aliases)
                 yield Passage(part.fragment, *lines, title, headings, each), traits
@@ -113,6 +112,19 @@ def _passages(document: Document, outline: Outline, title: str) -> Iterator[tupl
         if not piece and section.level and section.tree_end == section.end:
             lines = document.cite(section.start, section.end)
             yield Passage(section.fragment, *lines, title, headings, ""), Traits(0, 0, True, 0, aliases)
+
+
+def _content(part: Part) -> tuple[str, float, float]:
+    """Its text without its heading, and the shares of that which are links and code."""
+    texts, linked, code = [], 0, 0
+    for block in part.blocks:
+        if block.text and not block.level:
+            texts.append(block.text)
+            linked += block.linked
+            if block.kind == "code":
+                code += len(block.text) + 1
+    text = unicodedata.normalize("NFC", "\n".join(texts))
+    return text, min(linked / max(len(text), 1), 1), code / (len(text) + 1)
 
 
 def _aliases(section: Section) -> list[str]:

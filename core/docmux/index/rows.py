@@ -80,7 +80,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
         lead = ""
         bodies.append(body)
         row = ids | _fields(context, [body], weights)
-        row["payload"] = to_json([passage, traits])
+        row["payload"] = to_json([[*passage], [*traits]])
         row["heading"] = heading.stems
         if passage.headings and weights.heading and not traits.piece:
             row["defines"] = defined_terms(passage.headings[-1], traits.aliases)
@@ -90,7 +90,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
 
     row = ids | _fields([*label, *headings.values()], bodies, weights)
     row |= {field: each.stems for field, each in about.items()}
-    row["payload"] = to_json(record.about)
+    row["payload"] = to_json([*record.about])
     row["words"] = analyser.new_words()
     return Rows([row], sections)
 

@@ -10,6 +10,7 @@ from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
 from docmux.markdown import dialects, tags
 from docmux.markdown.block import Block
+from docmux.markdown.dialects import CALLOUT_STARTS
 
 OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -31,6 +32,7 @@ _KINDS = {
     "FootnoteDefinition": "footnote",
 }
 _INLINE = frozenset({"Emphasis", "Strong", "Image", "TableCell"})
+_PLAIN_ENDS = frozenset({"Paragraph", "Item", "Strong", "Emphasis"})
 # `[[ -n $x ]]` and `a[[0]]` are code that looks like a wiki link.
 _NO_NOTE = re.compile(r" .* |\d{1,3}")
 # Stands for a wrapped line until its neighbours are known: Chinese and Japanese wrap inside words.
@@ -44,7 +46,7 @@ _CALLOUT_LINE = re.compile(f"{_CALLOUT}([^\n{_WRAP}]*){_WRAP}?")
 def parse_blocks(lines: list[str], first: int = 0) -> list[Block]:
     """The blocks of `lines`, from line `first` on."""
     reader = _Reader("\n".join(lines[first:]))
-    blocks = list(reader.blocks(first))
+    blocks = reader.blocks(first)
     if not reader.has_html:
         return blocks
     unmasked = lines.copy()
@@ -52,7 +54,7 @@ def parse_blocks(lines: list[str], first: int = 0) -> list[Block]:
         if block.kind == "html":
             unmasked[block.start : block.end] = tags.unmask_components(lines[block.start : block.end])
     if unmasked != lines:
-        blocks = list(_Reader("\n".join(unmasked[first:])).blocks(first))
+        blocks = _Reader("\n".join(unmasked[first:])).blocks(first)
     if not reader.has_html_headings:
         return blocks
     pieces: list[Block] = []
@@ -77,8 +79,8 @@ class _Reader:
             broken_link_callback=dialects.cross_references(self._data),
         )
 
-    def blocks(self, line: int) -> Iterator[Block]:
-        data = self._data
+    def blocks(self, line: int) -> list[Block]:
+        data, blocks = self._data, []
         position = 0
         for event, span in self._events:
             check_cancelled()
@@ -87,106 +89,115 @@ class _Reader:
             position = start
             source = data[start : span["end"]].rstrip()
             block = Block("rule", line, line + source.count(b"\n") + 1)
-            was_in_callout = self._in_callout
-            if event != "Rule":
-                tag = event["Start"]
-                if was_in_callout and tag != {"CodeBlock": "Indented"}:
-                    was_in_callout = self._in_callout = False
-                self._read(block, tag, source, self._depth)
-            if was_in_callout:
+            blocks.append(block)
+            if event == "Rule":
                 self._in_callout = False
-            if block.kind == "para" and block.text.startswith(("import ", "export ", "(")):
+                continue
+            tag = event["Start"]
+            is_callout_body = self._in_callout and tag == {"CodeBlock": "Indented"}
+            self._in_callout = is_callout_body
+            self._read(block, tag, source, self._depth)
+            if is_callout_body:
+                self._in_callout = False
+            elif tag == "Paragraph" and block.text.startswith(("import ", "export ", "(")):
                 dialects.hide_declaration(block)
-            yield block
+        return blocks
 
     def _read(self, block: Block, tag: Any, source: bytes, depth: int) -> None:
-        """Consume the events up to the end of the block that `tag` opens. Indexing spends its time here."""
+        """Consume the events up to the end of the block that `tag` opens.
+
+        Indexing spends a fifth of its time in this loop, so the commonest events are tried first.
+        """
         opening = tag
-        name = tag if tag.__class__ is str else next(iter(tag))
+        name = tag if type(tag) is str else next(iter(tag))
         block.kind = _KINDS[name]
         outside = depth
         depth += 1
         pieces: list[str] = []
-        add = pieces.append
         placeholders: list[int] = []
         mark = link = 0
         literal: object = None
         flagged = False
-        callout_starts = dialects.CALLOUT_STARTS
         for event, span in self._events:
-            if event.__class__ is str:
-                add(_WRAP if event == "SoftBreak" else "\n")
-            elif "Text" in event:
+            if "Text" in event:
                 text = event["Text"]
-                if (text[:1] in callout_starts or "{" in text) and name != "CodeBlock":
+                if (text[:1] in CALLOUT_STARTS or "{" in text) and name != "CodeBlock":
                     if self._opens_callout(text, pieces, block):
-                        add(_CALLOUT)
+                        pieces.append(_CALLOUT)
                         flagged = True
                     else:
                         text = dialects.without_braces(text, block, follows_markup=bool(pieces))
-                add(text)
-            elif "Code" in event:
-                add(event["Code"])
+                pieces.append(text)
+            elif "End" in event:
+                depth -= 1
+                name = event["End"]
+                if type(name) is not str or name in _PLAIN_ENDS:
+                    pass
+                elif name == "Link":
+                    block.linked += sum(map(len, pieces[link:]))
+                    if literal:
+                        pieces.append("]]")
+                elif name == "TableCell":
+                    pieces.append(" | ")
+                elif name == "TableRow" or name == "TableHead":
+                    pieces[-1] = ""
+                elif name == "Strikethrough":
+                    pieces.append("~~")
+                elif name == "HtmlBlock":
+                    pieces[mark:] = [self._html(block, "".join(pieces[mark:]))]
+                elif name == "CodeBlock" and self._holds_prose(tag["CodeBlock"]) and depth < MAX_NESTING:
+                    body = _Reader("".join(pieces[mark:]), depth + 1).blocks(block.start)
+                    pieces[mark:] = [_adopt(block, body)]
+                if depth == outside:
+                    break
             elif "Start" in event:
                 depth += 1
                 if depth > MAX_NESTING:
                     raise DocmuxError(
                         f"line {block.start + 1} is nested over {MAX_NESTING} levels deep; flatten it"
                     )
-                tag = event["Start"]
-                name = tag if tag.__class__ is str else next(iter(tag))
-                if name == "Link":
+                name = tag = event["Start"]
+                if type(tag) is not str:
+                    (name,) = tag
+                if name in _INLINE:
+                    pass
+                elif name == "Link":
                     link = len(pieces)
-                    literal = "WikiLink" in tag[name]["link_type"] and _NO_NOTE.fullmatch(
-                        tag[name]["dest_url"]
-                    )
+                    target = tag["Link"]
+                    literal = "WikiLink" in target["link_type"] and _NO_NOTE.fullmatch(target["dest_url"])
                     if literal:
-                        add("[[")
+                        pieces.append("[[")
                 elif name == "Strikethrough":
-                    add("~~")
+                    pieces.append("~~")
                 elif name == "Heading":
                     depth -= 1
                     heading = Block("heading", block.start, block.end)
                     self._read(heading, tag, self._data[span["start"] : span["end"]].rstrip(), depth)
-                    add(f"\n{_adopt(block, [heading])}\n")
-                elif name not in _INLINE:
-                    add("\n")
+                    pieces.append(f"\n{_adopt(block, [heading])}\n")
+                else:
+                    pieces.append("\n")
                     mark = len(pieces)
-            elif "End" in event:
-                depth -= 1
-                name = event["End"]
-                if depth == outside and block.kind == "para":
-                    break
-                if name == "Link":
-                    block.linked += sum(map(len, pieces[link:]))
-                    if literal:
-                        add("]]")
-                elif name == "Strikethrough":
-                    add("~~")
-                elif name == "TableCell":
-                    add(" | ")
-                elif name == "TableRow" or name == "TableHead":
-                    pieces[-1] = ""
-                elif name == "HtmlBlock":
-                    pieces[mark:] = [self._html(block, "".join(pieces[mark:]))]
-                elif name == "CodeBlock" and self._holds_prose(tag["CodeBlock"]) and depth < MAX_NESTING:
-                    body = _Reader("".join(pieces[mark:]), depth + 1).blocks(block.start)
-                    pieces[mark:] = [_adopt(block, list(body))]
-                if depth == outside:
-                    break
-            elif "TaskListMarker" in event:
-                add("[x] " if event["TaskListMarker"] else "[ ] ")
-            elif "Html" in event:
-                add(event["Html"])
-            elif "InlineHtml" in event and event["InlineHtml"] != "</a>":
+            elif type(event) is str:
+                pieces.append(_WRAP if event == "SoftBreak" else "\n")
+            elif "Code" in event:
+                pieces.append(event["Code"])
+            elif "InlineHtml" in event:
                 markup = event["InlineHtml"]
-                if tags.is_placeholder(markup, self.closed):
+                if markup == "</a>":
+                    pass
+                elif anchor := tags.PLAIN_ANCHOR.fullmatch(markup):
+                    block.anchors.append(anchor[1])
+                elif tags.is_placeholder(markup, self.closed):
                     placeholders.append(len(pieces))
-                    add(markup)
-                    continue
-                if block.kind != "heading" or markup.startswith("<br"):
-                    add(tags.visible_text(markup, self.closed))
-                block.anchors += tags.ids(markup)
+                    pieces.append(markup)
+                else:
+                    if block.kind != "heading" or markup.startswith("<br"):
+                        pieces.append(tags.visible_text(markup, self.closed))
+                    block.anchors += tags.ids(markup)
+            elif "TaskListMarker" in event:
+                pieces.append("[x] " if event["TaskListMarker"] else "[ ] ")
+            elif "Html" in event:
+                pieces.append(event["Html"])
         text = "".join(pieces)
         if flagged:
             text = _CALLOUT_LINE.sub(lambda line: dialects.callout_title(line[1]), text)

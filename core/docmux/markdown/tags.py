@@ -16,7 +16,7 @@ _NEVER_CLOSED = frozenset(
 )
 _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')""")
 _ID = re.compile(r"""\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^"'\s{]+))""", re.I)
-_PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')
+PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')
 _HEADING = re.compile(r"(<h([1-6])(?:\s[^<>]*+)?>)((?:[^<]++|<(?!/?h[1-6]))*+)</h\2\s*>", re.I)
 _HEADING_END = re.compile("</[hH][1-6]")
 _SHOWN_AS = {
@@ -66,8 +66,6 @@ def visible_text(markup: str, closed: Container[str]) -> str:
 
 def ids(markup: str) -> list[str]:
     """What a browser can jump to: any `id`, and the `name` of an `<a>`."""
-    if plain := _PLAIN_ANCHOR.fullmatch(markup):
-        return [plain[1]]
     if "=" not in markup or not _ID.search(markup):
         return []
     return [
