@@ -10,11 +10,12 @@ from functools import partial
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.view import Table, View, all_of, any_of
+from docmux.index.view import View, all_of, any_of
 from docmux.search.query import Query
 from docmux.search.scoring import Plan, Scorer
 
 SECTIONS_A_PASS = 300
+ROWS_A_DOCUMENT = 3
 DEFINITIONS = 20
 DEFINITION_BONUS = 0.2
 """As a share of the best score."""
@@ -46,23 +47,29 @@ class Ranker:
 
     def shortlist(self, size: int, packs: Collection[int] | None = None) -> set[int]:
         """The documents worth scoring in full, of all or of some `packs`."""
-        documents, sections = self._view.documents, self._view.sections
-
-        def best(table: Table, query: tantivy.Query, count: int) -> list[int]:
-            query = query if packs is None else all_of(query, table.one_of("pack", packs))
-            return table.column("id", table.top(query, count))
-
-        found: set[int] = set()
+        scope = [] if packs is None else [self._view.sections.one_of("pack", packs)]
         share = size // len(self._plans) + 1
+        found: set[int] = set()
         for plan in self._plans:
-            found.update(best(sections, plan.matching, size if plan is self._plans[0] else share))
+            count = size if plan is self._plans[0] else share
+            found.update(self._best_documents(all_of(plan.matching, *scope), count))
             if plan.definitions:
-                found.update(best(sections, all_of(plan.definitions, *plan.required), DEFINITIONS))
-        # The document table keeps no positions, so it cannot tell which documents hold a phrase.
-        whole = any_of(plan.documents for plan in self._plans)
-        if all(plan.required for plan in self._plans):
-            whole = all_of(whole, documents.one_of("id", self.matching()))
-        return found.union(best(documents, whole, size))
+                found.update(
+                    self._best_documents(all_of(plan.definitions, *plan.required, *scope), DEFINITIONS)
+                )
+        return found
+
+    def _best_documents(self, query: tantivy.Query, count: int) -> list[int]:
+        """Those that have the best sections."""
+        table, rows = self._view.sections, ROWS_A_DOCUMENT * count
+        found: list[int] = []
+        # A long document may fill a pass, so the others get another.
+        while len(found) < count:
+            hits = table.top(query.and_must_not_match(table.one_of("id", found)) if found else query, rows)
+            found += dict.fromkeys(table.column("id", hits))
+            if len(hits) < rows:
+                break
+        return found[:count]
 
     def matching(self) -> set[int]:
         """Every document that has a matching section."""
