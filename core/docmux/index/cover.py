@@ -35,9 +35,10 @@ class Cover:
         cover = Cover(stamps)
         wanted = doubtful & stamps.keys()
         for pack in sorted(packs, key=lambda pack: pack.created, reverse=True):
-            held = pack.places.keys() & doubtful
+            stamped = pack.stamped
+            held = stamped.keys() & doubtful
             spoilt = {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}
-            current = {path for path in held & wanted if pack.stamp_of(path) == stamps[path]} - spoilt
+            current = {path for path in held if path in wanted and stamped[path] == stamps[path]} - spoilt
             wanted -= current
             cover.stale[pack] = (self.stale.get(pack, set()) - held) | (held - current)
         for pack, stale in cover.stale.items():

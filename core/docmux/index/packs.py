@@ -48,8 +48,10 @@ class Pack:
         """Where each path is in `paths`."""
         return {path: place for place, path in enumerate(self.paths)}
 
-    def stamp_of(self, path: str) -> str:
-        return self.stamps[self.places[path]]
+    @cached_property
+    def stamped(self) -> dict[str, str]:
+        """The stamp of each path."""
+        return dict(zip(self.paths, self.stamps, strict=True))
 
     def id_of(self, place: int) -> int:
         return document_id(self.number, place)

@@ -52,11 +52,18 @@ class Addresses:
     """Gives each path a distinct address: in NFC and without its Markdown extension, where that is free."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self.of_path: dict[str, str] = {}
-        self.paths: dict[str, str] = {}
-        # Of two that want one address, a `.md` file gets it, and then a name that is in NFC already.
-        for path in sorted(sorted(paths), key=lambda path: (path[-3:] != ".md", _nfc(path) != path)):
-            address = _nfc(_stem(path))
+        ordered = sorted(paths)
+        wanted = list(map(_nfc, map(_stem, ordered)))
+        self.of_path = dict(zip(ordered, wanted, strict=True))
+        self.paths = dict(zip(wanted, ordered, strict=True))
+        if len(self.paths) < len(self.of_path):
+            self._settle_clashes()
+
+    def _settle_clashes(self) -> None:
+        """Of two that want one address, a `.md` file gets it, and then a name that is in NFC already."""
+        self.paths = {}
+        for path in sorted(self.of_path, key=lambda path: (path[-3:] != ".md", _nfc(path) != path)):
+            address = self.of_path[path]
             if address in self.paths:
                 others = chain([_nfc(path), path], (f"{path}~{number}" for number in count(2)))
                 address = next(other for other in others if other not in self.paths)
@@ -127,7 +134,7 @@ def _stem(path: str) -> str:
     if extension != "md" and not is_markdown(path):
         return path
     # URL parsers remove the segments `.` and `..`.
-    return path if stem.rpartition("/")[2] in ("", ".", "..") else stem
+    return stem if stem[-1:].isalnum() or stem.rpartition("/")[2] not in ("", ".", "..") else path
 
 
 def _route(page: str) -> Route:
