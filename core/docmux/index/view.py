@@ -1,7 +1,7 @@
 """The snapshots of any number of sources, opened as one index."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ Scored = list[tuple[float, DocAddress]]
 CHECKING_SHARE = 0.005
 SPARE_ROWS = 10
 LARGE_SET = 100
+TERMS_KEPT = 2_000
 
 
 class DamagedError(Exception):
@@ -50,7 +51,7 @@ def _joined(occur: Occur, clauses: Sequence[Query]) -> Query:
 
 
 class Table:
-    """Every query goes through `top`, which keeps to the view's documents."""
+    """The rows of documents, or of sections. `top` keeps a query to those of the view."""
 
     def __init__(self, schema: Schema, searcher: Searcher, stale: frozenset[int]) -> None:
         self.schema = schema
@@ -58,12 +59,16 @@ class Table:
         self.size = searcher.num_docs
         self.filter: Query | None = None
         """For where the index holds more than the view does."""
+        self.count: Callable[[str, str], int] = lru_cache(TERMS_KEPT)(searcher.doc_freq)
+        """How many rows have a term in a field. It counts those outside the view too."""
         self._stale = stale
 
-    @property
-    def is_exact(self) -> bool:
-        """Whether the index's counts are of the view's rows alone."""
-        return not (self.filter or self._stale)
+    def has(self, field: str, term: str) -> bool:
+        """Whether a row of the view has a term. For the document table, where an id stands for one row."""
+        count = self.count(field, term)
+        if not count or (count > len(self._stale) and not self.filter):
+            return count > 0
+        return bool(self.top(self.term(field, term), 1))
 
     def term(self, field: str, value: object) -> Query:
         return Query.term_query(self.schema, field, value, index_option="freq")
@@ -88,14 +93,14 @@ class Table:
         if self.filter:
             query = all_of(query, self.filter)
         if not self._stale:
-            return self._search(query, limit)
+            return self.search(query, limit)
         # Dropping stale rows afterwards is quicker than a query that excludes them, and nearly always enough.
-        hits = self._search(query, limit + SPARE_ROWS)
+        hits = self.search(query, limit + SPARE_ROWS)
         kept = [
             hit for hit, each in zip(hits, self.column("id", hits), strict=True) if each not in self._stale
         ]
         if len(kept) < limit and len(hits) == limit + SPARE_ROWS:
-            return self._search(query.and_must_not_match(self.one_of("id", self._stale)), limit)
+            return self.search(query.and_must_not_match(self.one_of("id", self._stale)), limit)
         return kept[:limit]
 
     def column(self, field: str, hits: Scored) -> list[Any]:
@@ -104,7 +109,8 @@ class Table:
     def payload(self, address: DocAddress) -> Any:
         return from_json(self.searcher.doc(address)["payload"][0])
 
-    def _search(self, query: Query, limit: int) -> Scored:
+    def search(self, query: Query, limit: int) -> Scored:
+        """Like `top`, for a query that names documents of the view, and so can match no others."""
         # Tantivy panics at a limit of 0, and allocates whatever limit it is given.
         return self.searcher.search(query, max(min(limit, self.size), 1), count=False).hits
 

@@ -86,7 +86,7 @@ class Ranker:
 
     def _score(self, plan: Plan, query: Query, ids: Collection[int]) -> list[Candidate]:
         documents = self._view.documents
-        hits = documents.top(all_of(plan.documents, documents.one_of("id", ids)), len(ids))
+        hits = documents.search(all_of(plan.documents, documents.one_of("id", ids)), len(ids))
         whole = dict(zip(documents.column("id", hits), (score for score, _ in hits), strict=True))
         found = {each.row: each for each in self._sections(plan.scoring, set(ids))}
         for each in found.values():
@@ -112,7 +112,7 @@ class Ranker:
         table = self._view.sections
         # A document with thousands of matching sections fills a pass, so the others get another.
         while ids:
-            hits = table.top(query(table.one_of("id", ids)), SECTIONS_A_PASS)
+            hits = table.search(query(table.one_of("id", ids)), SECTIONS_A_PASS)
             found, text_ids, priors = (table.column(name, hits) for name in ("id", "text_id", "prior"))
             for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
                 yield Candidate(score, each, address, text_id, prior)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
 import tantivy
@@ -60,11 +60,10 @@ def _plus(query: tantivy.Query, bonus: tantivy.Query) -> tantivy.Query:
 
 
 class Scorer:
-    """For one search: it remembers how many rows have each term."""
+    """Makes the plans of one search."""
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._count = cache(lambda table, field, term: table.searcher.doc_freq(field, term))
         self._kinds: dict[Kind, list[int]] = {}
         """The packs of each."""
         for snapshot in view.snapshots:
@@ -134,11 +133,11 @@ class Scorer:
             for term in stems(word, language):
                 terms[term] = max(weight, terms.get(term, 0))
         for term, weight in terms.items():
-            if self._count(table, "text", term):
+            if table.count("text", term):
                 for field, boost in fields.items():
                     yield from self._weighed(table, field, [term], 0, weight * boost)
         for name, weight in query.names.items():
-            if self._count(table, "names", name):
+            if table.count("names", name):
                 yield tantivy.Query.boost_query(table.term("names", name), weight * (weights.content or 1))
 
     def _phrases(
@@ -160,7 +159,7 @@ class Scorer:
         self, table: Table, field: str, terms: list[str], slop: int, weight: float
     ) -> Iterator[tantivy.Query]:
         """The clause, or nothing where it cannot match."""
-        if weight and all(self._count(table, field, term) for term in terms):
+        if weight and all(table.count(field, term) for term in terms):
             # A word that is all over the text may still single out a title, so both rarities count.
             own, overall = (sum(self._idf(table, basis, term) for term in terms) for basis in (field, "text"))
             yield tantivy.Query.boost_query(
@@ -176,14 +175,14 @@ class Scorer:
                 tantivy.Query.const_score_query(table.term("defines", term), worth / count**0.25)
                 for mark, worths in DEFINITION.items()
                 for term, worth in zip(terms_for(mark, name), worths, strict=True)
-                if (count := self._count(table, "defines", term))
+                if (count := table.count("defines", term))
             ]
             clauses += [tantivy.Query.disjunction_max_query(ways)] if ways else []
         return any_of(clauses) if clauses else None
 
     def _idf(self, table: Table, field: str, term: str) -> float:
         """Tantivy's formula."""
-        count: int = self._count(table, field, term)
+        count = table.count(field, term)
         return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))
 
 

@@ -36,16 +36,10 @@ class Vocabulary:
 
     def _count(self, word: str) -> int:
         """About how many documents have a word in any of its forms: it counts those outside the view too."""
-        searcher = self._view.documents.searcher
-        return max((searcher.doc_freq("text", term) for term in self._terms(word)), default=0)
+        return max((self._view.documents.count("text", term) for term in self._terms(word)), default=0)
 
     def _has_word(self, word: str) -> bool:
-        table = self._view.documents
-        if not self.count(word):
-            return False
-        return table.is_exact or bool(
-            table.top(any_of(table.term("text", term) for term in self._terms(word)), 1)
-        )
+        return any(self._view.documents.has("text", term) for term in self._terms(word))
 
     def _terms(self, word: str) -> set[str]:
         return {term for code in self.languages for term in stems(word, code)}
