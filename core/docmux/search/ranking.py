@@ -52,7 +52,12 @@ class Ranker:
         found: set[int] = set()
         for plan in self._plans:
             count = size if plan is self._plans[0] else share
-            found.update(self._best_documents(all_of(plan.matching, *scope), count))
+            best = (
+                self._best_documents(all_of(plan.quick, *plan.required, *scope), count) if plan.quick else []
+            )
+            if len(best) < count:
+                best = self._best_documents(all_of(plan.matching, *scope), count)
+            found.update(best)
             if plan.definitions:
                 found.update(
                     self._best_documents(all_of(plan.definitions, *plan.required, *scope), DEFINITIONS)

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 import tantivy
@@ -20,6 +21,9 @@ DOCUMENT_PATH = 0.4
 DOCUMENT_KEYWORDS = 0.6
 # For the definition of a name that the query has: in its case and in any, as a whole name and as the end of one.
 DEFINITION = {WHOLE: (1.0, 0.75), END: (0.7, 0.35)}
+
+EVERYWHERE_SHARE = 0.2
+EVERYWHERE_ROWS = 10_000
 
 Fields = dict[str, float]
 Kind = tuple[str, Weights]
@@ -41,6 +45,8 @@ class Plan:
     required: list[tantivy.Query]
     definitions: tantivy.Query | None
     """Scores a section from 0 to about 1 by how surely it defines a name in the query."""
+    quick: tantivy.Query | None = None
+    """Finds nearly the same best sections in less time, as it leaves out the words that are everywhere."""
 
     @property
     def matching(self) -> tantivy.Query:
@@ -74,6 +80,12 @@ class Scorer:
         table = self._view.sections
         return min((self._idf(table, "text", stem(word, language)) for language, _ in self._kinds), default=1)
 
+    def is_everywhere(self, word: str) -> bool:
+        """Whether so many sections have a word that it takes long to look for, and singles none out."""
+        table = self._view.sections
+        limit = max(EVERYWHERE_SHARE * table.size, EVERYWHERE_ROWS)
+        return any(table.count("text", stem(word, language)) > limit for language, _ in self._kinds)
+
     def plan(self, query: Query) -> Plan:
         documents, sections = self._view.documents, self._view.sections
         if query.everything:
@@ -88,12 +100,7 @@ class Scorer:
             }
             return self._terms(documents, query, fields, language, weights)
 
-        def in_sections(language: str, weights: Weights) -> Iterator[tantivy.Query]:
-            yield from self._terms(sections, query, _section_fields(weights), language, weights)
-            split = {
-                phrase: weight for phrase, (weight, _) in query.variants.items() if len(phrase.words) > 1
-            }
-            yield from self._phrases(split, language, weights)
+        telling = {word: weight for word, weight in query.words.items() if not self.is_everywhere(word)}
 
         def require(phrase: Phrase) -> tantivy.Query:
             return any_of(
@@ -105,14 +112,24 @@ class Scorer:
             any_of(self._of_kind(documents, kind, in_documents(*kind)) for kind in self._kinds),
             [
                 Clauses(
-                    self._of_kind(sections, kind, in_sections(*kind)),
+                    self._words(query, kind),
                     list(self._phrases(query.phrases, *kind)),
                 )
                 for kind in self._kinds
             ],
             list(map(require, query.required)),
             self._definitions(query.wanted),
+            any_of(self._words(replace(query, words=telling), kind) for kind in self._kinds)
+            if 0 < len(telling) < len(query.words)
+            else None,
         )
+
+    def _words(self, query: Query, kind: Kind) -> tantivy.Query:
+        """What finds sections: the query's words and names, and the other ways to spell them."""
+        table = self._view.sections
+        split = {phrase: weight for phrase, (weight, _) in query.variants.items() if len(phrase.words) > 1}
+        terms = self._terms(table, query, _section_fields(kind[1]), *kind)
+        return self._of_kind(table, kind, chain(terms, self._phrases(split, *kind)))
 
     def _of_kind(self, table: Table, kind: Kind, clauses: Iterator[tantivy.Query]) -> tantivy.Query:
         """Any of the clauses, in the sources of one kind."""
