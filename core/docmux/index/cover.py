@@ -80,6 +80,14 @@ class Cover:
         if not thorough and stale < STALE_SHARE * sum(map(self.count, self.used)):
             spoilt = []
         small = [pack for pack in self.used if pack.size < SMALL_BYTES and not self.stale[pack]]
-        if len(small) > MAX_SMALL_PACKS or (spoilt and sum(pack.size for pack in spoilt) < SMALL_BYTES):
+        if spoilt and sum(pack.size for pack in spoilt) < SMALL_BYTES:
             return spoilt + small
-        return spoilt
+        return spoilt + _smallest(small) if len(small) > MAX_SMALL_PACKS else spoilt
+
+
+def _smallest(packs: list[Pack]) -> list[Pack]:
+    """All but those that outweigh the rest together, so that a run of edits does not rewrite them each time."""
+    packs = sorted(packs, key=lambda pack: pack.size)
+    while len(packs) > MAX_SMALL_PACKS // 2 and packs[-1].size > sum(pack.size for pack in packs[:-1]):
+        packs.pop()
+    return packs

@@ -78,13 +78,18 @@ class Scorer:
 
     def rarity(self, word: str) -> float:
         table = self._view.sections
-        return min((self._idf(table, "text", stem(word, language)) for language, _ in self._kinds), default=1)
+        return _idf(table, self._commonness(word)) if self._kinds else 1
 
-    def is_everywhere(self, word: str) -> bool:
+    def _is_everywhere(self, word: str) -> bool:
         """Whether so many sections have a word that it takes long to look for, and singles none out."""
         table = self._view.sections
-        limit = max(EVERYWHERE_SHARE * table.size, EVERYWHERE_ROWS)
-        return any(table.count("text", stem(word, language)) > limit for language, _ in self._kinds)
+        return self._commonness(word) > max(EVERYWHERE_SHARE * table.size, EVERYWHERE_ROWS)
+
+    def _commonness(self, word: str) -> int:
+        """How many sections have a word."""
+        return max(
+            (self._view.sections.count("text", stem(word, code)) for code, _ in self._kinds), default=0
+        )
 
     def plan(self, query: Query) -> Plan:
         documents, sections = self._view.documents, self._view.sections
@@ -100,7 +105,7 @@ class Scorer:
             }
             return self._terms(documents, query, fields, language, weights)
 
-        telling = {word: weight for word, weight in query.words.items() if not self.is_everywhere(word)}
+        telling = {word: weight for word, weight in query.words.items() if not self._is_everywhere(word)}
 
         def require(phrase: Phrase) -> tantivy.Query:
             return any_of(
@@ -176,12 +181,18 @@ class Scorer:
         self, table: Table, field: str, terms: list[str], slop: int, weight: float
     ) -> Iterator[tantivy.Query]:
         """The clause, or nothing where it cannot match."""
-        if weight and all(table.count(field, term) for term in terms):
-            # A word that is all over the text may still single out a title, so both rarities count.
-            own, overall = (sum(self._idf(table, basis, term) for term in terms) for basis in (field, "text"))
-            yield tantivy.Query.boost_query(
-                table.phrase(field, terms, slop), weight * (own + overall) / (2 * own)
-            )
+        if not weight:
+            return
+        own = overall = 0.0
+        for term in terms:
+            if not (count := table.count(field, term)):
+                return
+            own += _idf(table, count)
+            overall += _idf(table, table.count("text", term))
+        # A word that is all over the text may still single out a title, so both rarities count.
+        yield tantivy.Query.boost_query(
+            table.phrase(field, terms, slop), weight * (own + overall) / (2 * own)
+        )
 
     def _definitions(self, names: Sequence[str]) -> tantivy.Query | None:
         table = self._view.sections
@@ -197,10 +208,10 @@ class Scorer:
             clauses += [tantivy.Query.disjunction_max_query(ways)] if ways else []
         return any_of(clauses) if clauses else None
 
-    def _idf(self, table: Table, field: str, term: str) -> float:
-        """Tantivy's formula."""
-        count = table.count(field, term)
-        return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))
+
+def _idf(table: Table, count: int) -> float:
+    """How rare a term is that `count` rows have, by Tantivy's formula."""
+    return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))
 
 
 def _text_fields(weights: Weights) -> Fields:
