@@ -210,7 +210,7 @@ def test_a_rescan_that_fails_is_tried_again(project, calls):
     eventually(lambda: server.found("beluga") == ["a"])
 
 
-def test_a_server_on_stdio_imports_the_sdks_client_only_if_a_plugin_does(project):
+def test_a_server_on_stdio_loads_only_what_it_uses_of_the_sdk(project):
     code = """
 import sys, docmux
 
@@ -219,13 +219,15 @@ class Nothing(docmux.Model):
 
 def look(call):
     before = "mcp.client.client" in sys.modules
+    from mcp_types._v2026_07_28 import ListPromptsResult
+    built = ListPromptsResult.__pydantic_complete__
     from mcp import Client
     from mcp.server import MCPServer
-    return f"{before} {Client.__name__} {MCPServer.__name__}"
+    return f"{before} {built} {Client.__name__} {MCPServer.__name__}"
 
 @docmux.hookimpl
 def docmux_tools():
     return [docmux.Tool("look", "About", Nothing, look)]
 """
     project.plugin("looking", code)
-    assert project.docs({}).call("look") == "False Client MCPServer"
+    assert project.docs({}).call("look") == "False False Client MCPServer"

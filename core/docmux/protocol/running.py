@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.offers.service import Service, live_library
-from docmux.protocol.sdk import defer_packages
+from docmux.protocol.sdk import defer_packages, defer_validators
 from docmux.streams import diverted_stdout
 
 MAX_REQUEST_BYTES = 2**20
@@ -37,6 +37,7 @@ def serve(
                 signal.signal(number, lambda *_: None)
         else:
             defer_packages()
+            defer_validators()
             from docmux.protocol.stdio import serve_stdio
 
             run = partial(serve_stdio, service, stdout, max_request)

@@ -1,10 +1,12 @@
-"""Importing the MCP SDK's server without its client.
+"""Importing less of the MCP SDK, for a quicker start. Codex gives a server one second.
 
-The SDK's two top packages import all of it, client and web framework included, which takes a sixth of docmux's
-start-up. Codex gives a server one second.
+The SDK's two top packages import all of it, client and web framework included. It also builds a validator for every
+message of every version of the protocol, though a client speaks one version and sends a few kinds of message.
+Together those take a third of docmux's start-up.
 """
 
 import sys
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
 from types import ModuleType
@@ -19,6 +21,14 @@ def defer_packages() -> None:
             parent, _, child = name.rpartition(".")
             if parent:
                 setattr(sys.modules[parent], child, package)
+
+
+def defer_validators() -> None:
+    """Have pydantic build each when it is first used. An SDK that is laid out otherwise just starts more slowly."""
+    with suppress(ImportError):
+        from mcp_types._wire_base import WireModel
+
+        WireModel.model_config["defer_build"] = True
 
 
 def _deferred(spec: ModuleSpec) -> ModuleType:
