@@ -173,7 +173,7 @@ def test_a_first_config_keeps_the_folders_own_documents(project):
     for command in ("init -q -b main", "add .", "-c user.name=t -c user.email=t@example.org commit -qm a"):
         subprocess.run(["git", *command.split()], cwd=repository, check=True)
     app = project.write({"README.md": "walrus"}, "app")
-    project.run("add", repository.as_uri(), "--ref", "main", cwd=app)
+    assert "now needs --config" in project.run("add", repository.as_uri(), "--ref", "main", cwd=app).stdout
     found = project.run("search", "walrus beluga", "--config", "docmux.yaml", cwd=app).stdout
     (app / "docmux.yaml").unlink()
     said = project.run("add", "../lib", "--config", "docmux.yaml", cwd=app).stdout

@@ -16,7 +16,7 @@ from docmux.cli.terminal import say
 from docmux.config.editing import with_source
 from docmux.config.loading import FOUND_NAME, config_file, load, named_file
 from docmux.config.sources import absolute_path, bare_entries, bare_entry
-from docmux.config.urls import is_url
+from docmux.config.urls import is_url, url_refusal
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline
 from docmux.inputs.yaml import load_yaml
@@ -74,13 +74,20 @@ def _add(place: str, name: str | None, ref: str | None, inside: str | None, conf
         report.append(f"It also lists what was served here without a config: {names}.")
     elif not listed and "url" in entry:
         report.append("It serves only what it lists; `docmux add .` adds this folder's own documents.")
-    if is_projects and "url" not in entry and os.path.isabs(entry["path"]):
+    if is_projects and _leaves(entry, file.parent):
         report.append(
             f"It names a path outside its folder, so every command here now needs --config {file.name}."
         )
     if place.startswith("http") and without_credentials(place) != place:
         report.append("The address holds credentials, so keep that file private.")
     return report
+
+
+def _leaves(entry: Mapping[str, str], folder: Path) -> bool:
+    """Whether it names a place that a config which was only found may not."""
+    if "url" in entry:
+        return bool(url_refusal(entry["url"], {"confined": True, "folder": folder}))
+    return os.path.isabs(entry["path"])
 
 
 def _try(entry: dict[str, str], config: Path | None) -> list[str]:
