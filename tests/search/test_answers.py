@@ -70,6 +70,11 @@ def test_the_command_takes_other_wordings(server, shared):
     assert json.loads(done.stdout)["hits"][0]["uri"] == "words://f#timeouts"
 
 
+def test_the_command_gives_advice_that_works_at_a_terminal(server, shared):
+    said = shared.run("search", "zzqqxx", "--config", shared.path / "config.yaml").stdout
+    assert "other words in --also" in said and "list_sources" not in said
+
+
 def test_agents_are_asked_for_other_wordings_and_reminded_only_after_a_weak_result(server):
     tool = server.tools()["search_all"]
     for text in (

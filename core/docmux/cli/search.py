@@ -60,7 +60,7 @@ def search(
     for line in results.remarks:
         say(line)
     if not results.hits:
-        say(no_hits(query, results))
+        say(no_hits(query, results, "--also", "`docmux read SOURCE://`"))
     for number, hit in enumerate(results.hits, 1):
         click.echo(_highlighted(library, hit, number))
 

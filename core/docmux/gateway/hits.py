@@ -37,10 +37,10 @@ def heading_lines(library: LiveLibrary, hit: Hit, number: int) -> tuple[str, str
     )
 
 
-def no_hits(query: str, results: Results) -> str:
-    """One line, which also says what is absent."""
-    cure = "without the quotes" if '"' in query else "other words in `also`"
-    advice = f"Try {cure}, or browse a source's contents with list_sources."
+def no_hits(query: str, results: Results, also: str = "`also`", listing: str = "list_sources") -> str:
+    """One line, which also says what is absent. A terminal has other names for `also` and `listing`."""
+    cure = "without the quotes" if '"' in query else f"other words in {also}"
+    advice = f"Try {cure}, or browse a source's contents with {listing}."
     return " ".join([f"No results for {clip(query, 200)!r}.", *results.misses, advice])
 
 
