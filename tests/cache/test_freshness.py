@@ -33,6 +33,22 @@ def test_changes_show_with_no_restart(project, watch):
     eventually(lambda: server.found("orca walrus") == ["old/deep/c"])
 
 
+def test_a_file_that_is_edited_and_then_replaced_by_a_link_or_a_folder(project):
+    outside = project.write({"secret.md": "beluga"}, "outside")
+    server = project.docs({"a.md": "walrus", "b.md": "walrus", "c.md": "walrus"})
+    docs = project.path / "docs"
+    assert len(server.found("walrus")) == 3
+    project.write({"a.md": "narwhal"}, "docs")
+    eventually(lambda: server.found("narwhal") == ["a"])
+
+    (outside / "link").symlink_to(outside / "secret.md")
+    (outside / "link").replace(docs / "a.md")
+    eventually(lambda: "links are not followed" in server.call("list_sources"))
+    (docs / "b.md").unlink()
+    project.write({"b.md/inner.md": "orca"}, "docs")
+    eventually(lambda: server.found("orca narwhal beluga") == ["b.md/inner"])
+
+
 def test_a_name_that_is_not_utf8_does_not_end_file_events(project):
     server = project.docs({"a.md": "walrus"})
     for word in ("beluga", "narwhal", "dugong", "manatee"):

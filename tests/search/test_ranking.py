@@ -290,3 +290,27 @@ def test_a_page_gains_nothing_from_being_among_longer_ones(project):
 def test_no_query_is_a_crash(server, query):
     result = server.ask("call_tool", "search", {"query": query, "source": "flags,cjk,symbols"})
     assert not result.is_error or re.match("the query is (blank|over)", result.content[0].text)
+
+
+def test_a_long_document_does_not_crowd_the_others_out(project):
+    files = {"long.md": "".join(f"## Valve {n}\n\nThe valve.\n\n" for n in range(400))}
+    files |= {f"{name}.md": f"{FILLER} A valve." for name in "abc"}
+    assert project.docs(files).found("valve") == ["long", "a", "b", "c"]
+
+
+def test_a_word_that_is_everywhere_still_counts_and_still_fills_the_list(project):
+    files = {f"bulk{n}.md": "## Part\n\nacme\n\n" * 100 for n in range(101)}
+    files |= {f"a{n}.md": "plain valve" for n in range(20)} | {"z.md": "acme valve", "pump.md": "pump"}
+    server = project.docs(files)
+    server.state()
+    assert server.found("valve and an acme")[0] == "z"
+    first, *rest = server.found("pump acme")
+    assert first == "pump" and len(rest) > 2
+
+
+def test_words_in_a_row_count_in_sources_of_each_language(project):
+    files = {"a.md": "A dead end, and a letter queue.", "b.md": "An end, and a dead letter queue."}
+    sources = [
+        {"name": code, "path": str(project.write(files, code)), "language": code} for code in ("en", "de")
+    ]
+    assert set(project.gateway(sources).search("dead letter")[:2]) == {"en://b#document", "de://b#document"}
