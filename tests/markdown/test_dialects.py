@@ -121,3 +121,9 @@ def test_bad_front_matter_is_reported(server, shared):
 )
 def test_the_readers_text(text, seen):
     assert " ".join(block.text for block in Outline(text).blocks).split() == seen.split()
+
+
+@pytest.mark.parametrize(("after", "shown"), [("{: .wide} walrus", "walrus"), (":::walrus", ":::walrus")])
+def test_text_after_an_anchor_does_not_start_its_line(after, shown):
+    [block] = Outline(f'<a id="here"></a>{after}').blocks
+    assert (block.text, block.anchors) == (shown, ["here"])

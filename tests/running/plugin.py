@@ -54,11 +54,15 @@ class Shelf(docmux.Source):
 
 
 class Rootless(docmux.Source):
+    """It keeps one listing, and changes it in place."""
+
     def __init__(self, settings):
         self.file = settings.path / "a.md"
+        self.listing = docmux.Listing()
 
     def scan(self):
-        return docmux.Listing({"a.md": self.file.read_text()})
+        self.listing.stamps["a.md"] = self.file.read_text()
+        return self.listing
 
     def load(self, path):
         return docmux.Document(self.file.read_text())
@@ -89,6 +93,8 @@ def convert(conversion):
         time.sleep(0.6)
     if text == "refuse":
         raise docmux.DocmuxError("it is not an outline; mend it")
+    if text.startswith("verbatim "):
+        return docmux.Document(text.removeprefix("verbatim "))
     if text.startswith("include "):
         text = conversion.read_text(text.split()[1])
     return docmux.Document(f"# Outline\n\n{text}\n", has_lines=False) if text else None

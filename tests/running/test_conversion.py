@@ -1,6 +1,14 @@
 """What the core does for any format: choosing files, converting them in workers, and caching the result."""
 
-from support import eventually
+import contextvars
+import threading
+
+import pytest
+
+from docmux import DocmuxError, File, Format, Formats, Root, check_cancelled
+from docmux.cancelling import Call, current_call
+from docmux.formats.converter import Converter
+from support import eventually, write
 
 DOCS = [{"name": "docs", "path": "docs"}]
 
@@ -33,6 +41,25 @@ def test_a_file_that_fails_crashes_or_hangs_costs_only_itself_and_only_once(proj
         )
         assert "refuse.otl: it is not an outline; mend it" in report
     assert calls() == []
+
+
+def test_a_converted_file_may_end_in_an_anchor_with_no_line_break(project, calls):
+    server = project.docs({"a.otl": 'verbatim walrus\n\n<a id="end"></a>'})
+    assert server.read("docs://a.otl").strip() == "walrus"
+
+
+def test_a_cancelled_call_is_not_held_against_the_file_that_it_was_converting(tmp_path):
+    """A call converts in its own thread where no worker can take the file."""
+    file = File(Root(write(tmp_path / "docs", {"a.txt": "walrus"})), "a.txt")
+    converter = Converter(
+        Formats([Format("text", [".txt"], lambda _: check_cancelled())]), tmp_path, "", False
+    )
+    cancelled, call = threading.Event(), contextvars.Context()
+    cancelled.set()
+    call.run(current_call.set, Call(cancelled, bool))
+    with pytest.raises(DocmuxError, match="cancelled"):
+        call.run(converter.convert, file, "a.txt")
+    assert converter.ready(file) is None
 
 
 def test_files_that_cannot_be_read_are_counted(project, calls):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from docmux.cache import private_folder, read_checked, write_checked
+from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError, explain
 from docmux.formats.format import Conversion, dependencies
 from docmux.formats.formats import Formats
@@ -73,6 +74,7 @@ class Converter:
             try:
                 document = self._run(conversion)
             except BaseException as error:
+                check_cancelled()  # That is no fault of the file's, so it must not be cached.
                 failure = f"{step}: {explain(error, 'converting it').removeprefix(f'{file.path}: ')}"
         needs = {} if self.immutable else dependencies(conversion)
         needs.pop(_absolute(file), None)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from docmux.cache import private_folder, read_checked, write_checked
@@ -39,11 +38,15 @@ def list_documents(source: Source, prefix: str, folder: Path | None) -> Listing:
     """The source's listing. An immutable one is scanned once, by whichever process meets it first."""
     if source.identity and folder and (kept := read_checked(folder / "listing")):
         return Listing(dict.fromkeys(kept["paths"], ""), kept["problems"])
-    listing = source.scan()
-    if prefix or source.identity:
+    found = source.scan()
+    # Changes are found by comparing one scan with the next, and a plugin may reuse its own listing.
+    stamps = dict(found.stamps)
+    if source.identity:
         # The stamps of the same content differ from place to place.
-        stamps = {prefix + path: "" if source.identity else stamp for path, stamp in listing.stamps.items()}
-        listing = replace(listing, stamps=stamps)
+        stamps = dict.fromkeys(stamps, "")
+    if prefix:
+        stamps = {prefix + path: stamp for path, stamp in stamps.items()}
+    listing = Listing(stamps, list(found.problems))
     if source.identity and folder:
         with suppress(OSError):
             private_folder(folder.parent)

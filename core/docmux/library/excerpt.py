@@ -81,7 +81,7 @@ def _shown(outline: Outline, source: str, style: Style) -> tuple[str, list[int]]
     # Links are resolved in the whole text, where their definitions are.
     body = rewrite_links(body, style.path, as_uri) if addresses else body
     text = outline.text[:top] + (_ANCHOR_LINE.sub("", body) if style.hides_anchors else body)
-    return text, line_offsets(text.removesuffix("\n").split("\n"))
+    return text, line_offsets(text.split("\n"))
 
 
 def _find(outline: Outline, fragment: str, subsections: bool) -> Section | Part | None:

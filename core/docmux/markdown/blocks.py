@@ -187,6 +187,7 @@ class _Reader:
                     pass
                 elif anchor := tags.PLAIN_ANCHOR.fullmatch(markup):
                     block.anchors.append(anchor[1])
+                    pieces.append("")  # What follows it does not start the line.
                 elif tags.is_placeholder(markup, self.closed):
                     placeholders.append(len(pieces))
                     pieces.append(markup)
