@@ -17,6 +17,7 @@ _ENTRY = re.compile(r"[0-9a-f]{32}")
 
 
 def private_folder(path: Path) -> Path:
+    """Make a folder that only its owner can open, and return it."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     if path.stat().st_mode & 0o077:
         path.chmod(0o700)

@@ -1,4 +1,4 @@
-"""What the work of a call may learn of the call, and tell it."""
+"""How code that runs for a client's call learns that it was cancelled, or lets other calls pass."""
 
 import threading
 from collections.abc import Callable

@@ -35,13 +35,13 @@ class Converted:
 
 @dataclass(frozen=True)
 class Converter:
-    """For one scan of one source. It is sent to workers."""
+    """Converts the files that one scan of one source found. It is sent to workers."""
 
     formats: Formats
     folder: Path | None
     """The source's entry in the cache."""
     scan: str
-    """Differs for each scan of each source."""
+    """An id that differs for each scan of each source."""
     immutable: bool
 
     def ready(self, file: File) -> Converted | None:
@@ -56,10 +56,8 @@ class Converter:
         kept = read_checked(self._place(file)) if self.folder else None
         if not kept or time.time() > kept["until"]:
             return None
-        own = {_absolute(file): kept["stamp"]}
-        if not self.immutable and any(
-            stamp_of(path) != stamp for path, stamp in (own | kept["needs"]).items()
-        ):
+        stamps = {_absolute(file): kept["stamp"]} | kept["needs"]
+        if not self.immutable and any(stamp_of(path) != stamp for path, stamp in stamps.items()):
             return None
         document = Document(**kept["document"]) if kept["document"] else None
         return Converted(document, kept["failure"], kept["needs"])
@@ -79,12 +77,13 @@ class Converter:
         needs = {} if self.immutable else dependencies(conversion)
         needs.pop(_absolute(file), None)
         converted = Converted(document, failure, needs)
-        self._keep(file, converted, stamp, time.time() + GIVE_UP_SECONDS if failure else float("inf"))
+        self._keep(file, converted, stamp)
         return converted
 
     def give_up(self, file: File, failure: str) -> Converted:
+        """Cache the failure of a file that hung or crashed its worker."""
         converted = Converted(failure=failure)
-        self._keep(file, converted, stamp_of(_absolute(file)), time.time() + GIVE_UP_SECONDS)
+        self._keep(file, converted, stamp_of(_absolute(file)))
         return converted
 
     def _run(self, conversion: Conversion) -> Document | None:
@@ -98,15 +97,15 @@ class Converter:
             raise DocmuxError("is over the limit of 50 MiB as Markdown; split it")
         return document.plain() if document else None
 
-    def _keep(self, file: File, converted: Converted, stamp: str, until: float) -> None:
+    def _keep(self, file: File, converted: Converted, stamp: str) -> None:
+        if not self.folder:
+            return
         document = vars(converted.document) if converted.document else None
+        until = time.time() + GIVE_UP_SECONDS if converted.failure else float("inf")
+        kept = vars(converted) | {"document": document, "stamp": stamp, "until": until}
         with suppress(OSError):  # It is then converted again when it is next wanted.
-            if self.folder:
-                private_folder(self.folder.parent)
-                write_checked(
-                    self._place(file),
-                    vars(converted) | {"document": document, "stamp": stamp, "until": until},
-                )
+            private_folder(self.folder.parent)
+            write_checked(self._place(file), kept)
 
     def _place(self, file: File) -> Path:
         assert self.folder

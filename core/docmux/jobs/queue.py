@@ -17,13 +17,13 @@ MAX_THREADS = 32
 
 @dataclass(eq=False)
 class Owner:
-    """Whose jobs they are, which says how urgent they are."""
+    """The source or library that some jobs belong to. It decides how urgent they are."""
 
     background: bool = False
     waiting: int = 0
     """How many calls wait for its work now."""
     wanted_at: float = 0
-    """When a call last did."""
+    """When a call last began to wait for it."""
     closed: bool = False
 
     @property
@@ -42,7 +42,7 @@ class Job:
 
 
 class Queue:
-    """It has threads only while it has jobs. A job is in it once at most, so it is bounded by the sources."""
+    """Runs jobs in threads, the most urgent first. It holds a job once at most, and has no thread while empty."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -80,9 +80,11 @@ class Queue:
                     threading.Thread(target=self._run, args=[job], name="job", daemon=True).start()
                 else:
                     soonest = min(self._due.values()) - now
+                    # A job that is due lacks a place, and nothing notifies when a slow light job gives one up.
                     self._changed.wait(soonest if soonest > 0 else PATIENCE_SECONDS / 3)
 
     def _choose(self, now: float) -> Job | None:
+        """The most urgent job that is due and has a place to run."""
         if len(self._started) >= MAX_THREADS:
             return None
         heavy = [job.owner for job in self._started if job.heavy]
@@ -92,8 +94,9 @@ class Queue:
             if not job.heavy:
                 return len(light) < LIGHT_AT_ONCE
             # One place more is kept for a source that would otherwise wait for the long work of others.
-            is_kept_out = job.owner not in heavy and (job.owner.waiting or not job.owner.background)
-            return len(heavy) < CORES + (1 if is_kept_out else 0)
+            if job.owner not in heavy and (job.owner.waiting or not job.owner.background):
+                return len(heavy) < CORES + 1
+            return len(heavy) < CORES
 
         ready = (job for job, due in self._due.items() if due <= now and job not in self._started)
         return max(filter(may_start, ready), key=lambda job: job.owner.urgency, default=None)

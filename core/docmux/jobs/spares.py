@@ -14,6 +14,8 @@ T = TypeVar("T", bound=Closable)
 
 
 class Spares(Generic[T]):
+    """Lends what `make` makes, and closes each one that has lain unused for `idle_seconds`."""
+
     def __init__(self, make: Callable[[], T], idle_seconds: float) -> None:
         self._make = make
         self._idle_seconds = idle_seconds
@@ -23,11 +25,7 @@ class Spares(Generic[T]):
     @contextmanager
     def borrow(self) -> Iterator[T]:
         """The one that was used last, or a new one. It is not kept if the borrower fails."""
-        with self._lock:
-            idle = self._idle.popitem() if self._idle else None
-        if idle:
-            idle[1].cancel()
-        thing = idle[0] if idle else self._make()
+        thing = self._take_idle() or self._make()
         try:
             yield thing
         except BaseException:
@@ -42,6 +40,14 @@ class Spares(Generic[T]):
     def close(self) -> None:
         for thing in list(self._idle):
             self._expire(thing)
+
+    def _take_idle(self) -> T | None:
+        with self._lock:
+            if not self._idle:
+                return None
+            thing, timer = self._idle.popitem()
+        timer.cancel()
+        return thing
 
     def _expire(self, thing: T) -> None:
         with self._lock:

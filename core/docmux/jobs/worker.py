@@ -15,7 +15,7 @@ from typing import BinaryIO
 LIMIT_SECONDS = 30
 
 _replies: BinaryIO | None = None
-"""None outside a worker."""
+"""The pipe to the parent; None outside a worker."""
 _step: str | None = None
 
 
@@ -31,7 +31,7 @@ def limited(step: str) -> Iterator[None]:
 
 
 def restart_clock() -> None:
-    """For a conversion that must read many other files: call it once for each, to give each the time of one."""
+    """Start a conversion's time limit afresh. One that must read many other files calls this for each."""
     if _replies:
         _send("step", _step)
 
@@ -58,7 +58,7 @@ def main(low_priority: bool) -> None:
 
 
 def _receive(requests: SimpleQueue[bytes]) -> None:
-    """A thread of its own, so that a busy worker too ends as soon as its parent does."""
+    """Read the requests. It has its own thread, so that even a busy worker ends as soon as its parent does."""
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(sys.stdin.buffer))

@@ -1,4 +1,4 @@
-"""Running a function in another process, which a file that hangs or crashes it can then be blamed for."""
+"""Running functions in worker processes. If one hangs or crashes, the file that it was converting is blamed."""
 
 import pickle
 import subprocess
@@ -16,7 +16,8 @@ from docmux.jobs.queue import CORES
 from docmux.jobs.spares import Spares
 
 IDLE_SECONDS = 8
-# Beyond those of heavy jobs, there is one for reads.
+ATTEMPTS = 3
+# Heavy jobs take up to `CORES + 1`, which leaves one for reads.
 MAX_WORKERS = CORES + 2
 
 T = TypeVar("T")
@@ -31,13 +32,15 @@ class BlamedError(DocmuxError):
 
 
 class _LostError(Exception):
+    """A worker did not start, or died. `overdue` says that it was killed for taking too long over `step`."""
+
     def __init__(self, step: str | None = None, overdue: bool = False) -> None:
         self.step = step
         self.overdue = overdue
 
 
 class Workers:
-    """The processes start when they are needed, and end when they have been idle for a while."""
+    """A pool of processes, which start when they are needed and end when they have been idle for a while."""
 
     def __init__(self) -> None:
         self.low_priority = False
@@ -53,7 +56,7 @@ class Workers:
             return function(*arguments)
         step_aside()
         suspect = None
-        for _ in range(3):
+        for _ in range(ATTEMPTS):
             try:
                 with self._places, self._spares.borrow() as process:
                     result: T = process.ask(request)
@@ -64,7 +67,7 @@ class Workers:
                     raise BlamedError(lost.step, cause) from None
                 # Once may be chance, such as the system running short of memory.
                 if lost.step and lost.step == suspect:
-                    raise BlamedError(lost.step, "converting it crashes; exclude it") from None
+                    break
                 suspect = lost.step
         if suspect:
             raise BlamedError(suspect, "converting it crashes; exclude it")
@@ -79,6 +82,7 @@ class _Worker:
         # `-P` keeps a `signal.py` in the working folder, perhaps a stranger's, from being imported.
         command = [sys.executable, "-P", "-c", f"import {worker.__name__} as w; w.main({low_priority})"]
         self._step: tuple[str | None, float] = None, 0
+        """What it is working on, and since when."""
         self._overdue = False
         try:
             self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -111,5 +115,6 @@ class _Worker:
 
     def close(self) -> None:
         self._process.kill()
+        # Leaving the block closes its pipes and waits for it.
         with suppress(OSError), self._process:
             pass

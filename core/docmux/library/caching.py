@@ -18,11 +18,12 @@ def language_of(source: Source, settings: SourceSettings) -> str:
 def cache_key(
     source: Source, kind: SourceType, settings: SourceSettings, prefix: str, place: str, revision: object
 ) -> str:
-    """Sources with the same key make the same rows of the same stamp, and so share an entry in the cache.
+    """The name of a source's entry in the cache: a digest of all that decides how its documents are indexed.
 
     `prefix` is empty unless the source is a member, and `place` is the real path that is scanned.
     """
     is_member = bool(prefix)
+    # A key that a plugin declares itself may affect the text, even if the core's of that name does not.
     unindexed = set(settings.unindexed) - (settings.own_keys() & SourceSettings.unindexed)
     indexed = "" if is_member else settings.model_dump_json(exclude=unindexed)
     # Which files of a folder are listed can depend on whether `path` names one, and whether `type` is given.

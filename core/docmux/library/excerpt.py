@@ -38,7 +38,7 @@ class Style:
 
     path: str
     links_into: Addresses | None
-    """The addresses of its source, to show links to them as URIs."""
+    """The addresses of its source, if links to them are to be shown as URIs."""
     hides_anchors: bool
     """True for a converted file, whose anchors are not its author's text, and would cost a reader tokens."""
     is_fetched_site: bool = False
@@ -47,7 +47,7 @@ class Style:
 
 def cut_excerpt(uri: Uri, document: Document, outline: Outline, subsections: bool, style: Style) -> Excerpt:
     """What `uri` names. A document comes without its front matter."""
-    start, end = min(outline.front_matter.lines, len(outline.lines)), len(outline.lines)
+    start, end = outline.front_matter.lines, len(outline.lines)
     if uri.fragment:
         found = _find(outline, uri.fragment, subsections)
         if not found:
@@ -76,11 +76,14 @@ def _shown(outline: Outline, source: str, style: Style) -> tuple[str, list[int]]
         path = addresses.find(target) if style.is_fetched_site else addresses.linked(target)
         return str(Uri(source, addresses.of_path[path], fragment)) if path else None
 
-    top = outline.offsets[min(outline.front_matter.lines, len(outline.lines))]
+    top = outline.offsets[outline.front_matter.lines]
     body = outline.text[top:]
-    # Links are resolved in the whole text, where their definitions are.
-    body = rewrite_links(body, style.path, as_uri) if addresses else body
-    text = outline.text[:top] + (_ANCHOR_LINE.sub("", body) if style.hides_anchors else body)
+    if addresses:
+        # Links are resolved in the whole text, where their definitions are.
+        body = rewrite_links(body, style.path, as_uri)
+    if style.hides_anchors:
+        body = _ANCHOR_LINE.sub("", body)
+    text = outline.text[:top] + body
     return text, line_offsets(text.split("\n"))
 
 

@@ -37,11 +37,13 @@ class Fetches:
         self._schedules: dict[tuple[Tracker, str, str], _Schedule] = {}
         self._running: list[_Schedule] = []
         self._news = fetchers.news()
+        """Changes whenever any process has fetched something."""
         self._planned: dict[Tracker, float] = {}
+        """The `_scans` that the schedules were made from."""
         self._looking = threading.Lock()
 
     def tasks(self, tracker: Tracker, trusted: bool) -> Sequence[FetchTask]:
-        """All that it would have fetched. A source with no `url` must have been scanned."""
+        """A source's fetch tasks. One with no `url` has none until it has been scanned."""
         mount, declared = tracker.mount, tracker.mount.declared
         if remote := declared.remote:
 
@@ -89,14 +91,13 @@ class Fetches:
         return {tracker: order.scanned if order else 0 for tracker, order in orders.items()}
 
     def _due(self) -> list[_Schedule]:
-        """Those to start now. A source with nothing to serve yet goes before the guides of a hundred packages."""
-        now = time.monotonic()
-        due = [
-            each for each in list(self._schedules.values()) if each.due <= now and each not in self._running
-        ]
+        """The tasks to start now. A source with nothing to serve yet goes before the guides of packages."""
+        now, schedules = time.monotonic(), list(self._schedules.values())
+        due = [each for each in schedules if each.due <= now and each not in self._running]
         return sorted(due, key=lambda each: not each.tracker.awaits_copy)[: AT_ONCE - len(self._running)]
 
     def _look(self) -> None:
+        """Take up what other processes have fetched, bring the schedules up to date, and start what is due."""
         try:
             if (news := self._fetchers.news()) != self._news:
                 self._news = news
@@ -107,7 +108,7 @@ class Fetches:
                 self._plan(list(scans))
             for schedule in self._due():
                 self._running.append(schedule)
-                self._library.later(partial(self._keep, schedule))
+                self._library.later(partial(self._run_scheduled, schedule))
         finally:
             self._looking.release()
 
@@ -121,22 +122,24 @@ class Fetches:
                 if tracker.mount.error and not schedule.failures:
                     schedule.due = 0  # Its copy may have been deleted.
 
-    def _keep(self, schedule: _Schedule) -> None:
-        pause = RECHECK_SECONDS
+    def _run_scheduled(self, schedule: _Schedule) -> None:
+        pause: float = RECHECK_SECONDS
         try:
             outcome = self.run(schedule.tracker, schedule.task)
             if isinstance(outcome, DocmuxError):
                 log.warning("%s was not fetched: %s", schedule.task.name, outcome)
                 pause = RETRY_SECONDS[min(schedule.failures, len(RETRY_SECONDS) - 1)]
-            schedule.failures = schedule.failures + 1 if isinstance(outcome, DocmuxError) else 0
+                schedule.failures += 1
+            else:
+                schedule.failures = 0
         finally:
-            schedule.due = time.monotonic() + max(
-                min(pause, schedule.tracker.mount.settings.refresh), MIN_SECONDS
-            )
+            pause = min(pause, schedule.tracker.mount.settings.refresh)
+            schedule.due = time.monotonic() + max(pause, MIN_SECONDS)
             self._running.remove(schedule)
             self.tick()
 
     def _take_copy(self, tracker: Tracker) -> None:
+        """Have a source serve what has been fetched for it since it was opened."""
         mount = tracker.mount
         if remote := mount.declared.remote:
             if not mount.error and self._fetchers.cached(remote) == mount.copy:

@@ -45,6 +45,8 @@ class Change:
 
 
 class LiveLibrary(Library):
+    """The `Library` that plugins see, and what the core needs besides to start, index and close it."""
+
     def __init__(
         self,
         sources: Sequence[Declared],
@@ -81,6 +83,7 @@ class LiveLibrary(Library):
 
     def start(self) -> None:
         """Index in the background, and from then on follow changes."""
+        # `on_tick` may be set after this.
         self._crew.watcher = Watcher(lambda: self.on_tick())
         self._means.workers.low_priority = True
         for tracker in self.trackers:
@@ -116,17 +119,18 @@ class LiveLibrary(Library):
                 after.append(known)
             else:
                 after.append(self._track(declared))
-        changed, self.trackers = after != self.trackers, after
+        changed = after != self.trackers
+        self.trackers = after
         for tracker in before.values():
             if tracker not in after:
                 tracker.close(replaced=False)
         for tracker in after:
             tracker.start()
-        self._indexed()
+        self._indexed(renewed=True)
         return changed
 
     def bundle(self) -> None:
-        """Make a search of many small sources as quick as a search of one."""
+        """Merge copies of small packs, so that a search of many small sources is as quick as a search of one."""
         disk = self.storage.disk
         if disk and disk is self.storage.store:
             snapshots = [snapshot for each in self.started() if each.built and (snapshot := each.snapshot)]
@@ -140,10 +144,10 @@ class LiveLibrary(Library):
         self._crew.queue.request(Job(self._owner, work), delay)
 
     def announce(self, change: Change) -> None:
+        """Tell the listeners of a change."""
         if change.kind != "text":
-            self.storage.store.keep_only(
-                {order.key for each in self.started() if (order := each.mount.order)}
-            )
+            in_use = {order.key for each in self.started() if (order := each.mount.order)}
+            self.storage.store.keep_only(in_use)
         for listener in list(self.listeners):
             listener(change)
 
@@ -153,12 +157,14 @@ class LiveLibrary(Library):
 
     @property
     def ready(self) -> bool:
+        """Whether a search has no first index to wait for."""
         return all(tracker.built for tracker in self.started())
 
     @property
     def settled(self) -> bool:
         """Whether all indexing has ended."""
         trackers = self.started()
+        # A scan that ends meanwhile may start members.
         return all(tracker.settled for tracker in trackers) and trackers == self.started()
 
     def version_at(self, uri: Uri) -> str:
@@ -177,26 +183,23 @@ class LiveLibrary(Library):
         self.wait(trackers, is_done or _is_scanned, latest + GLANCE_SECONDS)
 
     def scopes(self, names: str = "") -> list[Scope]:
+        """What the `source` argument of a call names."""
         known = {tracker.mount.name.lower() for tracker in self.trackers}
         if any(name.partition("/")[0].rstrip(":").lower() not in known for name in split_names(names)):
             # It may be the bare name of a member, which only a scan can tell.
             collections = [each for each in self.trackers if each.mount.may_have_members]
             for tracker in collections:
                 tracker.start()
-            self.wait(collections, _is_scanned, time.monotonic() + self.config.search.wait_seconds)
+            self.wait(collections, _is_scanned, self._deadline())
         return resolve(names, self.trackers)
 
     def find(
         self, request: Request, scopes: Sequence[Scope], by_meaning: bool, wait_seconds: float | None = None
     ) -> Results:
+        """The core's search, which may be of members and folders too. Plugins have `search`."""
         hybrid = self.meaning.retrieve if self.meaning and by_meaning else None
-        searching = Searching(
-            self.wait,
-            self.view,
-            self.view.cache_clear,
-            self.storage,
-            wait_seconds or self.config.search.wait_seconds,
-        )
+        wait_seconds = wait_seconds or self.config.search.wait_seconds
+        searching = Searching(self.wait, self.view, self.view.cache_clear, self.storage, wait_seconds)
         return searching.run(request, scopes, hybrid)
 
     @property
@@ -245,9 +248,7 @@ class LiveLibrary(Library):
             raise DocmuxError(f"{text[:200]!r} is not a URI; pass one from a search, such as {example}")
         mount = self.select(uri.source, type)[0]
         fetching = [each for each in self.trackers if each.mount is mount and each.awaits_copy]
-        self.wait(
-            fetching, lambda each: not each.awaits_copy, time.monotonic() + self.config.search.wait_seconds
-        )
+        self.wait(fetching, lambda each: not each.awaits_copy, self._deadline())
         holder = mount.holder(uri.address) if uri.address else mount
         return holder, uri
 
@@ -268,6 +269,9 @@ class LiveLibrary(Library):
         ]
         return self.find(Request(query, limit=limit, per_document=per_document), scopes, by_meaning)
 
+    def _deadline(self) -> float:
+        return time.monotonic() + self.config.search.wait_seconds
+
     def _track(self, declared: Declared) -> Tracker:
         return Tracker(LiveMount(declared, self._means), self._crew)
 
@@ -280,7 +284,8 @@ class LiveLibrary(Library):
     def _scanned(self, mount: LiveMount, moved: bool) -> None:
         self.announce(Change("documents" if moved else "text", mount))
 
-    def _indexed(self, renewed: bool = True) -> None:
+    def _indexed(self, renewed: bool) -> None:
+        """A scan or an index has moved on. `renewed` says that the snapshots are not those of before."""
         if renewed:
             # A view keeps files mapped that may have been removed.
             self.view.cache_clear()

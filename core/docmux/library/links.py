@@ -1,4 +1,4 @@
-"""The document that a link of the web means: a fetched page's own address, or a site's link with no scheme."""
+"""Finding a document by a web link: the address that it was fetched from, or a site's link with no scheme."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ def is_web_address(text: str) -> bool:
 
 
 def follow_link(text: str, trackers: Sequence[Tracker]) -> Uri | None:
-    """None if `text` is no link to any document. If several sources have it, an error names them."""
+    """The URI of the document that a link means, or None. If several sources have it, an error names them."""
     link, _, fragment = text.strip().partition("#")
     mounts = [each.mount for tracker in trackers for each in tracker.family()]
     for tracker in trackers:
@@ -44,16 +44,18 @@ def follow_link(text: str, trackers: Sequence[Tracker]) -> Uri | None:
 
 
 def _fetched_from(mount: LiveMount, url: str) -> str:
-    urls, page = mount.copy.urls if mount.copy else {}, _page(url)
+    """The path of the page that was fetched from `url`, or nothing."""
+    urls = mount.copy.urls if mount.copy else {}
+    page = _page(url)
     return next((path for known, path in urls.items() if _page(known) == page), "")
 
 
 def _linked_as(mount: LiveMount, link: str) -> str:
-    is_link = "/" in link or "." in link
+    """The path of the page that a site would link to so, or nothing. A bare word is no link."""
     inventory = mount.scanned
-    if not (is_link and inventory):
-        return ""
-    return inventory.addresses.find(unquote(link)) or ""
+    if inventory and ("/" in link or "." in link):
+        return inventory.addresses.find(unquote(link)) or ""
+    return ""
 
 
 def _page(url: str) -> str:

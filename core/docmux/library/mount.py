@@ -5,8 +5,7 @@ import secrets
 import shutil
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from importlib.metadata import version
@@ -49,13 +48,16 @@ class Means:
 
     @cached_property
     def revision(self) -> object:
-        """All that changes what is made of any source."""
+        """The versions of all the code that makes a cache entry."""
         formats = [(each.name, each.revision, bool(each.lack())) for each in self.formats]
         return FORMAT, [version(name) for name in ("docmux", "pyromark", "tantivy")], formats
 
 
 class LiveMount(Mount):
-    """Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread."""
+    """A plugin's `Source`, with what its last scan found.
+
+    Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
+    """
 
     def __init__(self, declared: Declared, means: Means, member: Member | None = None) -> None:
         self.declared = declared
@@ -81,8 +83,10 @@ class LiveMount(Mount):
         self._source = member.source if member else None
         self._inventory: Inventory | None = None
         self._is_wanted = False
+        """Whether a scan of it has been tried."""
         self._lock = threading.RLock()
         self._summaries: dict[str, tuple[str, Summary]] = {}
+        """By path, each with the stamp that it was made at."""
         if not member:
             if problem := language_problem(self.settings.language):
                 log.warning("source %r: %s", self.name, problem)
@@ -137,6 +141,7 @@ class LiveMount(Mount):
         if not inventory or self._has_moved(inventory):
             step_aside()
             with self._lock:
+                # Another thread may have scanned meanwhile, and a failed source is retried only in the background.
                 if self._inventory is inventory and (inventory or not self.error):
                     self.rescan()
                 inventory = self._inventory
@@ -158,7 +163,7 @@ class LiveMount(Mount):
         self.on_scan()
 
     def reopen(self) -> None:
-        """Its fetched copy has changed, and may be of another type now."""
+        """Open and scan it anew. A fetched copy that has changed may be of another type now."""
         with self._lock:
             self._open()
             self.rescan()
@@ -169,6 +174,7 @@ class LiveMount(Mount):
         return self.member_at(address)
 
     def member_at(self, address: str) -> "LiveMount":
+        """Like `holder`, but it never waits."""
         members = self.members
         while members and address:
             if address in members:
@@ -195,29 +201,26 @@ class LiveMount(Mount):
             return file
         if not order:
             raise self._unavailable()
+        converter = order.converter
         try:
-            converted = order.converter.ready(file) or self._means.workers.run(
-                order.converter.convert, file, path
-            )
+            converted = converter.ready(file) or self._means.workers.run(converter.convert, file, path)
         except BlamedError as error:
-            converted = order.converter.give_up(file, str(error))
+            converted = converter.give_up(file, str(error))
         if converted.failure:
             raise DocmuxError(converted.failure)
         return converted.document or Document("")
 
     def outline(self, path: str) -> Outline:
-        document = self.load(path)
-        with _in_file(path):
-            return _parse(document.text)
+        return _outline_of(path, self.load(path))
 
     def read(self, path: str, fragment: str = "", subsections: bool = True) -> Excerpt:
         document = self.load(path)
-        with _in_file(path):
-            outline = _parse(document.text)
+        outline = _outline_of(path, document)
         holder, format = self.holder(path), self._means.formats.of(path)
         relinks = document.cross_ref or holder.source.cross_ref
         addresses = holder.inventory().addresses if relinks else None
-        style = Style(path, addresses, format not in (None, MARKDOWN), bool(self.copy and self.copy.urls))
+        is_site = bool(self.copy and self.copy.urls)
+        style = Style(path, addresses, hides_anchors=format not in (None, MARKDOWN), is_fetched_site=is_site)
         return cut_excerpt(self.uri(path, fragment), document, outline, subsections, style)
 
     def summary(self, path: str) -> Summary:
@@ -250,9 +253,8 @@ class LiveMount(Mount):
                 self.type, self.settings, self.copy = declared.type, declared.settings, declared.copy
             self._source = self.type.open(self.settings)
         except BaseException as error:
-            self.error = self.fetch_failures.get(self.name) or explain(
-                error, f"opening it as {self.type.name}"
-            )
+            not_fetched = self.fetch_failures.get(self.name)
+            self.error = not_fetched or explain(error, f"opening it as {self.type.name}")
         return self._source
 
     def _has_moved(self, inventory: Inventory) -> bool:
@@ -280,10 +282,15 @@ class LiveMount(Mount):
                 self._summaries.clear()
         except BaseException as error:
             reason = explain(error, f"scanning it as {self.type.name}")
-            self.error, self.warning = ("", reason) if before else (reason, "")
+            if before:
+                self.error, self.warning = "", reason
+            else:
+                self.error, self.warning = reason, ""
             return
-        after = Inventory(listing, addresses, place)
-        inventory = before if before and before == after else after
+        inventory = Inventory(listing, addresses, place)
+        # The indexer tells by the identity of the stamps that nothing has changed.
+        if before and before == inventory:
+            inventory = before
         self.order = Order(
             source=self.name,
             member=self.member.name if self.member else "",
@@ -314,31 +321,21 @@ class LiveMount(Mount):
     def _load(self, path: str) -> Document | File:
         try:
             loaded = self.source.load(path.removeprefix(self.prefix))
-            if isinstance(loaded, File):
-                return loaded
-            return loaded.plain()
+            return loaded if isinstance(loaded, File) else loaded.plain()
         except BaseException as error:
             raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
 
 
 def _likeness(member: Member) -> object:
-    """Members that are alike in this need not be opened anew."""
+    """What must stay the same for a member to be kept from one scan to the next."""
     source = member.source
     place = source.root.real if source.root else None
-    return (
-        type(source),
-        source.version,
-        source.description,
-        source.caution,
-        place,
-        member.aliases,
-        member.eager,
-    )
+    shown = source.version, source.description, source.caution
+    return type(source), shown, place, member.aliases, member.eager
 
 
-@contextmanager
-def _in_file(path: str) -> Iterator[None]:
+def _outline_of(path: str, document: Document) -> Outline:
     try:
-        yield
+        return _parse(document.text)
     except DocmuxError as error:
         raise DocmuxError(f"{path}: {error}") from None

@@ -15,6 +15,8 @@ from docmux.sources.globs import is_under
 
 @dataclass(frozen=True)
 class Scope:
+    """A source or a member, or a part of one."""
+
     tracker: Tracker
     prefix: str = ""
     """A folder or document, from the top of the source, to leave out the rest."""
@@ -31,6 +33,7 @@ def loose(name: str) -> str:
 
 
 def names_of(member: Tracker) -> list[str]:
+    """A member's name, then its aliases."""
     assert member.mount.member
     return [member.mount.member.name, *member.mount.member.aliases]
 
@@ -75,7 +78,7 @@ def _inside(tracker: Tracker, prefix: str) -> list[Scope]:
 
 
 def _in_members(tracker: Tracker, text: str) -> list[Scope]:
-    """For a member's name or alias, perhaps with a folder after it; or for how several names start."""
+    """The member that `text` names, perhaps with a folder after it; or else all those under it, as in `@scope`."""
     members = list(tracker.members.values())
     steps = text.split("/")
     for count in range(len(steps), 0, -1):
@@ -100,8 +103,5 @@ def _existing(tracker: Tracker, prefix: str) -> str:
         return path
     folders = dict.fromkeys([*tracker.members, *(posixpath.dirname(path) for path in paths)])
     known = [f"{tracker.mount.name}/{folder}" for folder in folders if folder]
-    raise DocmuxError(
-        unknown_name(
-            "folder or package" if tracker.members else "folder", f"{tracker.mount.name}/{prefix}", known, 3
-        )
-    )
+    kind = "folder or package" if tracker.members else "folder"
+    raise DocmuxError(unknown_name(kind, f"{tracker.mount.name}/{prefix}", known, 3))

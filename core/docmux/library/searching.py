@@ -20,6 +20,8 @@ NAMES_SHOWN = 8
 
 @dataclass(frozen=True)
 class Searching:
+    """Runs a search with these parts of the library."""
+
     wait: Callable[[Sequence[Tracker], Callable[[Tracker], bool], float], None]
     view: Callable[[tuple[Part, ...]], View]
     forget_views: Callable[[], None]
@@ -33,14 +35,12 @@ class Searching:
         collections = [scope.tracker for scope in asked if scope.tracker.mount.may_have_members]
         self.wait(collections, _is_built, deadline)
         named = named_in(request.query, asked)
-        for mention in named:
-            for tracker in mention.trackers:
-                tracker.start()
+        mentioned = [tracker for mention in named for tracker in mention.trackers]
+        for tracker in mentioned:
+            tracker.start()
         scopes = list(dict.fromkeys(each for scope in asked for each in _with_members(scope)))
-        awaited = [scope.tracker for scope in asked] + [
-            each for mention in named for each in mention.trackers
-        ]
-        for attempt in range(1, ATTEMPTS + 1):
+        awaited = [scope.tracker for scope in asked] + mentioned
+        for _ in range(ATTEMPTS):
             self.wait(awaited, _is_built, deadline)
             # Members in the background are waited for only while they are new, and if the query names none.
             if not any(tracker.mount.member for tracker in awaited):
@@ -50,17 +50,15 @@ class Searching:
             notes = _notes(scopes, awaited)
             if asked and all(scope.tracker.error for scope in asked):
                 raise DocmuxError("\n".join(notes))
+            subjects = [mention.subject() for mention in named]
+            request = replace(request, subjects=subjects, whole=all(map(_is_built, awaited)))
             try:
-                subjects = [mention.subject() for mention in named]
-                results = self._search(
-                    replace(request, subjects=subjects, whole=all(map(_is_built, awaited))), scopes, hybrid
-                )
-                cautions = _cautions(named) if results.weak else []
-                return replace(results, notes=[*lacking_in(request.query, asked, named), *notes, *cautions])
+                results = self._search(request, scopes, hybrid)
             except DamagedError as error:
                 self._mend(error, scopes)
-                if attempt == ATTEMPTS:
-                    break
+                continue
+            cautions = _cautions(named) if results.weak else []
+            return replace(results, notes=[*lacking_in(request.query, asked, named), *notes, *cautions])
         raise DocmuxError("the index is being rebuilt; search again shortly")
 
     def _search(self, request: Request, scopes: Sequence[Scope], hybrid: Hybrid | None) -> Results:
@@ -69,9 +67,8 @@ class Searching:
         own = tuple(part for part in parts if not part.snapshot.order.member)
 
         def is_own(hit: Hit) -> bool:
-            return any(
-                hit.uri.source == each.order.source and hit.path in each.order.stamps for each, _ in own
-            )
+            orders = (part.snapshot.order for part in own)
+            return any(hit.uri.source == each.source and hit.path in each.stamps for each in orders)
 
         if own == parts or not any(map(is_own, results.hits)):
             return results
@@ -83,10 +80,8 @@ class Searching:
         if alone.corrections != results.corrections or len(alone.hits) < sum(map(is_own, results.hits)):
             return results
         better = iter(alone.hits)
-        return replace(
-            results,
-            hits=[replace(next(better), score=hit.score) if is_own(hit) else hit for hit in results.hits],
-        )
+        hits = [replace(next(better), score=hit.score) if is_own(hit) else hit for hit in results.hits]
+        return replace(results, hits=hits)
 
     def _search_parts(self, request: Request, parts: tuple[Part, ...], hybrid: Hybrid | None) -> Results:
         store = self.storage.store
@@ -107,6 +102,7 @@ class Searching:
             raise
 
     def _mend(self, error: DamagedError, scopes: Sequence[Scope]) -> None:
+        """Remove the damaged packs, and have their documents indexed again."""
         self.storage.store.remove(error.packs)
         self.forget_views()
         for scope in scopes:
@@ -124,7 +120,7 @@ def _with_members(scope: Scope) -> list[Scope]:
 
 
 def _cautions(named: Sequence[Mention]) -> list[str]:
-    """What the members that a query surely names may be short of."""
+    """The `caution` of each member that the query surely names."""
     members = [mention.trackers[0].mount.member for mention in named if mention.sure]
     return [f"{each.name}: {each.source.caution}" for each in members if each and each.source.caution]
 
@@ -150,7 +146,6 @@ def _notes(scopes: Sequence[Scope], awaited: Sequence[Tracker]) -> list[str]:
             notes.append(f"Source {mount.label!r} is still being indexed{share}; search again shortly.")
     if unready:
         more = f" and {len(unready) - NAMES_SHOWN} more" if len(unready) > NAMES_SHOWN else ""
-        notes.append(
-            f"Still being indexed, so not wholly searched: {', '.join(unready[:NAMES_SHOWN])}{more}."
-        )
+        names = ", ".join(unready[:NAMES_SHOWN])
+        notes.append(f"Still being indexed, so not wholly searched: {names}{more}.")
     return notes

@@ -44,7 +44,7 @@ class Crew:
 
 
 class Tracker:
-    """It does nothing until `start`, and after `close` holds no job, lock or watch."""
+    """Keeps one mount scanned and indexed. It does nothing until `start`, and `close` ends all its work."""
 
     def __init__(self, mount: LiveMount, crew: Crew) -> None:
         self.mount = mount
@@ -63,8 +63,10 @@ class Tracker:
         self._scan_seconds = 0.0
         self._polls = (mount.settings.watch or ("poll" if crew.polls else "events")) == "poll"
         self._identity = identity_of(mount.root.path) if mount.root else None
-        self._seen = mount.scanned
-        self._needs: tuple[Snapshot | None, set[str]] = None, set()
+        self._last_inventory = mount.scanned
+        self._last_snapshot: Snapshot | None = None
+        self._needs: set[str] = set()
+        """The other files that the documents of that snapshot were made from."""
         self._scans = 0
         mount.on_scan = self._scanned
 
@@ -87,6 +89,7 @@ class Tracker:
 
     @property
     def settled(self) -> bool:
+        """Whether it has no more work to do until something changes."""
         return (self.indexer.settled and self.has_scanned) or bool(self.error)
 
     def family(self) -> Iterator["Tracker"]:
@@ -98,7 +101,8 @@ class Tracker:
         """How many documents are indexed, of how many."""
         order, snapshot = self.mount.order, self.snapshot
         total = len(order.stamps) if order else 0
-        return min(snapshot.done, total) if snapshot else 0, total
+        done = snapshot.done if snapshot else 0
+        return min(done, total), total
 
     def problems(self) -> list[str]:
         """Every file that is skipped, or served with a fault."""
@@ -108,16 +112,16 @@ class Tracker:
                 found.append(f"{name}: not fetched: {reason}")
             elif not self.error:
                 found.append(f"serving the last copy, as the refresh failed: {reason}")
-        found += self.mount.copy.problems if self.mount.copy else ()
+        if copy := self.mount.copy:
+            found += copy.problems
         if not self.mount.member and (problem := language_problem(self.mount.settings.language)):
             found.append(problem)
         if inventory := self.mount.scanned:
             found += inventory.listing.problems
         if snapshot := self.snapshot:
-            notes = sorted(snapshot.notes.items())
-            found += snapshot.skipped + [
-                f"{path}: {problem}" for path, each in notes for problem in each.problems
-            ]
+            found += snapshot.skipped
+            for path, notes in sorted(snapshot.notes.items()):
+                found += [f"{path}: {problem}" for problem in notes.problems]
         return found
 
     def start(self) -> None:
@@ -127,7 +131,7 @@ class Tracker:
             self._crew.queue.request(self._scan_job)
 
     def close(self, replaced: bool) -> None:
-        """`replaced` says that it has gone from the disk, not just from the config."""
+        """End its jobs, lock and watch. `replaced` says that it has gone from the disk, not just from the config."""
         self._crew.queue.close(self.owner)
         self.indexer.close()
         if self._crew.watcher:
@@ -139,7 +143,7 @@ class Tracker:
             member.close(replaced)
 
     def notice(self, paths: Collection[str] | None = None) -> None:
-        """Something has happened at `paths`, or with none, anywhere."""
+        """Ask for a scan, as something has happened at `paths`, or with none, anywhere."""
         with self._lock:
             self._events = None if paths is None or self._events is None else self._events.union(paths)
         self._crew.queue.request(self._scan_job)
@@ -169,8 +173,8 @@ class Tracker:
         if not scans:
             with suppress(DocmuxError):
                 self.mount.inventory()
-            self._scanned(again=False)
-        elif events != set():
+            self._scanned(only_if_first=True)
+        elif events is None or events:
             self._note_needs()
             self.mount.rescan(events)
         if self._scans != scans:
@@ -179,6 +183,7 @@ class Tracker:
             self._keep_watch(watcher, unheeded=events if events and self._scans == scans else ())
 
     def _keep_watch(self, watcher: Watcher, unheeded: Collection[str]) -> None:
+        """Arrange to learn of the next change. `unheeded` are the events that were judged to need no scan."""
         root, folders = self.mount.root, set()
         pause = max(self._scan_seconds / IDLE_SCAN_SHARE, TICK_SECONDS)
         if self.mount.error or self.mount.warning:
@@ -187,7 +192,7 @@ class Tracker:
             return
         if self._polls:
             self._crew.queue.request(self._rescan_job, max(TICK_SECONDS, 2 * self._scan_seconds))
-        if root and not self._polls:
+        elif root:
             self._note_needs()
             footprint = footprint_of(root)
             folders = footprint.folders()
@@ -201,17 +206,17 @@ class Tracker:
         """Have the files that its documents were made from watched too."""
         if root := self.mount.root:
             top = root.real
-            for place in self._needs[1]:
+            for place in self._needs:
                 is_inside = place.startswith(os.path.join(top, ""))
                 footprint_of(root).note(place, top if is_inside else os.path.dirname(place))
 
-    def _scanned(self, again: bool = True) -> None:
-        """The mount has been scanned, here or by a call that could not wait."""
+    def _scanned(self, only_if_first: bool = False) -> None:
+        """Pass on what a scan found, whether a job made it or a call that could not wait."""
         with self._lock:
-            mount, before, old = self.mount, self._seen, self.members
-            if self.owner.closed or (not again and self._scans):
+            mount, before, old = self.mount, self._last_inventory, self.members
+            if self.owner.closed or (only_if_first and self._scans):
                 return
-            self._seen = after = mount.scanned
+            self._last_inventory = after = mount.scanned
             self.members = {
                 name: old[name] if name in old and old[name].mount is member else Tracker(member, self._crew)
                 for name, member in mount.members.items()
@@ -240,16 +245,19 @@ class Tracker:
                 member.start()
 
     def _indexed(self) -> None:
-        snapshot, (known, needs) = self.snapshot, self._needs
-        if snapshot is not known:
+        snapshot = self.snapshot
+        is_new = snapshot is not self._last_snapshot
+        if is_new:
             notes = snapshot.notes.values() if snapshot else []
-            self._needs = snapshot, {place for each in notes for place in each.needs}
+            needs = {place for each in notes for place in each.needs}
+            unwatched = needs - self._needs
+            self._last_snapshot, self._needs = snapshot, needs
             # They may have changed before they were watched.
-            if self._crew.watcher and (unwatched := self._needs[1] - needs):
+            if self._crew.watcher and unwatched:
                 self.notice(unwatched)
-        self._crew.on_progress(snapshot is not known)
+        self._crew.on_progress(is_new)
 
 
 def _addresses_of(inventory: Inventory | None) -> Addresses | None:
-    """A scan keeps the same object for as long as no document comes or goes."""
+    """Its addresses, which are the same object for as long as no document comes or goes."""
     return inventory.addresses if inventory else None

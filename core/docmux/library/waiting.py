@@ -9,6 +9,9 @@ from docmux.cancelling import check_cancelled, step_aside
 from docmux.jobs.queue import Owner
 from docmux.library.tracker import Tracker
 
+FAVOURED_AT_MOST = 3
+"""A call that waits for more sources than this puts none of them before those of other calls."""
+
 
 class Waiting:
     def __init__(self) -> None:
@@ -40,8 +43,7 @@ def _wanted(owners: Sequence[Owner]) -> Iterator[None]:
     now = time.monotonic()
     for owner in owners:
         owner.waiting += 1
-        # A call that waits for many sources favours none of them.
-        if len(owners) <= 3:
+        if len(owners) <= FAVOURED_AT_MOST:
             owner.wanted_at = now
     try:
         yield

@@ -13,6 +13,7 @@ ATTEMPTS = 3
 # The kernel drops events when its queue is full, and the library does not pass that on.
 BURST = 1_000
 MAX_RECENT = 200
+"""How many folders the second watch takes before the two are made one."""
 
 RECURSIVE = sys.platform in ("darwin", "win32")
 """Whether one watch covers a tree. Linux needs one for each folder, so there only those that matter get one."""
@@ -58,7 +59,7 @@ class Watcher:
             self._outdated |= bool(self._followers.pop(follower, None))
 
     def renew(self, follower: Follower) -> None:
-        """Its folders may be other ones under the same names."""
+        """Watch its folders anew, as they may be other ones under the same names."""
         self._uncover(self._followers.get(follower, set()))
 
     def close(self) -> None:
@@ -76,6 +77,7 @@ class Watcher:
         self._recent.stop()
 
     def _rewatch(self) -> None:
+        """Make the watches cover the folders that are followed now."""
         with self._lock:
             self._outdated = False
             unchecked, self._unchecked = self._unchecked, {}
@@ -90,14 +92,14 @@ class Watcher:
                 self._recent = self._recent.replaced(extra)
             self._failures = 0
         except Exception as error:
-            return self._fail(error, unchecked)
+            self._fail(error, unchecked)
+            return
         for follower, folders in unchecked.items():
             if folders:
                 follower.notice(_topmost(folders))
-        return None
 
     def _fail(self, error: Exception, unchecked: dict[Follower, set[str]]) -> None:
-        """A watch also fails for passing reasons, such as a folder that has just gone."""
+        """Try again at the next tick, as a folder may just have gone; after a few tries, poll instead."""
         self._failures += 1
         with self._lock:
             self._outdated = True
@@ -111,7 +113,7 @@ class Watcher:
                 follower.poll()
 
     def _tell(self, paths: set[str], replaced: set[str]) -> None:
-        """A watch dies with its folder, even if another takes the name: so one that was `replaced` needs a new one."""
+        """Pass on the events at `paths`. `replaced` folders are watched anew, as a watch dies with its folder."""
         followers = self._followers.copy()
         for follower, folders in followers.items():
             if len(paths) > BURST:
@@ -124,6 +126,7 @@ class Watcher:
             self._uncover(replaced | below)
 
     def _uncover(self, folders: set[str]) -> None:
+        """Count these as not watched, so that the next tick watches and checks them again."""
         with self._lock:
             self._main.folders = self._main.folders - folders
             self._recent.folders = self._recent.folders - folders
@@ -160,7 +163,7 @@ class _Watch:
         self._stopped = True
 
     def is_set(self) -> bool:
-        """The library asks this, as of an event, whether to stop. So it also shows that the watch is live."""
+        """Whether to stop. watchfiles asks this of its `stop_event`, and first does so once the watch is live."""
         self._live.set()
         return self._stopped
 
@@ -189,8 +192,5 @@ class _Watch:
 
 
 def _topmost(folders: set[str]) -> set[str]:
-    return {
-        folder
-        for folder in folders
-        if folder == os.path.dirname(folder) or os.path.dirname(folder) not in folders
-    }
+    """Those whose parent is not among them. The top of a file system is its own parent."""
+    return {each for each in folders if (parent := os.path.dirname(each)) == each or parent not in folders}

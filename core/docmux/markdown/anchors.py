@@ -10,7 +10,7 @@ from itertools import chain, count
 from docmux.markdown import tags
 from docmux.markdown.block import Block
 from docmux.markdown.section import Section
-from docmux.markdown.slugs import DOCMUX, GITHUB, OTHER_SITES, Site, letters
+from docmux.markdown.slugs import DOCMUX, GITHUB, OTHER_SITES, PYTHON_MARKDOWN, Site, letters
 
 PREAMBLE = "document"
 
@@ -31,6 +31,7 @@ class Anchors:
             for block in section.blocks
             if block.anchors or block.inner
         ]
+        """The blocks that hold ids or headings, each with the number of its section."""
         self._explicit: dict[str, Section] = {}
         for anchor, section in self._explicit_ids():
             anchor = unicodedata.normalize("NFC", anchor)
@@ -50,6 +51,7 @@ class Anchors:
         return _only(self._loose.get(letters(fragment), []))
 
     def _explicit_ids(self) -> Iterator[tuple[str, Section]]:
+        """Each id that the author wrote, and the section that it is meant for."""
         leading: dict[int, set[str]] = {}
         for block, number in self._marked:
             section, *following = self.sections[number : number + 2]
@@ -66,7 +68,8 @@ class Anchors:
                 break
             if block.text:
                 last_line = self._lines[block.end - 1]
-                found.update(tags.ids(last_line) if _ONLY_ANCHORS.fullmatch(last_line) else [])
+                if _ONLY_ANCHORS.fullmatch(last_line):
+                    found.update(tags.ids(last_line))
                 break
             hugs_own_heading = section.level and block.start == section.blocks[0].end
             if not hugs_own_heading or block.end == following.start:
@@ -111,23 +114,23 @@ class Anchors:
             for heading in ([block, *block.inner] if block.level else block.inner)
         ]
 
-    def _on(self, site: Site) -> Iterator[tuple[str, Section]]:
+    def _slugs_on(self, site: Site) -> Iterator[tuple[str, Section]]:
         unnamed = [(heading, section) for heading, section in self._headings if not heading.id]
         # Python-Markdown alone numbers a heading that leaves no slug, or whose slug is an id on the page.
-        reserved = ["", *self._explicit] if site.joiner == "_" else []
+        reserved = ["", *self._explicit] if site is PYTHON_MARKDOWN else []
         names = site.names((heading.rendered for heading, _ in unnamed), reserved)
         for name, (_, section) in zip(names, unnamed, strict=True):
             yield unicodedata.normalize("NFC", name), section
 
     @cached_property
     def _github(self) -> dict[str, Section]:
-        return dict(self._on(GITHUB))
+        return dict(self._slugs_on(GITHUB))
 
     @cached_property
     def _other_sites(self) -> dict[str, list[Section]]:
         found = defaultdict(list)
         for site in OTHER_SITES:
-            for name, section in self._on(site):
+            for name, section in self._slugs_on(site):
                 found[name].append(section)
         for heading, section in self._headings:
             if heading.id:

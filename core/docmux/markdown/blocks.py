@@ -106,7 +106,8 @@ class _Reader:
     def _read(self, block: Block, tag: Any, source: bytes, depth: int) -> None:
         """Consume the events up to the end of the block that `tag` opens.
 
-        Indexing spends a fifth of its time in this loop, so the commonest events are tried first.
+        Indexing spends a fifth of its time in this loop, so the commonest events are tried first. An event is
+        a dict of one key, or for a break or a rule a bare name, in which `in` finds none of the keys.
         """
         opening = tag
         name = tag if type(tag) is str else next(iter(tag))
@@ -115,16 +116,17 @@ class _Reader:
         depth += 1
         pieces: list[str] = []
         placeholders: list[int] = []
+        # Where in `pieces` the latest inner block, and the latest link, start.
         mark = link = 0
-        literal: object = None
-        flagged = False
+        false_link: object = None
+        has_callout = False
         for event, span in self._events:
             if "Text" in event:
                 text = event["Text"]
                 if (text[:1] in CALLOUT_STARTS or "{" in text) and name != "CodeBlock":
                     if self._opens_callout(text, pieces, block):
                         pieces.append(_CALLOUT)
-                        flagged = True
+                        has_callout = True
                     else:
                         text = dialects.without_braces(text, block, follows_markup=bool(pieces))
                 pieces.append(text)
@@ -135,12 +137,12 @@ class _Reader:
                     pass
                 elif name == "Link":
                     block.linked += sum(map(len, pieces[link:]))
-                    if literal:
+                    if false_link:
                         pieces.append("]]")
                 elif name == "TableCell":
                     pieces.append(" | ")
                 elif name == "TableRow" or name == "TableHead":
-                    pieces[-1] = ""
+                    pieces[-1] = ""  # The bar after its last cell.
                 elif name == "Strikethrough":
                     pieces.append("~~")
                 elif name == "HtmlBlock":
@@ -164,8 +166,8 @@ class _Reader:
                 elif name == "Link":
                     link = len(pieces)
                     target = tag["Link"]
-                    literal = "WikiLink" in target["link_type"] and _NO_NOTE.fullmatch(target["dest_url"])
-                    if literal:
+                    false_link = "WikiLink" in target["link_type"] and _NO_NOTE.fullmatch(target["dest_url"])
+                    if false_link:
                         pieces.append("[[")
                 elif name == "Strikethrough":
                     pieces.append("~~")
@@ -200,7 +202,7 @@ class _Reader:
             elif "Html" in event:
                 pieces.append(event["Html"])
         text = "".join(pieces)
-        if flagged:
+        if has_callout:
             text = _CALLOUT_LINE.sub(lambda line: dialects.callout_title(line[1]), text)
         block.text = _unwrap(text) if _WRAP in text else text.strip()
         if block.kind == "heading":

@@ -15,10 +15,9 @@ CALLOUT = re.compile(
 )
 """The marker that opens or closes an admonition or a tab."""
 CALLOUT_STARTS = frozenset("!?=:/[")
-_ADMONITIONS = "admonition attention caution danger deprecated dropdown error hint important note seealso tip"
-PROSE_FENCES = tuple(
-    f"{{{name}}}" for name in [*_ADMONITIONS.split(), "tab-item", "versionadded", "versionchanged", "warning"]
-)
+_PROSE_DIRECTIVES = """admonition attention caution danger deprecated dropdown error hint important note seealso
+    tab-item tip versionadded versionchanged warning"""
+PROSE_FENCES = tuple(f"{{{name}}}" for name in _PROSE_DIRECTIVES.split())
 """MyST's directives that hold Markdown."""
 
 _KIND_AND_TITLE = re.compile(r"(?:\[!|\{)?([\w.-]*)(?:\][+-]?|\})?(?: inline(?: end)?)? *\|? *(.*)", re.S)
@@ -80,7 +79,7 @@ def hide_declaration(block: Block) -> None:
 
 
 def cross_references(data: bytes) -> Callable[[Any], tuple[str, str] | None]:
-    """Has the parser take `[Field][pkg.Field]` for a link, as MkDocs does, though nothing defines it."""
+    """The parser's callback for undefined links. It takes `[Field][pkg.Field]` for a link, as MkDocs does."""
 
     def resolve(link: Any) -> tuple[str, str] | None:
         start = link["span"]["start"]

@@ -37,6 +37,7 @@ class FrontMatter:
 
 
 def _is_text(value: object) -> bool:
+    """A number counts, unless it is so long that `str` might refuse it."""
     return isinstance(value, str) or (isinstance(value, int) and value.bit_length() < 64)
 
 

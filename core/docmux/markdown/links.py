@@ -38,6 +38,7 @@ def _targets(text: str, data: bytes) -> Iterator[tuple[int, int, str]]:
     events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(text, options=OPTIONS)
     images: set[str] = set()
     link: Any = None
+    # Where a link's text ends, as that may hold a `](` of its own.
     text_end = 0
     for event, span in events:
         match event:

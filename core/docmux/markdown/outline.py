@@ -2,8 +2,7 @@
 
 import unicodedata
 from functools import cached_property
-from itertools import accumulate, count
-from operator import add
+from itertools import accumulate
 
 from docmux.markdown.anchors import PREAMBLE, Anchors
 from docmux.markdown.block import Block
@@ -16,12 +15,11 @@ PART_SIZE = 4_000
 
 def line_offsets(lines: list[str]) -> list[int]:
     """Where each line starts in the text that was split into `lines`."""
-    characters, breaks = accumulate(map(len, lines), initial=0), count()
-    return list(map(add, characters, breaks))
+    return list(accumulate([len(line) + 1 for line in lines], initial=0))
 
 
 class Outline:
-    """Line numbers count from 0, and ranges leave out their end."""
+    """A Markdown text, parsed. Line numbers count from 0, and ranges leave out their end."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -77,9 +77,10 @@ class Site:
 DOCMUX = Site(slug)
 GITHUB = Site(_github)
 """Docusaurus and Hugo follow it."""
+PYTHON_MARKDOWN = Site(_python_markdown, "_")
 OTHER_SITES = (
     Site(_mdbook),
-    Site(_python_markdown, "_"),
+    PYTHON_MARKDOWN,
     Site(_vitepress),
     # Sphinx and mkdocstrings use an API entry's name as it is.
     Site(str),

@@ -52,7 +52,7 @@ def visible_text(markup: str, closed: Container[str]) -> str:
     """The text of HTML, captions included."""
 
     def shown(tag: re.Match[str]) -> str:
-        if tag[0][1] == "/":
+        if tag[0].startswith("</"):
             return _SHOWN_AS.get(tag[1].lower(), "")
         if is_placeholder(tag[0], closed):
             return tag[0]
@@ -108,10 +108,8 @@ def split_at_headings(block: Block, lines: list[str], closed: Container[str]) ->
     for number, (heading, found) in enumerate(starters):
         beside = markup[cuts[number] : found.start()]
         heading.anchors += ids(beside)
-        pieces += [
-            heading,
-            *stretch(beside + markup[found.end() : cuts[number + 1]], heading.end, ends[number + 1]),
-        ]
+        after = markup[found.end() : cuts[number + 1]]
+        pieces += [heading, *stretch(beside + after, heading.end, ends[number + 1])]
     return pieces
 
 
@@ -124,12 +122,13 @@ def _headings(markup: str, line: int, closed: Container[str]) -> Iterator[tuple[
         words = html.unescape(_TAG.sub("", found[3].replace("<br", " <br")))
         text = " ".join(words.split() or visible_text(found[3], closed).split())
         heading = Block("html", line, line + found[0].count("\n") + 1, text, int(found[2]), ids(found[0]))
-        heading.rendered, heading.id = text, "".join(ids(found[1])[:1])
+        heading.rendered = text
+        heading.id = next(iter(ids(found[1])), "")
         yield heading, found
 
 
 def _without_hidden(markup: str) -> str:
-    """Comments and scripts go, but their line breaks stay."""
+    """HTML less its comments, scripts and styles, whose line breaks stay."""
     return _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), markup)
 
 

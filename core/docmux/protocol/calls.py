@@ -23,7 +23,7 @@ class CrashError(DocmuxError):
 
 
 class Calls:
-    """Create it in the event loop that will run it."""
+    """The calls under way, and those that wait for a place. Create it in the event loop that will run it."""
 
     def __init__(self) -> None:
         self._places = asyncio.Semaphore(AT_ONCE)
@@ -36,7 +36,8 @@ class Calls:
 
     async def run(self, doing: str, work: Callable[[], T]) -> T:
         """`work`'s result, or a `DocmuxError` that a client may be shown."""
-        given_up, left = threading.Event(), threading.Event()
+        given_up = threading.Event()
+        has_place = True
         loop = asyncio.get_running_loop()
 
         def guarded() -> T:
@@ -50,8 +51,9 @@ class Calls:
                 raise CrashError(explain(error, doing)) from None
 
         def leave_place() -> None:
-            if not left.is_set():
-                left.set()
+            nonlocal has_place
+            if has_place:
+                has_place = False
                 self._places.release()
 
         self._count += 1

@@ -18,7 +18,7 @@ REPEATS_A_MINUTE = 5
 
 
 class Connection(H11Protocol):
-    """uvicorn alone waits for ever for a first request, or for the rest of one."""
+    """A connection that can be dropped when idle. uvicorn's own waits for ever for a request, or the rest of one."""
 
     since = 0.0
     """When the server last had work to do for it."""
@@ -34,8 +34,9 @@ class Connection(H11Protocol):
         super().connection_made(transport)
         self.since = time.monotonic()
         if len(self.connections) > capacity():
-            # If all the others are busy, this is the new one.
-            min(_idle(self.connections), key=lambda each: each.since).drop()
+            # The one that has been idle longest goes. If all the others are busy, that is this one.
+            idle = [each for each in self.connections if isinstance(each, Connection) and each.idle]
+            min(idle, key=lambda each: each.since).drop()
 
     def on_response_complete(self) -> None:
         self.since = time.monotonic()
@@ -62,10 +63,6 @@ def drop_overdue(connections: Iterable[object]) -> None:
             each.drop()
 
 
-def _idle(connections: Iterable[object]) -> list[Connection]:
-    return [each for each in connections if isinstance(each, Connection) and each.idle]
-
-
 @cache
 def capacity() -> int:
     """How many connections leave enough descriptors for the index and the sources."""
@@ -80,7 +77,7 @@ def capacity() -> int:
 
 
 class FewRepeats(logging.Filter):
-    """The libraries log each bad request, which would let anyone fill the disk."""
+    """Limits how often a library's line is logged. They log each bad request, which would let anyone fill the disk."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 import anyio
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import NotificationOptions
 from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
@@ -20,18 +19,20 @@ from docmux.protocol.calls import Calls, CrashError
 from docmux.protocol.notices import Notices, Subscriber
 from docmux.protocol.resources import list_resources, read_resource
 from docmux.protocol.roots import Roots
-from docmux.protocol.server import ServiceServer
+from docmux.protocol.server import Context, ServiceServer
 
 T = TypeVar("T")
-Context = ServerRequestContext[Any]
 
 PROGRESS_SECONDS = 0.5
 RESOURCE_NOT_FOUND = -32002
-"""Since 2026-07-28 that is an invalid parameter like any other."""
+"""The error code in versions of the protocol before 2026-07-28, which makes it an invalid parameter."""
 
 
 class Dispatcher:
-    """Create it in the event loop that will run it. Only a `local` client, on this machine, may choose folders."""
+    """Answers MCP's requests from a service. Create it in the event loop that will run it.
+
+    Only a `local` client, on this machine, may choose the folders to serve.
+    """
 
     def __init__(self, service: Service, local: bool = False) -> None:
         self._service = service
@@ -46,7 +47,7 @@ class Dispatcher:
 
     @property
     def _tools(self) -> dict[str, Tool]:
-        """Read anew each time, as the gateway's tools change with its sources."""
+        """The tools by name, read anew each time, as the gateway's change with its sources."""
         return {tool.name: tool for tool in self._service.tools}
 
     def _schema(self, name: str) -> dict[str, Any] | None:
@@ -97,17 +98,11 @@ class Dispatcher:
 
     async def _list_tools(self, *_: Any) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name,
-                    description=tool.description,
-                    input_schema=tool.schema(),
-                    annotations=hints,
-                )
-                for name, tool in self._tools.items()
-            ]
-        )
+        tools = [
+            types.Tool(name=name, description=tool.description, input_schema=tool.schema(), annotations=hints)
+            for name, tool in self._tools.items()
+        ]
+        return types.ListToolsResult(tools=tools)
 
     async def _call_tool(
         self, context: Context, call: types.CallToolRequestParams
@@ -141,16 +136,15 @@ class Dispatcher:
     ) -> types.ListResourcesResult:
         if self._roots:
             await self._roots.ask(context)
-        found, cursor = await self._answer(
-            lambda: list_resources(self._service, params.cursor if params else None)
-        )
+        cursor = params.cursor if params else None
+        found, next_cursor = await self._answer(lambda: list_resources(self._service, cursor))
         resources = [
             types.Resource(
                 uri=each.uri, name=each.name, description=each.description, mime_type=each.mime_type
             )
             for each in found
         ]
-        return types.ListResourcesResult(resources=resources, next_cursor=cursor)
+        return types.ListResourcesResult(resources=resources, next_cursor=next_cursor)
 
     async def _list_templates(self, *_: Any) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[])
@@ -185,9 +179,8 @@ class Dispatcher:
         if not prompt:
             raise MCPError(types.INVALID_PARAMS, unknown_name("prompt", params.name, prompts))
         if missing := [each.name for each in prompt.arguments if each.required and not values.get(each.name)]:
-            raise MCPError(
-                types.INVALID_PARAMS, f"missing required argument: {', '.join(missing)}; give a value"
-            )
+            problem = f"missing required argument: {', '.join(missing)}; give a value"
+            raise MCPError(types.INVALID_PARAMS, problem)
         content = types.TextContent(type="text", text=await self._answer(lambda: prompt.render(values)))
         return types.GetPromptResult(
             description=prompt.description, messages=[types.PromptMessage(role="user", content=content)]

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from docmux.config.settings import AuthSettings, HttpSettings
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_CURES = {"basic": "a username and password", "apikey": "a key as X-API-Key or Authorization: Bearer"}
 
 
 class Guard:
@@ -51,6 +52,7 @@ class Guard:
         await (self._challenge(Request(scope)) or self._app)(scope, receive, send)
 
     def _challenge(self, request: Request) -> Response | None:
+        """The 401 for a request that lacks the right credentials, or None."""
         if self._type == "none":
             return None
         scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
@@ -62,14 +64,8 @@ class Guard:
         digests = [_digest(each.encode("latin-1")) for each in offered]
         if sum(hmac.compare_digest(each, secret) for each in digests for secret in self._secrets):
             return None
-        cure = (
-            "a username and password"
-            if self._type == "basic"
-            else "a key as X-API-Key or Authorization: Bearer"
-        )
-        return PlainTextResponse(
-            f"Unauthorized: send {cure}", 401, {"WWW-Authenticate": f'{wanted} realm="docmux"'}
-        )
+        headers = {"WWW-Authenticate": f'{wanted} realm="docmux"'}
+        return PlainTextResponse(f"Unauthorized: send {_CURES[self._type]}", 401, headers)
 
 
 def _digest(secret: bytes) -> bytes:

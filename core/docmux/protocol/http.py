@@ -48,7 +48,7 @@ def listen(http: HttpSettings, auth: AuthSettings) -> socket.socket:
 async def serve_http(
     service: Service, listener: socket.socket, http: HttpSettings, auth: AuthSettings, max_request: int
 ) -> None:
-    """Returns after SIGTERM or SIGINT, once the calls under way have been answered."""
+    """Serve until SIGTERM or SIGINT, and then until the calls under way have been answered."""
     dispatcher = Dispatcher(service)
     options: dict[str, Any] = {"stateless": True, "max_request_body_size": max_request}
     streamed = StreamableHTTPSessionManager(dispatcher.server(), **options)
@@ -105,7 +105,7 @@ async def serve_http(
 
 
 class _DrainingServer(uvicorn.Server):
-    """Replies travel on event streams, which by default are all cut at the signal."""
+    """A server that ends its event streams only once no call is under way, as replies travel on them."""
 
     def __init__(self, config: uvicorn.Config, dispatcher: Dispatcher) -> None:
         super().__init__(config)
@@ -119,7 +119,7 @@ class _DrainingServer(uvicorn.Server):
             listener.listen(BACKLOG)
 
     async def on_tick(self, counter: int) -> bool:
-        if counter % 10 == 0:
+        if counter % 10 == 0:  # Once a second.
             drop_overdue(self.server_state.connections)
         return await super().on_tick(counter)
 
@@ -129,6 +129,7 @@ class _DrainingServer(uvicorn.Server):
         ending.cancel()
 
     async def _end_streams(self) -> None:
+        # It stays a little past the last call, whose reply has yet to be sent.
         quiet = 0
         while quiet < 3:
             await asyncio.sleep(0.1)

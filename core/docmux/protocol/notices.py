@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
-from typing import Any
 
 import anyio
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import (
     InMemorySubscriptionBus,
@@ -27,17 +25,17 @@ from docmux.library.library import Change
 from docmux.offers.service import Service, live_library
 from docmux.protocol.calls import Calls
 from docmux.protocol.resources import read_resource
+from docmux.protocol.server import Context
 
-Context = ServerRequestContext[Any]
 Topic = PromptsListChanged | ResourceUpdated
-"""What a scan cannot tell has changed, so it is read again and compared."""
+"""Something that clients follow. A scan cannot tell whether it has changed, so it is read again and compared."""
 
 MAX_SUBSCRIPTIONS = 1_000
 PAUSE_SECONDS = 0.2
 
 
 class Notices:
-    """Create it in the event loop that will run it."""
+    """Publishes the library's changes on `bus`. Create it in the event loop that will run it."""
 
     def __init__(self, service: Service, calls: Calls) -> None:
         self.bus = InMemorySubscriptionBus()
@@ -68,6 +66,7 @@ class Notices:
 
     @asynccontextmanager
     async def following(self, topics: Iterable[Topic]) -> AsyncIterator[None]:
+        """Meanwhile, changes to `topics` are published."""
         added = Counter(set(topics))
         if len(self._followers + added) > MAX_SUBSCRIPTIONS:
             problem = f"the server follows at most {MAX_SUBSCRIPTIONS:,} resources; subscribe to fewer"
@@ -107,7 +106,7 @@ class Notices:
             await asyncio.sleep(PAUSE_SECONDS)
 
     async def _digest(self, topic: Topic) -> int | None:
-        """None for what cannot be read, so that its going and its coming are changes too."""
+        """A hash of its content, or None if it cannot be read: so its going and its coming are changes too."""
         try:
             return hash(await self._calls.run("the subscription", partial(self._read, topic)))
         except DocmuxError:
@@ -139,7 +138,7 @@ class Subscriber:
         return types.EmptyResult()
 
     async def forward(self, session: ServerSession) -> None:
-        """Runs until it is cancelled."""
+        """Send the client the events that concern it, until cancelled."""
         unsent: dict[ServerEvent, None] = {}
         arrived = asyncio.Event()
 
@@ -160,7 +159,7 @@ class Subscriber:
             stop()
 
     async def follow_prompts(self) -> None:
-        """Runs until it is cancelled. It is apart from `forward`, as listing prompts may wait for a scan."""
+        """Follow the prompts, until cancelled. It is apart from `forward`, as listing them may wait for a scan."""
         with suppress(MCPError):
             async with self._notices.following([PromptsListChanged()]):
                 await anyio.sleep_forever()

@@ -19,15 +19,12 @@ def list_resources(service: Service, cursor: str | None) -> tuple[list[Resource]
     """One page, and the cursor of the next."""
     if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
         raise DocmuxError("unknown cursor; list again without one")
-    size = GATEWAY_PAGE if service.library.gateway else STAND_IN_PAGE
+    library = live_library(service)
     start = int(cursor or 0)
-    found: list[Resource | tuple[Tracker, str]] = list(
-        islice(chain(service.resources(), _documents(live_library(service))), start, start + size + 1)
-    )
-    page = [
-        each if isinstance(each, Resource) else _resource(live_library(service), *each)
-        for each in found[:size]
-    ]
+    size = GATEWAY_PAGE if library.gateway else STAND_IN_PAGE
+    listed: Iterator[Resource | tuple[Tracker, str]] = chain(service.resources(), _documents(library))
+    found = list(islice(listed, start, start + size + 1))
+    page = [each if isinstance(each, Resource) else _resource(library, *each) for each in found[:size]]
     return page, str(start + size) if len(found) > size else None
 
 
@@ -44,9 +41,9 @@ def _documents(library: LiveLibrary) -> Iterator[tuple[Tracker, str]]:
     for tracker in library.trackers:
         if inventory := tracker.mount.scanned:
             notes = tracker.snapshot.notes if tracker.snapshot else {}
-            yield from (
-                (tracker, path) for path in inventory.listing.stamps if not notes.get(path, NO_NOTES).empty
-            )
+            for path in inventory.listing.stamps:
+                if not notes.get(path, NO_NOTES).empty:
+                    yield tracker, path
 
 
 def _resource(library: LiveLibrary, tracker: Tracker, path: str) -> Resource:

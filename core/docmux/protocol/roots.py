@@ -4,20 +4,17 @@ import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import anyio
 import mcp_types as types
-from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from docmux.config.sources import is_disk_or_home
 from docmux.errors import DocmuxError, log
 from docmux.protocol.calls import Calls
-
-Context = ServerRequestContext[Any]
+from docmux.protocol.server import Context
 
 ANSWER_SECONDS = 5
 
@@ -48,7 +45,10 @@ class Roots:
     async def question(
         self, context: Context, answers: types.InputResponses | None
     ) -> types.InputRequiredResult | None:
-        """Since 2026-07-28 a server cannot ask. It replies with a question, and the client calls again."""
+        """Learn the roots before a call, or give the question to reply with in place of its result.
+
+        From protocol version 2026-07-28 a server cannot send requests. The client calls again with its `answers`.
+        """
         if context.session.can_send_request:
             await self.ask(context)
         elif isinstance(answer := (answers or {}).get("roots"), types.ListRootsResult):

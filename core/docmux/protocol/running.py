@@ -44,8 +44,7 @@ def serve(
             # Nothing is lost by dying at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         resume_collecting()
-        library = live_library(service)
-        library.start()
+        live_library(service).start()
         try:
             anyio.run(run)
         except* BrokenPipeError:
@@ -54,7 +53,7 @@ def serve(
 
 
 def resume_collecting() -> None:
-    """End start-up. What is loaded by now lives for ever, and most of what follows holds no cycles."""
+    """Turn garbage collection on again, to run rarely: what start-up loaded lives for ever, and cycles are few."""
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()

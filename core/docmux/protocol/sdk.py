@@ -14,7 +14,7 @@ from typing import Any
 
 
 def defer_packages() -> None:
-    """From now on their modules import alone. A package's own code runs once a name is asked of it, as a plugin may."""
+    """Let the SDK's modules be imported without running the `__init__` of its two top packages."""
     for name in ("mcp", "mcp.server"):
         if name not in sys.modules and (spec := find_spec(name)):
             sys.modules[name] = package = _deferred(spec)
@@ -24,7 +24,7 @@ def defer_packages() -> None:
 
 
 def defer_validators() -> None:
-    """Have pydantic build each when it is first used. An SDK that is laid out otherwise just starts more slowly."""
+    """Have pydantic build each validator at its first use. An SDK that is laid out otherwise just starts slower."""
     with suppress(ImportError):
         from mcp_types._wire_base import WireModel
 
@@ -32,6 +32,7 @@ def defer_validators() -> None:
 
 
 def _deferred(spec: ModuleSpec) -> ModuleType:
+    """An empty package, which runs its `__init__` when a name is first asked of it, as a plugin may do."""
     package = module_from_spec(spec)
 
     def finish(name: str) -> Any:

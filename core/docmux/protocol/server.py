@@ -3,9 +3,12 @@
 from typing import Any
 
 import mcp_types as types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from docmux.offers.service import Service
+
+Context = ServerRequestContext[Any]
 
 
 class ServiceServer(Server[Any]):
@@ -22,13 +25,14 @@ class ServiceServer(Server[Any]):
 
     @instructions.setter
     def instructions(self, _: str | None) -> None:
-        """The SDK sets them once, at the start."""
+        """Ignore the value that the SDK sets at the start."""
 
     def get_capabilities(self, *args: Any, **options: Any) -> types.ServerCapabilities:
-        """The SDK would promise news of lists that cannot change."""
+        """The SDK's capabilities, less its promise of news about lists that cannot change."""
         offered = super().get_capabilities(*args, **options)
         if offered.tools and not self._service.library.gateway:
             offered.tools.list_changed = False
+        # `tuple` is the default of a service that has no prompts.
         if offered.prompts and self._service.prompts is tuple:
             offered.prompts.list_changed = False
         return offered

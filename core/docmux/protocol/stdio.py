@@ -14,6 +14,7 @@ from mcp.shared.message import SessionMessage
 from docmux.offers.service import Service
 from docmux.protocol.dispatcher import Dispatcher
 
+# For finding the id of a request that is too large to parse.
 _ID = rb'"id"\s*:\s*(-?\d{1,18}|"[\w.:-]*")'
 _OTHER = rb'\s*"(?:jsonrpc|method)"\s*:\s*"[^"]*"\s*'
 _ID_FIRST = re.compile(rb"\s*\{(?:%s,)*\s*%s" % (_OTHER, _ID))
@@ -21,7 +22,8 @@ _ID_LAST = re.compile(rb"%s\s*(?:,%s)*\}\s*$" % (_ID, _OTHER))
 
 
 async def serve_stdio(service: Service, stdout: int, max_request: int) -> None:
-    """Returns when the input closes."""
+    """Serve until the input closes."""
+    # A plugin or a child process that reads standard input must not get the client's messages.
     stdin = os.fdopen(os.dup(0), "rb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
@@ -68,4 +70,5 @@ def _skip(stdin: BinaryIO, start: bytes) -> Any:
     while not tail.endswith(b"\n") and (more := stdin.readline(2**16)):
         tail = (tail + more)[-500:]
     found = _ID_FIRST.match(start[:500]) or _ID_LAST.search(tail)
+    # JSON refuses a number with leading zeros.
     return json.loads(re.sub(rb"^(-?)0+(?=\d)", rb"\1", found[1])) if found else None

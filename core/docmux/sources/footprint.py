@@ -24,7 +24,10 @@ class _Folder:
 
 
 class Footprint:
-    """Paths are real and absolute. One thread at a time may walk or absorb; any may do the rest."""
+    """The folders that a root has walked and the files that it has stamped, by their real, absolute paths.
+
+    One thread at a time may walk or absorb; any may do the rest.
+    """
 
     def __init__(self) -> None:
         self._walked: dict[str, dict[Globs, _Folder]] = {}
@@ -33,13 +36,11 @@ class Footprint:
         self._stamped: set[str] = set()
         self._stamped_folders: set[str] = set()
         self._listed: set[str] = set()
+        """The folders in which every entry matters."""
 
     def folders(self) -> set[str]:
         """The folders to watch."""
         return self._stamped_folders.union(self._walked)
-
-    def holds(self, folder: str) -> bool:
-        return folder in self._walked or folder in self._stamped_folders
 
     def note(self, place: str, top: str) -> None:
         """Remember that `place` was stamped. The folders on the way to it from `top` matter too."""
@@ -58,13 +59,14 @@ class Footprint:
         self._stamped_folders.add(folder)
 
     def walk(self, top: str, globs: Globs) -> Listing:
-        if globs not in self._wholes:
+        whole = self._wholes.get(globs)
+        if whole is None:
             whole = Listing()
             for folder in self._descend(top, "", Ignores(), globs):
                 whole.stamps.update(folder.listing.stamps)
                 whole.problems.extend(folder.listing.problems)
             self._wholes[globs] = whole
-        return Listing(self._wholes[globs].stamps.copy(), self._wholes[globs].problems.copy())
+        return Listing(whole.stamps.copy(), whole.problems.copy())
 
     def absorb(self, paths: Collection[str]) -> bool:
         """Take in file events, and say whether they change what a scan would find."""
@@ -106,6 +108,7 @@ class Footprint:
         return False
 
     def _descend(self, top: str, prefix: str, ignores: Ignores, globs: Globs) -> Iterator[_Folder]:
+        """A folder and all under it. Only those that are new or outdated are listed."""
         pending = [(top, prefix, ignores)]
         while pending:
             place, prefix, ignores = pending.pop()
@@ -132,6 +135,7 @@ class Footprint:
         return held
 
     def _has_documents(self, place: str, parent: _Folder, globs: Globs) -> bool:
+        """Whether a walk would now list or report anything at `place`."""
         path = parent.prefix + os.path.basename(place)
         is_folder = os.path.isdir(place)
         if not (os.path.lexists(place) and _wanted(path, is_folder, globs, parent.ignores)):
@@ -146,10 +150,9 @@ class Footprint:
 
 
 def _lists(folder: _Folder, name: str) -> bool:
-    path = folder.prefix + name
-    return path in folder.listing.stamps or any(
-        each.startswith(f"{path}:") for each in folder.listing.problems
-    )
+    """Whether a folder's listing has an entry, as a document or as a problem."""
+    path, listing = folder.prefix + name, folder.listing
+    return path in listing.stamps or any(each.startswith(f"{path}:") for each in listing.problems)
 
 
 def _wanted(path: str, is_folder: bool, globs: Globs, ignores: Ignores) -> bool:
@@ -163,9 +166,8 @@ def _list_folder(place: str, prefix: str, ignores: Ignores, globs: Globs) -> _Fo
         with os.scandir(place) as found:
             entries = {entry.name: entry for entry in found}
     except OSError as error:
-        return _Folder(
-            prefix, ignores, Listing(problems=[f"{prefix or '.'}: cannot be listed ({error.strerror})"])
-        )
+        problem = f"{prefix or '.'}: cannot be listed ({error.strerror})"
+        return _Folder(prefix, ignores, Listing(problems=[problem]))
     if globs.gitignore and GITIGNORE in entries:
         ignores = ignores.plus(entries[GITIGNORE], prefix)
     folder = _Folder(prefix, ignores)
@@ -193,5 +195,5 @@ def _list_folder(place: str, prefix: str, ignores: Ignores, globs: Globs) -> _Fo
 
 
 def _is_junction(entry: os.DirEntry[str]) -> bool:
-    """Windows has a second kind of link to a folder."""
+    """Whether it is Windows' second kind of link to a folder, whose tag is `IO_REPARSE_TAG_MOUNT_POINT`."""
     return os.name == "nt" and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003

@@ -77,7 +77,7 @@ class Globs:
 
 @lru_cache(maxsize=256)
 def _matchers(include: tuple[str, ...], exclude: tuple[str, ...]) -> list[Callable[[str], object]]:
-    """For files to take, files to leave, folders to enter and folders to avoid."""
+    """Four tests of a path: for files to take, files to leave, folders to enter and folders to avoid."""
     included, excluded = _expand(include), _expand(exclude)
     # A plain name may be a folder's.
     excluded += [f"{each}/**" for each in excluded if "*" not in posixpath.basename(each)]
@@ -87,7 +87,7 @@ def _matchers(include: tuple[str, ...], exclude: tuple[str, ...]) -> list[Callab
 
 
 def _compile(patterns: list[str]) -> Callable[[str], object]:
-    """One regular expression is several times as fast as the library's matcher, which a large tree feels."""
+    """A test for any of `patterns`. One regular expression is several times as fast as the library's matcher."""
     if not patterns:
         return lambda path: False
     # The commonest pattern of all is quicker still without one.

@@ -19,6 +19,7 @@ class Ignores:
     """Each file's folder and patterns, the innermost first, as that one wins."""
 
     def plus(self, file: os.DirEntry[str], prefix: str) -> "Ignores":
+        """These rules and those of `file`, the `.gitignore` of the folder `prefix`."""
         from pathspec import GitIgnoreSpec
 
         # Git does not follow a `.gitignore` that is a link either.
@@ -38,7 +39,7 @@ class Ignores:
 
 
 def _is_valid(line: str) -> bool:
-    """Git passes over a pattern that it cannot read, where the library would refuse the whole file."""
+    """Whether a pattern can be read. Git passes over a bad one, where the library would refuse the whole file."""
     from pathspec import GitIgnoreSpec
 
     try:

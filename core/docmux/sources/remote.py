@@ -86,5 +86,5 @@ def without_credentials(text: str) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """With no user, password or query in any address, since a query may hold a token."""
+    """`text` with no user, password or query in any address, since a query may hold a token."""
     return _QUERY.sub(r"\1", without_credentials(text))

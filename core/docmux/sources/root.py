@@ -56,7 +56,7 @@ class Root:
         return text.replace("\0", "")
 
     def stamp(self, path: str) -> str:
-        """Changes when the file is edited, appears or goes; empty while it is out of reach."""
+        """A text that changes when the file is edited, appears or goes; empty while it is out of reach."""
         try:
             real = self._resolve(path)
         except DocmuxError:
@@ -82,7 +82,7 @@ class Root:
 
         Folders in which nothing has happened are not read again.
         """
-        real = self.real
+        real = self.real  # This may replace the footprint, so it comes first.
         return self._footprint.walk(real, globs)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -110,9 +110,8 @@ class Root:
 
     def _holder(self, real: str) -> str | None:
         """Which of its folders holds a real path."""
-        return next(
-            (top for top in self._real if os.path.join(real, "").startswith(os.path.join(top, ""))), None
-        )
+        place = os.path.join(real, "")
+        return next((top for top in self._real if place.startswith(os.path.join(top, ""))), None)
 
     def _regular_file(self, path: str) -> str:
         real = self._resolve(path)
@@ -126,7 +125,7 @@ class Root:
 
 
 def footprint_of(root: Root) -> Footprint:
-    """For the core alone, as is `forget`."""
+    """What a root has looked at. This and `forget` are not methods, to keep them out of the plugins' API."""
     return root._footprint
 
 
@@ -136,7 +135,7 @@ def forget(root: Root) -> None:
 
 
 def identity_of(path: Path) -> tuple[int, int] | None:
-    """Changes when a folder goes, comes, or is swapped for another, as by pointing a link."""
+    """A folder's device and inode, which change when it is swapped for another, as by pointing a link."""
     try:
         status = os.stat(path)
     except OSError:

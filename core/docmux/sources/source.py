@@ -60,7 +60,7 @@ class SourceSettings(Model):
 
     @classmethod
     def own_keys(cls) -> set[str]:
-        """Those that a subclass declares. They mean what it says, even where the core has one of the same name."""
+        """The keys that a subclass declares. They mean what it says, even where the core has one of the same name."""
         subclasses = cls.__mro__[: cls.__mro__.index(SourceSettings)]
         return {
             key for each in subclasses for key in inspect.get_annotations(each) if key in cls.model_fields

@@ -16,6 +16,7 @@ def stamp_from(status: os.stat_result) -> str:
     changed = max(status.st_mtime_ns, status.st_ctime_ns)
     stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
     # A file changed within the file system's current clock tick can change again and keep its times.
+    # The tick is taken to be 10 ms, or 2 s where times are round, as on FAT.
     tick = 10**7 if changed % 10**7 else 2 * 10**9
     now = time.time_ns()
     return f"{stamp}:{now}" if abs(now - changed) < tick else stamp

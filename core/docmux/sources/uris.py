@@ -83,19 +83,15 @@ class Addresses:
         target = "index" if target == "." else target
         page = _nfc(_stem(target)).strip("/").removesuffix(".html")
         folder = posixpath.dirname(page) if posixpath.basename(page) == "index" else page
-        for form in (
-            target,
-            _nfc(target),
-            page,
-            *(posixpath.join(folder, top) for top in ("index", "README")),
-        ):
+        folder_pages = [posixpath.join(folder, name) for name in ("index", "README")]
+        for form in (target, _nfc(target), page, *folder_pages):
             if form in self.paths:
                 return self.paths[form]
         route = _route(_PAGE_ENDING.sub("", target))
         return _only(path for known, path in self._routes.get(route[-1:], []) if known == route)
 
     def _on_a_site(self, link: str) -> str | None:
-        """A site may be built from a folder of the source, or be served under a prefix such as `/docs/`."""
+        """The path for a link of a site that is built from a folder of the source, or served under a prefix."""
         route = _route(_PAGE_ENDING.sub("", link))
         if not route or ".." in route or not ("/" in link or link.endswith(".html")):
             return None
@@ -130,10 +126,11 @@ _nfc = partial(unicodedata.normalize, "NFC")
 
 
 def _stem(path: str) -> str:
+    """A path less its Markdown extension."""
     stem, _, extension = path.rpartition(".")
     if extension != "md" and not is_markdown(path):
         return path
-    # URL parsers remove the segments `.` and `..`.
+    # URL parsers remove the segments `.` and `..`. `isalnum` only spares most paths the slower test.
     return stem if stem[-1:].isalnum() or stem.rpartition("/")[2] not in ("", ".", "..") else path
 
 
