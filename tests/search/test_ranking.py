@@ -94,7 +94,7 @@ CASES = {
         {"proxy support": "z"},
     ),
     "proximity": (
-        {"a": "A dead end, and a letter queue.", "b": "An end, and a dead letter queue."},
+        {"a": "One dead end, and one letter queue.", "b": "An end, and a dead letter queue."},
         {"dead letter": "b"},
     ),
     "cjk": ({"a": "借用規則はRustの中心です", "b": "请先获取锁再写入", "c": "설정을 저장합니다"}, {}),
@@ -309,7 +309,7 @@ def test_a_word_that_is_everywhere_still_counts_and_still_fills_the_list(project
 
 
 def test_words_in_a_row_count_in_sources_of_each_language(project):
-    files = {"a.md": "A dead end, and a letter queue.", "b.md": "An end, and a dead letter queue."}
+    files = {"a.md": "One dead end, and one letter queue.", "b.md": "An end, and a dead letter queue."}
     sources = [
         {"name": code, "path": str(project.write(files, code)), "language": code} for code in ("en", "de")
     ]

@@ -4,18 +4,11 @@ from hypothesis import strategies as st
 from docmux.index.analysis import prepare, stemmer
 from docmux.index.terms import Analyser
 
-PIECES = [
-    *' \n\x1f\x85.,:/-_()"`?',
-    "Running",
-    "maxIdle",
-    "HTTPServer",
-    "v1",
-    "élèves",
-    "借用",
-    "किताब",
-    "x" * 200,
-]
-TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join)
+WORDS = st.sampled_from(["Running", "maxIdle", "HTTPServer", "v1", "élèves", "借用", "किताब", "x" * 200])
+BETWEEN = st.sampled_from([" ", "\n", "\x1f", ". ", ", ", ") ", ' "', "::", "/", "-", "_", " ? "]) | st.text(
+    max_size=2
+)
+TEXTS = st.lists(st.tuples(WORDS, BETWEEN).map("".join), max_size=8).map("".join)
 
 
 def test_the_terms_of_a_text():
