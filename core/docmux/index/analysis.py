@@ -13,6 +13,7 @@ STEMMERS = {
     "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish", "ta": "tamil",
     "tr": "turkish",
 }  # fmt: skip
+_SPLIT_BY_CHARACTER = ("zh", "ja", "ko", "th", "chinese", "japanese", "korean", "thai")
 
 HIRAGANA, KATAKANA = "ぁ-ゖ", "ァ-ヺー"
 _SYLLABLES = "々㐀-䶿一-鿿\U00020000-\U0003134f가-힣"
@@ -41,18 +42,8 @@ def language_code(language: str) -> str:
 
 
 def language_problem(language: str) -> str:
-    """What to tell a user whose `language` changes nothing. Scripts that are split by character need no stemmer."""
-    if language_code(language) in (
-        *STEMMERS,
-        "zh",
-        "ja",
-        "ko",
-        "th",
-        "chinese",
-        "japanese",
-        "korean",
-        "thai",
-    ):
+    """What to tell a user whose `language` changes nothing."""
+    if language_code(language) in STEMMERS or language_code(language) in _SPLIT_BY_CHARACTER:
         return ""
     known = ", ".join(STEMMERS)
     return (

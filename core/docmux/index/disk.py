@@ -4,8 +4,8 @@ import os
 import shutil
 import time
 import zlib
-from collections.abc import Iterable
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
@@ -13,9 +13,8 @@ from filelock import BaseFileLock, FileLock
 from tantivy import Searcher
 
 from docmux.cache import entry_folder, private_folder, prune, read_checked, write_checked
-from docmux.index import bundles
 from docmux.index.building import Batch, Built, build
-from docmux.index.packs import Notes, Pack, new_number
+from docmux.index.packs import Notes, Pack
 from docmux.index.segments import (
     KEY_DIGITS,
     Joiner,
@@ -24,7 +23,7 @@ from docmux.index.segments import (
     is_intact,
     pack_name,
 )
-from docmux.index.stores import Packs, Store
+from docmux.index.stores import SHARED_KEY, Packs, Store
 from docmux.jobs.spares import Spares
 
 ORPHAN_SECONDS = 3600
@@ -78,38 +77,10 @@ class DiskStore(Store):
     def open(self, packs: Packs) -> list[Searcher]:
         return self._joiner.open({pack_name(key, pack.number): pack.counts for pack, key in packs.items()})
 
-    def holders(self, packs: Packs) -> Packs:
-        if len(packs) < bundles.MIN_PACKS:
-            return packs
-        names = {pack: pack_name(key, pack.number) for pack, key in packs.items()}
-        chosen, left = bundles.covering(self.packs(bundles.KEY), names.values())
-        return dict.fromkeys(chosen, bundles.KEY) | {
-            pack: packs[pack] for pack in names if names[pack] in left
-        }
-
-    def bundle(self, packs: Packs) -> bool:
-        """Bundle those that are small and in no bundle yet, and say whether there were enough."""
-        loose = {
-            pack_name(key, pack.number): pack
-            for pack, key in self.holders(packs).items()
-            if key != bundles.KEY
-        }
-        groups = list(bundles.groups(loose))
-        for group in groups:
-            # Only what is sound may be copied, as the copy gets checksums of its own.
-            if self.damaged({pack: packs[pack] for pack in group.values()}):
-                continue
-            documents, sections = map(sum, zip(*(each.counts for each in group.values()), strict=True))
-            bundle = Pack(new_number(), time.time(), list(group), [], {}, 0, (documents, sections))
-            with closing(Scratch(self.folder)) as scratch:
-                scratch.merge(
-                    {name: each.counts for name, each in group.items()}, pack_name(bundles.KEY, bundle.number)
-                )
-            self.add(bundles.KEY, Built(bundle, {}, []))
-        for bundle in self.packs(bundles.KEY) if groups else ():
-            if not all(os.path.exists(self.folder / f"{name}0.idx") for name in bundle.paths):
-                self.remove({bundle: bundles.KEY})
-        return bool(groups)
+    def keep_only(self, keys: Collection[str]) -> None:
+        """The others' packs stay on disk, for other processes."""
+        for key in self._known.copy().keys() - {*keys, SHARED_KEY}:
+            self._known.pop(key, None)
 
     def lock(self, key: str) -> BaseFileLock:
         private_folder(self.folder.parent)

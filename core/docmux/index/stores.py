@@ -18,6 +18,8 @@ from docmux.index.segments import (
 )
 
 MEMORY_HEAP_BYTES = 50_000_000
+SHARED_KEY = "b" * 32
+"""For bundles, which belong to no one source."""
 
 Packs = Mapping[Pack, str]
 """Each with the key of its source."""
@@ -46,19 +48,17 @@ class Store(ABC):
         """Make a pack in this process."""
         return build(batch, None)
 
-    def holders(self, packs: Packs) -> Packs:
-        """The fewest packs that hold the same rows as these."""
-        return packs
-
-    def keep_only(self, keys: Collection[str]) -> None:  # noqa: B027
-        """No other source is open in this process. A store that others share keeps theirs."""
+    @abstractmethod
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Free the memory that is held for any other source."""
 
     def lock(self, key: str) -> BaseFileLock | None:
         """Held while indexing a source, only to spare other processes the same work."""
         return None
 
+    @abstractmethod
     def damaged(self, packs: Packs, thorough: bool = False) -> Packs:
-        return {}
+        """Those of them that are gone, or cannot be trusted."""
 
 
 class MemoryStore(Store):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 from tantivy import DocAddress, Occur, Query, Schema, Searcher
 
+from docmux.index.bundles import fewest
 from docmux.index.packs import Pack, pack_number, place_in_pack
 from docmux.index.records import About, Passage, Record, Traits
 from docmux.index.schema import schemas
@@ -121,7 +122,7 @@ class View:
         self._store = store
         # Where two sources are the same files, they share packs, and the first is credited.
         self._owners = {pack.number: (each, pack) for each in reversed(self.snapshots) for pack in each.packs}
-        self._packs = store.holders({pack: each.order.key for each, pack in reversed(self._owners.values())})
+        self._packs = fewest(store, {pack: each.order.key for each, pack in reversed(self._owners.values())})
         self._check_at = 0.0
         self._passage = lru_cache(maxsize=64)(lambda *row: _read_passage(sections, DocAddress(*row)))
         self.check()

@@ -13,6 +13,7 @@ from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
 from docmux.formats.formats import Formats
+from docmux.index.bundles import make_bundles
 from docmux.index.snapshot import Snapshot
 from docmux.index.storage import Storage
 from docmux.index.view import Part, View
@@ -136,7 +137,7 @@ class LiveLibrary(Library):
             snapshots = [snapshot for each in self.started() if each.built and (snapshot := each.snapshot)]
             # The packs may be replaced meanwhile, or the disk be full. Searches do without.
             with suppress(OSError, ValueError):
-                if disk.bundle({pack: each.order.key for each in snapshots for pack in each.packs}):
+                if make_bundles(disk, {pack: each.order.key for each in snapshots for pack in each.packs}):
                     self.view.cache_clear()
 
     def later(self, work: Callable[[], None], delay: float = 0) -> None:

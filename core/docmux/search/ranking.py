@@ -1,6 +1,7 @@
 """Scoring sections by their own text and their document's.
 
-Single words shortlist the documents; phrases, which cost more, then score only those.
+The documents with the best sections by single words are shortlisted. Only those are then scored in full, with
+their own text and with phrases, which cost more.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
