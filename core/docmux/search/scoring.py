@@ -1,10 +1,9 @@
 """A query as Tantivy's queries. They are built from terms, since its own parser fails on technical text."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import chain
 from typing import NamedTuple
 
 import tantivy
@@ -26,8 +25,7 @@ EVERYWHERE_SHARE = 0.2
 EVERYWHERE_ROWS = 10_000
 
 Fields = dict[str, float]
-Kind = tuple[str, Weights]
-"""The language and weights of sources that are searched alike."""
+"""The weight of each."""
 
 
 class Clauses(NamedTuple):
@@ -40,6 +38,8 @@ class Clauses(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """The Tantivy queries that find and score one wording."""
+
     documents: tantivy.Query
     sections: list[Clauses]
     required: list[tantivy.Query]
@@ -69,133 +69,44 @@ class Scorer:
     """Makes the plans of one search."""
 
     def __init__(self, view: View) -> None:
-        self._view = view
-        self._kinds: dict[Kind, list[int]] = {}
-        """The packs of each."""
+        self._sections = view.sections
+        alike: dict[tuple[str, Weights], list[int]] = {}
         for snapshot in view.snapshots:
-            packs = self._kinds.setdefault((snapshot.order.language, snapshot.order.weights), [])
+            packs = alike.setdefault((snapshot.order.language, snapshot.order.weights), [])
             packs += [pack.number for pack in snapshot.packs]
+        self._kinds = [_Kind(view, *kind, packs if len(alike) > 1 else None) for kind, packs in alike.items()]
 
     def rarity(self, word: str) -> float:
-        table = self._view.sections
-        return _idf(table, self._commonness(word)) if self._kinds else 1
-
-    def _is_everywhere(self, word: str) -> bool:
-        """Whether so many sections have a word that it takes long to look for, and singles none out."""
-        table = self._view.sections
-        return self._commonness(word) > max(EVERYWHERE_SHARE * table.size, EVERYWHERE_ROWS)
-
-    def _commonness(self, word: str) -> int:
-        """How many sections have a word."""
-        return max(
-            (self._view.sections.count("text", stem(word, code)) for code, _ in self._kinds), default=0
-        )
+        return _idf(self._sections, self._count(word))
 
     def plan(self, query: Query) -> Plan:
-        documents, sections = self._view.documents, self._view.sections
         if query.everything:
             every = tantivy.Query.all_query()
             return Plan(every, [Clauses(every, [])], [], None)
-
-        def in_documents(language: str, weights: Weights) -> Iterator[tantivy.Query]:
-            fields = _text_fields(weights) | {
-                "title": DOCUMENT_TITLE * weights.title,
-                "path": DOCUMENT_PATH * weights.path,
-                "keywords": DOCUMENT_KEYWORDS * weights.keywords,
-            }
-            return self._terms(documents, query, fields, language, weights)
-
-        telling = {word: weight for word, weight in query.words.items() if not self._is_everywhere(word)}
-
-        def require(phrase: Phrase) -> tantivy.Query:
-            return any_of(
-                self._of_kind(sections, kind, self._clause(sections, "text", phrase, kind[0], 1))
-                for kind in self._kinds
-            )
-
+        kinds = self._kinds
         return Plan(
-            any_of(self._of_kind(documents, kind, in_documents(*kind)) for kind in self._kinds),
-            [
-                Clauses(
-                    self._words(query, kind),
-                    list(self._phrases(query.phrases, *kind)),
-                )
-                for kind in self._kinds
-            ],
-            list(map(require, query.required)),
-            self._definitions(query.wanted),
-            any_of(self._words(replace(query, words=telling), kind) for kind in self._kinds)
-            if 0 < len(telling) < len(query.words)
-            else None,
+            documents=any_of(kind.documents(query) for kind in kinds),
+            sections=[Clauses(kind.sections(query), kind.phrases(query.phrases)) for kind in kinds],
+            required=[any_of(kind.having(phrase) for kind in kinds) for phrase in query.required],
+            definitions=self._definitions(query.wanted),
+            quick=self._quick(query),
         )
 
-    def _words(self, query: Query, kind: Kind) -> tantivy.Query:
-        """What finds sections: the query's words and names, and the other ways to spell them."""
-        table = self._view.sections
-        split = {phrase: weight for phrase, (weight, _) in query.variants.items() if len(phrase.words) > 1}
-        terms = self._terms(table, query, _section_fields(kind[1]), *kind)
-        return self._of_kind(table, kind, chain(terms, self._phrases(split, *kind)))
+    def _count(self, word: str) -> int:
+        """How many sections have a word."""
+        terms = (stem(word, kind.language) for kind in self._kinds)
+        return max((self._sections.count("text", term) for term in terms), default=0)
 
-    def _of_kind(self, table: Table, kind: Kind, clauses: Iterator[tantivy.Query]) -> tantivy.Query:
-        """Any of the clauses, in the sources of one kind."""
-        if len(self._kinds) == 1:
-            return any_of(clauses)
-        return all_of(any_of(clauses), table.one_of("pack", self._kinds[kind]))
-
-    def _terms(
-        self, table: Table, query: Query, fields: Fields, language: str, weights: Weights
-    ) -> Iterator[tantivy.Query]:
-        words = {
-            phrase.words[0]: weight
-            for phrase, (weight, _) in query.variants.items()
-            if len(phrase.words) == 1
-        }
-        terms: dict[str, float] = {}
-        for word, weight in (words | query.words).items():
-            for term in stems(word, language):
-                terms[term] = max(weight, terms.get(term, 0))
-        for term, weight in terms.items():
-            if table.count("text", term):
-                for field, boost in fields.items():
-                    yield from self._weighed(table, field, [term], 0, weight * boost)
-        for name, weight in query.names.items():
-            if table.count("names", name):
-                yield tantivy.Query.boost_query(table.term("names", name), weight * (weights.content or 1))
-
-    def _phrases(
-        self, phrases: dict[Phrase, float], language: str, weights: Weights
-    ) -> Iterator[tantivy.Query]:
-        fields = _section_fields(weights)
-        for phrase, weight in phrases.items():
-            for field in ("text", "heading"):
-                yield from self._clause(self._view.sections, field, phrase, language, weight * fields[field])
-
-    def _clause(
-        self, table: Table, field: str, phrase: Phrase, language: str, weight: float
-    ) -> Iterator[tantivy.Query]:
-        return self._weighed(
-            table, field, [stem(word, language) for word in phrase.words], phrase.slop, weight
-        )
-
-    def _weighed(
-        self, table: Table, field: str, terms: list[str], slop: int, weight: float
-    ) -> Iterator[tantivy.Query]:
-        """The clause, or nothing where it cannot match."""
-        if not weight:
-            return
-        own = overall = 0.0
-        for term in terms:
-            if not (count := table.count(field, term)):
-                return
-            own += _idf(table, count)
-            overall += _idf(table, table.count("text", term))
-        # A word that is all over the text may still single out a title, so both rarities count.
-        yield tantivy.Query.boost_query(
-            table.phrase(field, terms, slop), weight * (own + overall) / (2 * own)
-        )
+    def _quick(self, query: Query) -> tantivy.Query | None:
+        """Tantivy scores every row that has a word, and one that is everywhere singles none out."""
+        limit = max(EVERYWHERE_SHARE * self._sections.size, EVERYWHERE_ROWS)
+        telling = {word: weight for word, weight in query.words.items() if self._count(word) <= limit}
+        if len(telling) in (0, len(query.words)):
+            return None
+        return any_of(kind.sections(replace(query, words=telling)) for kind in self._kinds)
 
     def _definitions(self, names: Sequence[str]) -> tantivy.Query | None:
-        table = self._view.sections
+        table = self._sections
         clauses = []
         for name in names:
             ways = [
@@ -205,20 +116,98 @@ class Scorer:
                 for term, worth in zip(terms_for(mark, name), worths, strict=True)
                 if (count := table.count("defines", term))
             ]
-            clauses += [tantivy.Query.disjunction_max_query(ways)] if ways else []
+            if ways:
+                clauses.append(tantivy.Query.disjunction_max_query(ways))
         return any_of(clauses) if clauses else None
+
+
+class _Kind:
+    """The sources that share a language and weights, and so are searched by the same clauses."""
+
+    def __init__(self, view: View, language: str, weights: Weights, packs: list[int] | None) -> None:
+        """`packs` is None if they are all the view's sources."""
+        self.language = language
+        self._view, self._packs = view, packs
+        # With the content left out, `text` still holds the titles and paths.
+        self._content = weights.content or 1
+        text = {"text": min(self._content, 1), "favoured": abs(self._content - 1)}
+        self._section_fields = text | {"heading": SECTION_HEADING * weights.heading}
+        self._document_fields = text | {
+            "title": DOCUMENT_TITLE * weights.title,
+            "path": DOCUMENT_PATH * weights.path,
+            "keywords": DOCUMENT_KEYWORDS * weights.keywords,
+        }
+
+    def documents(self, query: Query) -> tantivy.Query:
+        table = self._view.documents
+        return self._any(table, self._terms(table, self._document_fields, query))
+
+    def sections(self, query: Query) -> tantivy.Query:
+        """Those with any of the query's words and names, in any of their spellings."""
+        table = self._view.sections
+        split = {phrase: weight for phrase, (weight, _) in query.variants.items() if len(phrase.words) > 1}
+        return self._any(table, self._terms(table, self._section_fields, query) + self.phrases(split))
+
+    def having(self, phrase: Phrase) -> tantivy.Query:
+        clause = self._phrase("text", phrase, 1)
+        return self._any(self._view.sections, [clause] if clause else [])
+
+    def phrases(self, phrases: dict[Phrase, float]) -> list[tantivy.Query]:
+        return [
+            clause
+            for phrase, weight in phrases.items()
+            for field in ("text", "heading")
+            if (clause := self._phrase(field, phrase, weight * self._section_fields[field]))
+        ]
+
+    def _any(self, table: Table, clauses: list[tantivy.Query]) -> tantivy.Query:
+        if self._packs is None:
+            return any_of(clauses)
+        return all_of(any_of(clauses), table.one_of("pack", self._packs))
+
+    def _terms(self, table: Table, fields: Fields, query: Query) -> list[tantivy.Query]:
+        respelt = {
+            phrase.words[0]: weight
+            for phrase, (weight, _) in query.variants.items()
+            if len(phrase.words) == 1
+        }
+        terms: dict[str, float] = {}
+        for word, weight in (respelt | query.words).items():
+            for term in stems(word, self.language):
+                terms[term] = max(weight, terms.get(term, 0))
+        clauses = [
+            clause
+            for term, weight in terms.items()
+            for field, boost in fields.items()
+            if (clause := _weighed(table, field, [term], weight * boost))
+        ]
+        return clauses + [
+            tantivy.Query.boost_query(table.term("names", name), weight * self._content)
+            for name, weight in query.names.items()
+            if table.count("names", name)
+        ]
+
+    def _phrase(self, field: str, phrase: Phrase, weight: float) -> tantivy.Query | None:
+        terms = [stem(word, self.language) for word in phrase.words]
+        return _weighed(self._view.sections, field, terms, weight, phrase.slop)
+
+
+def _weighed(
+    table: Table, field: str, terms: list[str], weight: float, slop: int = 0
+) -> tantivy.Query | None:
+    """The clause for `terms` in a row, or None where it cannot match."""
+    if not weight:
+        return None
+    own = overall = 0.0
+    for term in terms:
+        if not (count := table.count(field, term)):
+            return None
+        own += _idf(table, count)
+        overall += _idf(table, table.count("text", term))
+    # A word that is all over the text may still single out a title, so both rarities count.
+    return tantivy.Query.boost_query(table.phrase(field, terms, slop), weight * (own + overall) / (2 * own))
 
 
 def _idf(table: Table, count: int) -> float:
     """How rare a term is that `count` rows have, by Tantivy's formula."""
     return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))
-
-
-def _text_fields(weights: Weights) -> Fields:
-    # With the content left out, `text` still holds the titles and paths.
-    content = weights.content or 1
-    return {"text": min(content, 1), "favoured": abs(content - 1)}
-
-
-def _section_fields(weights: Weights) -> Fields:
-    return _text_fields(weights) | {"heading": SECTION_HEADING * weights.heading}
