@@ -298,14 +298,11 @@ def test_a_long_document_does_not_crowd_the_others_out(project):
     assert project.docs(files).found("valve") == ["long", "a", "b", "c"]
 
 
-def test_a_word_that_is_everywhere_still_counts_and_still_fills_the_list(project):
-    files = {f"bulk{n}.md": "## Part\n\nacme\n\n" * 100 for n in range(101)}
-    files |= {f"a{n}.md": "plain valve" for n in range(20)} | {"z.md": "acme valve", "pump.md": "pump"}
-    server = project.docs(files)
-    server.state()
-    assert server.found("valve and an acme")[0] == "z"
-    first, *rest = server.found("pump acme")
-    assert first == "pump" and len(rest) > 2
+def test_a_page_that_has_the_words_in_different_sections_is_not_missed(project):
+    words = ["walrus", "narwhal", "beluga"]
+    files = {f"p{n}.md": words[n % 3] for n in range(60)}
+    files["all.md"] = "".join(f"## Part\n\nThe {word}.\n\n" for word in words)
+    assert project.docs(files).found(" ".join(words))[0] == "all"
 
 
 def test_words_in_a_row_count_in_sources_of_each_language(project):

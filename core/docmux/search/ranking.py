@@ -1,7 +1,6 @@
 """Scoring sections by their own text and their document's.
 
-The documents with the best sections by single words are shortlisted. Only those are then scored in full, with
-their own text and with phrases, which cost more.
+Single words shortlist the documents. Phrases cost more, so they are tried on those alone.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -11,12 +10,11 @@ from functools import partial
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.view import View, all_of, any_of
+from docmux.index.view import Table, View, all_of, any_of
 from docmux.search.query import Query
 from docmux.search.scoring import Plan, Scorer
 
 SECTIONS_A_PASS = 300
-ROWS_A_DOCUMENT = 3
 DEFINITIONS = 20
 DEFINITION_BONUS = 0.2
 """As a share of the best score."""
@@ -48,34 +46,24 @@ class Ranker:
 
     def shortlist(self, size: int, packs: Collection[int] | None = None) -> set[int]:
         """The documents worth scoring in full, of all or of some `packs`."""
-        scope = [] if packs is None else [self._view.sections.one_of("pack", packs)]
-        share = size // len(self._plans) + 1
-        found: set[int] = set()
-        for plan in self._plans:
-            count = size if plan is self._plans[0] else share
-            best = (
-                self._best_documents(all_of(plan.quick, *plan.required, *scope), count) if plan.quick else []
-            )
-            if len(best) < count:
-                best = self._best_documents(all_of(plan.matching, *scope), count)
-            found.update(best)
-            if plan.definitions:
-                found.update(
-                    self._best_documents(all_of(plan.definitions, *plan.required, *scope), DEFINITIONS)
-                )
-        return found
+        documents, sections = self._view.documents, self._view.sections
 
-    def _best_documents(self, query: tantivy.Query, count: int) -> list[int]:
-        """Those that have the best sections."""
-        table, rows = self._view.sections, ROWS_A_DOCUMENT * count
-        found: list[int] = []
-        # A long document may fill a pass, so the others get another.
-        while len(found) < count:
-            hits = table.top(query.and_must_not_match(table.one_of("id", found)) if found else query, rows)
-            found += dict.fromkeys(table.column("id", hits))
-            if len(hits) < rows:
-                break
-        return found[:count]
+        def best(table: Table, query: tantivy.Query, count: int) -> list[int]:
+            query = query if packs is None else all_of(query, table.one_of("pack", packs))
+            return table.column("id", table.top(query, count))
+
+        found: set[int] = set()
+        share = size // len(self._plans) + 1
+        for plan in self._plans:
+            found.update(best(sections, plan.matching, size if plan is self._plans[0] else share))
+            if plan.definitions:
+                found.update(best(sections, all_of(plan.definitions, *plan.required), DEFINITIONS))
+        # A document may have the words in different sections, none of which scores well.
+        whole = any_of(plan.documents for plan in self._plans)
+        # The document table keeps no positions, so it cannot tell which documents hold a phrase.
+        if all(plan.required for plan in self._plans):
+            whole = all_of(whole, documents.one_of("id", self.matching()))
+        return found.union(best(documents, whole, size))
 
     def matching(self) -> set[int]:
         """Every document that has a matching section."""
@@ -112,13 +100,13 @@ class Ranker:
         return list(found.values())
 
     def _sections(
-        self, query: Callable[[tantivy.Query], tantivy.Query], ids: set[int]
+        self, make_query: Callable[[tantivy.Query], tantivy.Query], ids: set[int]
     ) -> Iterator[Candidate]:
-        """The hits in the documents `ids`. `query` makes a query from a filter for those."""
+        """The hits in the documents `ids`. `make_query` is given a filter for those that are still to score."""
         table = self._view.sections
         # A document with thousands of matching sections fills a pass, so the others get another.
         while ids:
-            hits = table.search(query(table.one_of("id", ids)), SECTIONS_A_PASS)
+            hits = table.search(make_query(table.one_of("id", ids)), SECTIONS_A_PASS)
             found, text_ids, priors = (table.column(name, hits) for name in ("id", "text_id", "prior"))
             for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
                 yield Candidate(score, each, address, text_id, prior)

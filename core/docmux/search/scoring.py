@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import tantivy
+from tantivy import Occur
 
 from docmux.index.analysis import stem, stems
 from docmux.index.definitions import END, WHOLE, terms_for
@@ -20,9 +20,6 @@ DOCUMENT_PATH = 0.4
 DOCUMENT_KEYWORDS = 0.6
 # For the definition of a name that the query has: in its case and in any, as a whole name and as the end of one.
 DEFINITION = {WHOLE: (1.0, 0.75), END: (0.7, 0.35)}
-
-EVERYWHERE_SHARE = 0.2
-EVERYWHERE_ROWS = 10_000
 
 Fields = dict[str, float]
 """The weight of each."""
@@ -45,8 +42,6 @@ class Plan:
     required: list[tantivy.Query]
     definitions: tantivy.Query | None
     """Scores a section from 0 to about 1 by how surely it defines a name in the query."""
-    quick: tantivy.Query | None = None
-    """Finds nearly the same best sections in less time, as it leaves out the words that are everywhere."""
 
     @property
     def matching(self) -> tantivy.Query:
@@ -54,15 +49,15 @@ class Plan:
         return all_of(any_of(each.words for each in self.sections), *self.required)
 
     def scoring(self, among: tantivy.Query) -> tantivy.Query:
-        """Those of them that are `among` some, scored in full."""
-        # Tantivy runs a union of phrases on thousands of rows at a time, but a lone one only where it is asked.
-        return any_of(
-            reduce(_plus, pairs, all_of(among, words, *self.required)) for words, pairs in self.sections
-        )
-
-
-def _plus(query: tantivy.Query, bonus: tantivy.Query) -> tantivy.Query:
-    return tantivy.Query.boolean_query([(tantivy.Occur.Must, query), (tantivy.Occur.Should, bonus)])
+        """The matching sections that pass the filter `among`, scored by words and phrases."""
+        kinds = []
+        for words, pairs in self.sections:
+            query = all_of(among, words, *self.required)
+            # Nested so, a phrase is tried only on rows that match already. A union would try it on thousands.
+            for pair in pairs:
+                query = tantivy.Query.boolean_query([(Occur.Must, query), (Occur.Should, pair)])
+            kinds.append(query)
+        return any_of(kinds)
 
 
 class Scorer:
@@ -77,7 +72,8 @@ class Scorer:
         self._kinds = [_Kind(view, *kind, packs if len(alike) > 1 else None) for kind, packs in alike.items()]
 
     def rarity(self, word: str) -> float:
-        return _idf(self._sections, self._count(word))
+        counts = (self._sections.count("text", stem(word, kind.language)) for kind in self._kinds)
+        return _idf(self._sections, max(counts, default=0))
 
     def plan(self, query: Query) -> Plan:
         if query.everything:
@@ -89,21 +85,7 @@ class Scorer:
             sections=[Clauses(kind.sections(query), kind.phrases(query.phrases)) for kind in kinds],
             required=[any_of(kind.having(phrase) for kind in kinds) for phrase in query.required],
             definitions=self._definitions(query.wanted),
-            quick=self._quick(query),
         )
-
-    def _count(self, word: str) -> int:
-        """How many sections have a word."""
-        terms = (stem(word, kind.language) for kind in self._kinds)
-        return max((self._sections.count("text", term) for term in terms), default=0)
-
-    def _quick(self, query: Query) -> tantivy.Query | None:
-        """Tantivy scores every row that has a word, and one that is everywhere singles none out."""
-        limit = max(EVERYWHERE_SHARE * self._sections.size, EVERYWHERE_ROWS)
-        telling = {word: weight for word, weight in query.words.items() if self._count(word) <= limit}
-        if len(telling) in (0, len(query.words)):
-            return None
-        return any_of(kind.sections(replace(query, words=telling)) for kind in self._kinds)
 
     def _definitions(self, names: Sequence[str]) -> tantivy.Query | None:
         table = self._sections
