@@ -318,6 +318,28 @@ def test_an_index_that_was_updated_scores_as_a_fresh_one_does(project):
     assert updated == fresh and '"score"' in fresh
 
 
+def test_small_packs_are_merged_though_the_clock_was_set_back(project):
+    code = """
+import os, time, types
+from docmux.index import building
+
+building.time = types.SimpleNamespace(time=lambda: time.time() + int(os.environ.get("AHEAD", 0)))
+"""
+    project.plugin("clock", code)
+    config = project.config([{"name": "docs", "path": str(project.write({"0.md": "walrus"}, "docs"))}])
+    server = project.start("serve", "--config", config, env={"AHEAD": "3600"})
+    assert server.found("walrus") == ["0"]
+    for number in range(1, 8):
+        project.write({f"{number}.md": "walrus"}, "docs")
+        eventually(lambda number=number: str(number) in server.found("walrus"))
+    project.config([])
+    eventually(lambda: "no sources" in server.call("list_sources"))
+
+    project.write({"last.md": "walrus"}, "docs")
+    project.run("index", "--config", project.config([{"name": "docs", "path": "docs"}], "next.yaml"))
+    assert len(list(project.cache.glob("indexes/*/*.pack"))) < 8
+
+
 def test_files_that_no_pack_describes_are_removed_once_they_are_old(project):
     config = corpus(project, 1)
     project.run("index", *config)

@@ -21,7 +21,7 @@ from docmux.sources.globs import is_markdown
 PACK_BYTES = 10_000_000
 """Of Markdown: a second or two of a worker's time."""
 LARGE_PACK_BYTES = 30_000_000
-"""While there is plenty left for the other workers. Larger packs are quicker to search, and slower to make again."""
+"""A batch may grow to this until it has one worker's share. Larger packs are quicker to search, slower to remake."""
 CONVERSION_COST = 12
 """About how many times as long as Markdown another format takes."""
 DOCUMENT_COST = 1_000
@@ -42,8 +42,8 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
     for path in paths:
         # An installed package's code stays together: each worker that got a part would learn all its names.
         format = order.converter.formats.of(path)
-        stays = order.converter.immutable and format and not format.prose
-        if stays and cost >= PACK_BYTES // 10:
+        is_package_code = order.converter.immutable and format and not format.prose
+        if is_package_code and cost >= PACK_BYTES // 10:
             break
         try:
             content = order.load(path)
@@ -54,7 +54,7 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
             length = len(content.text) if isinstance(content, Document) else _size(content)
             converts = isinstance(content, File) and not is_markdown(content.path)
             size += length + DOCUMENT_COST
-            cost += 0 if stays else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
+            cost += 0 if is_package_code else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
         batch.stamps[path] = order.stamps[path]
         has_its_share = len(batch.stamps) > len(paths) / (CORES + 1)
         if cost >= (PACK_BYTES if has_its_share else LARGE_PACK_BYTES) or time.monotonic() > deadline:
@@ -64,7 +64,7 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
 
 def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]) -> Loaded:
     """What is still wanted of as many of `packs` as make one. It comes from the index, not from the source."""
-    batch = _new_batch(order)
+    batch = _new_batch(order, replaces=max(pack.created for pack in packs))
     view = View(store, [Part(Snapshot(order, tuple(packs), frozenset(), [], 0))])
     size = 0
     for pack in packs:
@@ -81,8 +81,8 @@ def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]
     return Loaded(batch, heavy=size > SMALL_BYTES)
 
 
-def _new_batch(order: Order) -> Batch:
-    return Batch(order.key, order.language, order.weights, order.converter)
+def _new_batch(order: Order, replaces: float = 0) -> Batch:
+    return Batch(order.key, order.language, order.weights, order.converter, replaces)
 
 
 def _size(file: File) -> int:

@@ -34,6 +34,8 @@ class Batch:
     language: str
     weights: Weights
     converter: Converter
+    replaces: float = 0
+    """When the newest pack that it replaces was made. It must count as newer, even if the clock was set back."""
     stamps: dict[str, str] = field(default_factory=dict)
     contents: dict[str, File | Converted | Kept] = field(default_factory=dict)
 
@@ -93,9 +95,8 @@ class _Builder:
         paths = list(self._notes)
         stamps = [self._batch.stamps[path] for path in paths]
         notes = {path: each for path, each in self._notes.items() if each != NO_NOTES}
-        return Pack(
-            self.number, time.time(), paths, stamps, notes, self._size, (self._documents, self._sections)
-        )
+        created = max(time.time(), self._batch.replaces + 0.001)
+        return Pack(self.number, created, paths, stamps, notes, self._size, (self._documents, self._sections))
 
 
 def _read(path: str, converted: Converted) -> Kept:
