@@ -34,18 +34,20 @@ class Cover:
         doubtful = self._doubtful(packs, stamps)
         cover = Cover(stamps)
         wanted = doubtful & stamps.keys()
+        # The newest pack that has a document as it is now stands for it.
         for pack in sorted(packs, key=lambda pack: pack.created, reverse=True):
             stamped = pack.stamped
-            held = stamped.keys() & doubtful
-            spoilt = {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}
-            current = {path for path in held if path in wanted and stamped[path] == stamps[path]} - spoilt
+            judged = stamped.keys() & doubtful
+            current = {path for path in judged if path in wanted and stamped[path] == stamps[path]}
+            current -= {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}
             wanted -= current
-            cover.stale[pack] = (self.stale.get(pack, set()) - held) | (held - current)
-        for pack, stale in cover.stale.items():
-            serving = (stale & wanted).difference(failed)
-            cover.outdated |= dict.fromkeys(sorted(serving), pack)
-            stale -= serving
-            wanted -= serving
+            cover.stale[pack] = (self.stale.get(pack, set()) | judged) - current
+        # Failing that, the newest that has it at all.
+        for pack in cover.stale:
+            outdated = (cover.stale[pack] & wanted).difference(failed)
+            wanted -= outdated
+            cover.stale[pack] -= outdated
+            cover.outdated |= dict.fromkeys(sorted(outdated), pack)
         cover.absent = [path for path in stamps if path in wanted] if wanted else []
         return cover
 
@@ -86,7 +88,7 @@ class Cover:
 
 
 def _smallest(packs: list[Pack]) -> list[Pack]:
-    """All but those that outweigh the rest together, so that a run of edits does not rewrite them each time."""
+    """Those to merge. One that outweighs all the smaller ones is left out, or edits would keep rewriting it."""
     packs = sorted(packs, key=lambda pack: pack.size)
     while len(packs) > MAX_SMALL_PACKS // 2 and packs[-1].size > sum(pack.size for pack in packs[:-1]):
         packs.pop()

@@ -40,7 +40,8 @@ class Analyser:
 
     def terms(self, text: str) -> Terms:
         pieces = " ".join(map(self._chunks.__getitem__, prepare(text).split())).split("\n")
-        return Terms("".join(pieces[0::3] + pieces[1::3]), "".join(pieces[2::3]))
+        stems, parts, names = pieces[0::3], pieces[1::3], pieces[2::3]
+        return Terms("".join(stems + parts), "".join(names))
 
     def new_words(self) -> str:
         """The words first met since the last call, as they are spelt: for correcting and completing queries."""
@@ -76,20 +77,21 @@ class _Chunks(dict[str, str]):
 
     def _word(self, word: str) -> str:
         stem = " ".join(self._stems(word))
-        parts = []
-        if not word.isascii():
-            if CJK.match(word):
-                # One character can be a word, which no pair would match.
-                parts = SYLLABLE.findall(word) if len(word) > 1 else []
-                return f"{stem}\n {' '.join(parts)}\n\n" if parts else stem
-            parts = accented_stems(word, self._language)
         if not stem:
             return ""
-        self.new_words.append(word)
-        is_mixed = not (word[1:].islower() or word.isupper() or word.isdigit())
-        if is_mixed and len(humps := CAMEL_BREAK.split(word)) > 1:
-            parts += [self[hump].partition("\n")[0] for hump in humps]
+        if not word.isascii() and CJK.match(word):
+            # One character can be a word, which no pair would match.
+            parts = SYLLABLE.findall(word) if len(word) > 1 else []
+        else:
+            self.new_words.append(word)
+            parts = accented_stems(word, self._language)
+            is_mixed = not (word[1:].islower() or word.isupper() or word.isdigit())
+            if is_mixed and len(camel_parts := CAMEL_BREAK.split(word)) > 1:
+                parts += map(self._stem_of, camel_parts)
         return f"{stem}\n {' '.join(parts)}\n\n" if parts else stem
+
+    def _stem_of(self, word: str) -> str:
+        return self[word].partition("\n")[0]
 
 
 def _names(chunk: str) -> str:

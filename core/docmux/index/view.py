@@ -67,9 +67,10 @@ class Table:
     def has(self, field: str, term: str) -> bool:
         """Whether a row of the view has a term. For the document table, where an id stands for one row."""
         count = self.count(field, term)
-        if not count or (count > len(self._stale) and not self.filter):
-            return count > 0
-        return bool(self.top(self.term(field, term), 1))
+        # If more rows have it than are stale, a live one does.
+        if count > len(self._stale) and not self.filter:
+            return True
+        return count > 0 and bool(self.top(self.term(field, term), 1))
 
     def term(self, field: str, value: object) -> Query:
         return Query.term_query(self.schema, field, value, index_option="freq")
