@@ -26,6 +26,7 @@ def serve(
     """Serve over stdio, or with `http` over HTTP."""
     import anyio
 
+    defer_validators()
     with diverted_stdout() as stdout:
         if http:
             from docmux.protocol.http import listen, serve_http
@@ -37,7 +38,6 @@ def serve(
                 signal.signal(number, lambda *_: None)
         else:
             defer_packages()
-            defer_validators()
             from docmux.protocol.stdio import serve_stdio
 
             run = partial(serve_stdio, service, stdout, max_request)
