@@ -27,6 +27,7 @@ options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:
     work = (options.work or Path(scratch)).resolve()
+    work.mkdir(parents=True, exist_ok=True)
     projects = [each.resolve() for each in options.project]
     bench = Bench(
         options.corpora.resolve(),

@@ -90,7 +90,6 @@ class Bench:
         self, label: str, sources: list[dict[str, Any]], cache: str = "cache", **more: Any
     ) -> list[str]:
         """Write a config, and return the arguments that name it."""
-        self.work.mkdir(parents=True, exist_ok=True)
         file = self.work / f"{label}.yaml"
         file.write_text(json.dumps({"cache_dir": cache, "sources": sources} | more))
         return ["--config", str(file)]
