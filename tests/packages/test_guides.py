@@ -127,9 +127,9 @@ def test_sync_brings_guides_to_a_running_server_and_says_what_it_could_not(index
     eventually(lambda: server.found("kiln schedules")[:1] == ["kiln/docs/index.rst"])
     assert "cone = 10" in server.read("deps://kiln/docs/index.rst")
     assert "Heats ware." in server.read("deps://kiln/docs/api.rst")
-    assert "docs/wedging#wedging (lines 1-3) [version 2.0]" in server.call(
-        "search_all", query="spiral", source="clay"
-    )
+    # The server takes up each package's copy separately.
+    cited = "docs/wedging#wedging (lines 1-3) [version 2.0]"
+    eventually(lambda: cited in server.call("search_all", query="spiral", source="clay"))
 
 
 def test_a_server_fetches_only_for_a_config_that_was_named(index, project):
