@@ -74,10 +74,11 @@ def test_a_search_answers_from_the_members_that_are_ready(project, calls):
     project.write(SHELF, "shelf")
     config = project.config([DEPS], search={"wait_seconds": 1})
     project.run("index", "--config", config)
-    project.write({"shelf/late/IDENTITY": "late 1", "shelf/late/a.md": "backoff", "hold-load": ""})
+    project.write({"shelf/late/IDENTITY": "late 1", "shelf/late/a.md": "backoff walrus", "hold-load": ""})
     server = project.start("--config", config)
     reply = eventually(lambda: len(uris(text := server.call("search_all", query="backoff"))) == 3 and text)
     assert reply.startswith("Still being indexed, so not wholly searched: late.")
+    assert "occurs nowhere" not in server.call("search_all", query="walrus")
 
 
 def test_members_do_not_reorder_the_projects_own_pages(project, calls):

@@ -51,7 +51,8 @@ class Searching:
             if asked and all(scope.tracker.error for scope in asked):
                 raise DocmuxError("\n".join(notes))
             subjects = [mention.subject() for mention in named]
-            request = replace(request, subjects=subjects, whole=all(map(_is_built, awaited)))
+            whole = all(scope.tracker.built for scope in scopes) and all(map(_is_built, awaited))
+            request = replace(request, subjects=subjects, whole=whole)
             try:
                 results = self._search(request, scopes, hybrid)
             except DamagedError as error:
