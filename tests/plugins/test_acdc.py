@@ -201,7 +201,7 @@ def test_flags_win_over_variables_and_those_over_dotenv(project):
     dotenv += "search.max_results=1\r\nOTHER=1\r\n"
     project.write({".env": dotenv, "c/docs/a.md": "walrus", "c/docs/b.md": "walrus"})
     assert hits(project.start("acdc"), "walrus") == ["file://docs/a#document"]
-    assert list((project.path / "home").rglob("meta.json"))
+    assert list(project.path.glob("home/.cache/docmux/indexes/*/*.pack"))
     env = {"ACDC_MCP_URI_SCHEME": "env", "ACDC_MCP_SEARCH_MAX_RESULTS": "2"}
     assert hits(project.start("acdc", env=env), "walrus")[1] == "env://docs/b#document"
     assert hits(project.start("acdc", "-s", "flag", "--cross-ref=false", env=env), "walrus")[1].startswith(
