@@ -82,7 +82,8 @@ def test_the_stand_in_lists_exactly_the_originals_tools(server, shared):
     assert server.client.server_info.name == "mdbook-mcp-server"
     named = shared.start("mdbook", env={"MDBOOK_ROOT_PATH": "book", "MDBOOK_SERVER_NAME": "mine"})
     assert named.client.server_info.name == "mine"
-    assert not (shared.path / "ran").exists() and not (shared.path / "book/ran").exists()
+    # `rglob` would raise when the server removes a scratch folder from its cache.
+    assert not [top for top, folders, files in os.walk(shared.path) if "ran" in folders + files]
 
 
 @pytest.mark.parametrize(
