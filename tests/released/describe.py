@@ -1,4 +1,4 @@
-"""Prints the interface of the docmux that is installed. `interface.json` is what commit 7a55b50 gave."""
+"""Prints the interface of the docmux that is installed. Each `interface.json` is what a release gave."""
 
 import dataclasses
 import inspect

@@ -1,13 +1,22 @@
-"""What commit 7a55b50 offered keeps working. The data and the plugin here are from it: never edit them."""
+"""What each release offered keeps working: commit 7a55b50, and in `second`, commit ac8bffb.
+
+The data and the plugins here are from those commits: never edit them.
+"""
 
 import json
 import runpy
+import sys
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
 
+from support import REPOSITORY, split_page
+
 HERE = Path(__file__).parent
 RELEASED = json.loads((HERE / "interface.json").read_text(encoding="utf-8"))
+SECOND = json.loads((HERE / "second/interface.json").read_text(encoding="utf-8"))
+each_release = pytest.mark.parametrize("released", [RELEASED, SECOND], ids=["7a55b50", "ac8bffb"])
 
 
 @pytest.fixture(scope="module")
@@ -20,12 +29,14 @@ def server(shared):
     return shared.start("--config", HERE / "config.yaml")
 
 
-def test_every_public_name_remains(today):
-    assert set(RELEASED["names"]) <= set(today["names"])
+@each_release
+def test_every_public_name_remains(today, released):
+    assert set(released["names"]) <= set(today["names"])
 
 
-def test_every_call_takes_the_same_arguments_and_needs_no_more(today):
-    for name, before in RELEASED["calls"].items():
+@each_release
+def test_every_call_takes_the_same_arguments_and_needs_no_more(today, released):
+    for name, before in released["calls"].items():
         now = today["calls"][name]
         assert [each.rstrip("=") for each in now[: len(before)]] == [each.rstrip("=") for each in before], (
             name
@@ -34,14 +45,16 @@ def test_every_call_takes_the_same_arguments_and_needs_no_more(today):
 
 
 @pytest.mark.parametrize("kind", ["flags", "keys"])
-def test_every_command_flag_and_config_key_remains(today, kind):
-    for name, before in RELEASED[kind].items():
+@each_release
+def test_every_command_flag_and_config_key_remains(today, kind, released):
+    for name, before in released[kind].items():
         assert set(before) <= set(today[kind][name]), name
 
 
-def test_every_tool_takes_the_same_arguments_and_needs_no_more(server):
+@each_release
+def test_every_tool_takes_the_same_arguments_and_needs_no_more(server, released):
     tools = server.tools()
-    for name, before in RELEASED["tools"].items():
+    for name, before in released["tools"].items():
         schema = tools[name].input_schema
         assert (
             before["types"].items()
@@ -94,3 +107,45 @@ def docmux_source_types():
         source = {"name": "e", "type": "echo", "path": ".", "url": "db:wiki", "ref": 7, "version": version}
         reply = project.run("search", "walrus", "--config", project.config([source])).stdout
         assert f"walrus db:wiki 7 {version}" in reply
+
+
+def test_every_extra_remains():
+    assert set(SECOND["extras"]) <= set(metadata("docmux").get_all("Provides-Extra"))
+
+
+def misread(server, names):
+    """The URIs that do not read what they named. A part of a long section need not have its heading."""
+
+    def reads(uri, name):
+        citation, text, _ = split_page(server.call("read_uri", uri=uri))
+        if "~" in uri:
+            return citation.startswith(uri.partition("~")[0])
+        return text.partition("\n")[0].strip("#` ") == name
+
+    return [uri for uri, name in names.items() if not reads(uri, name)]
+
+
+def test_a_config_of_packages_opens_and_their_uris_read_their_symbols(project):
+    project.write(runpy.run_path(str(HERE / "second/packages.py"))["FILES"])
+    project.write({"config.yaml": (HERE / "second/config.yaml").read_bytes()})
+    server = project.start("--config", "config.yaml")
+    assert server.state().count(", ready") == 2 and "!" not in server.state()
+    assert misread(server, SECOND["uris"]) in ([], ["deps://kiln/kiln/_pots.py#kiln.Vase.close"])
+
+
+def test_the_uris_of_real_packages_read_their_symbols(project):
+    """A seeded sample, from packages that requirements-dev.txt pins."""
+    source = {"name": "deps", "type": "packages", "path": str(REPOSITORY), "environment": sys.prefix}
+    server = project.gateway([source | {"include": ["click", "pluggy", "pydantic", "anyio", "rich"]}])
+    assert misread(server, SECOND["real"]) == []
+
+
+def test_a_format_a_fetcher_and_a_source_with_members(project):
+    project.plugin("docmux_released", (HERE / "second/docmux_released.py").read_text())
+    sources = [{"name": "m", "url": "memory://pots", "include": ["*.shows"]}]
+    server = project.gateway([*sources, {"name": "s", "type": "shelf", "path": "."}])
+    assert server.found("walrus") == ["pot.shows"]
+    assert "def fire(cone=6)" in server.read("m://pot.shows")
+    assert server.call("search_all", query="pot narwhal").startswith(
+        "1. s://jar/lid#lid (lines 1-3) [version 3]"
+    )
