@@ -21,8 +21,6 @@ from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
 from docmux.installing import missing_extra
 from docmux.jobs.worker import restart_clock
-from docmux.library.api import Inventory, Library, Mount
-from docmux.library.excerpt import Excerpt
 from docmux.markdown.block import Block
 from docmux.markdown.blocks import parse_blocks
 from docmux.markdown.fences import code_block, code_span
@@ -30,13 +28,15 @@ from docmux.markdown.frontmatter import FrontMatter, read_front_matter
 from docmux.markdown.links import rewrite_links
 from docmux.markdown.outline import Outline
 from docmux.markdown.section import Part, Section
+from docmux.mounts.api import Inventory, Library, Mount
+from docmux.mounts.excerpt import Excerpt
 from docmux.names import free_name, nearest_names, unknown_name
 from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
 from docmux.paging import clip, page, page_items, to_json
 from docmux.protocol.running import serve
-from docmux.search.matcher import Matcher, Snippet
-from docmux.search.results import Hit, Results
+from docmux.ranking.matcher import Matcher, Snippet
+from docmux.ranking.results import Hit, Results
 from docmux.sources.document import Document, File, Summary
 from docmux.sources.environments import site_packages
 from docmux.sources.globs import ALL_MARKDOWN, DEPENDENCY_FOLDERS, Globs, is_markdown

@@ -132,7 +132,7 @@ def test_a_source_with_no_root_is_polled(project, calls):
 def test_one_watch_covers_a_tree_where_the_system_can(project):
     """Linux's library does this by itself, folder by folder, which lets the choice be tried here."""
     spy = """
-import watchfiles, docmux.library.watcher as watcher
+import watchfiles, docmux.mounts.watcher as watcher
 watcher.RECURSIVE = True
 real = watchfiles.watch
 def watch(*paths, **options):

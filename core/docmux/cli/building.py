@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from docmux.library.library import LiveLibrary
-from docmux.library.scopes import Scope
+from docmux.mounts.scopes import Scope
 from docmux.protocol.running import resume_collecting
 from docmux.streams import diverted_stdout
 

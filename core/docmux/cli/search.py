@@ -18,7 +18,7 @@ from docmux.gateway.listing import NO_SOURCES
 from docmux.gateway.tools import MAX_ALSO
 from docmux.library.library import LiveLibrary
 from docmux.paging import to_json
-from docmux.search.results import Hit, Results
+from docmux.ranking.results import Hit, Results
 from docmux.streams import diverted_stdout
 
 

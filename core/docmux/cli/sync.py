@@ -16,8 +16,8 @@ from docmux.errors import DocmuxError
 from docmux.gateway.gateway import Gateway
 from docmux.gateway.listing import document_count
 from docmux.library.fetches import AT_ONCE
-from docmux.library.scopes import Scope
-from docmux.library.tracker import Tracker
+from docmux.mounts.scopes import Scope
+from docmux.mounts.tracker import Tracker
 from docmux.names import counted
 from docmux.protocol.running import resume_collecting
 from docmux.sources.globs import is_under

@@ -9,9 +9,9 @@ from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline, page_of_lines, source_lines
 from docmux.index.packs import Notes
 from docmux.library.library import LiveLibrary
-from docmux.library.mount import LiveMount
-from docmux.library.scopes import Scope
-from docmux.library.tracker import Tracker
+from docmux.mounts.mount import LiveMount
+from docmux.mounts.scopes import Scope
+from docmux.mounts.tracker import Tracker
 from docmux.names import counted
 from docmux.paging import REPLY_BYTES, clip
 from docmux.sources.globs import is_under

@@ -17,8 +17,8 @@ from docmux.library.fetches import Fetches
 from docmux.library.library import Change, LiveLibrary
 from docmux.offers.service import Resource
 from docmux.paging import clip
-from docmux.search.query import Request
-from docmux.search.results import Results
+from docmux.ranking.query import Request
+from docmux.ranking.results import Results
 from docmux.sources.stamps import stamp_of
 from docmux.sources.uris import Uri
 
@@ -74,7 +74,7 @@ class Gateway:
     def describe(self, offset: int) -> str:
         """A page of every source's state."""
         library = self.library
-        library.glance()
+        library.wait_briefly()
         lines = [f"! {problem}" for problem in self.config_problems]
         lines += [line for each in library.trackers for line in source_lines(library, each)] or [NO_SOURCES]
         lines += [f"! {failure}" for failure in self.plugins.failures.values()]

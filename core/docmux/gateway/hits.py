@@ -4,7 +4,7 @@ import textwrap
 
 from docmux.library.library import LiveLibrary
 from docmux.paging import clip
-from docmux.search.results import Hit, Results
+from docmux.ranking.results import Hit, Results
 from docmux.sources.uris import Uri
 
 # The answer is nearly always in the first few, so they get the room to show it.

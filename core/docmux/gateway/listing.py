@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from docmux.library.library import LiveLibrary
-from docmux.library.tracker import Tracker
+from docmux.mounts.tracker import Tracker
 from docmux.names import counted
 from docmux.paging import REPLY_BYTES, check_offset, clip, next_line
 

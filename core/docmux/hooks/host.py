@@ -16,7 +16,7 @@ from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.hooks import specs
 from docmux.installing import install_extra
-from docmux.library.api import Library
+from docmux.mounts.api import Library
 from docmux.names import unknown_name
 from docmux.offers.service import Prompt, Resource, Tool
 from docmux.sources.source import SourceType

@@ -8,7 +8,7 @@ import pluggy
 from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
-from docmux.library.api import Library
+from docmux.mounts.api import Library
 from docmux.offers.service import Prompt, Resource, Tool
 from docmux.sources.source import SourceType
 

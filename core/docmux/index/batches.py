@@ -8,10 +8,10 @@ from typing import NamedTuple
 from docmux.errors import DocmuxError
 from docmux.formats.converter import Converted
 from docmux.index.building import Batch, Kept
-from docmux.index.cover import Cover
+from docmux.index.coverage import Coverage
 from docmux.index.packs import NO_NOTES, SMALL_BYTES, Pack
 from docmux.index.records import About, Record
-from docmux.index.snapshot import Order, Snapshot
+from docmux.index.snapshot import Scan, Snapshot
 from docmux.index.stores import Store
 from docmux.index.view import Part, View
 from docmux.jobs.queue import CORES
@@ -34,19 +34,19 @@ class Loaded(NamedTuple):
     """Whether it needs a worker: it is large, or has files to convert."""
 
 
-def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
+def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
     """As many of `paths` as make one pack."""
-    batch = _new_batch(order)
+    batch = _new_batch(scan)
     size = cost = 0
     deadline = time.monotonic() + LOADING_SECONDS
     for path in paths:
         # An installed package's code stays together: each worker that got a part would learn all its names.
-        format = order.converter.formats.of(path)
-        is_package_code = order.converter.immutable and format and not format.prose
+        format = scan.converter.formats.of(path)
+        is_package_code = scan.converter.immutable and format and not format.prose
         if is_package_code and cost >= PACK_BYTES // 10:
             break
         try:
-            content = order.load(path)
+            content = scan.load(path)
         except DocmuxError as error:
             batch.contents[path] = Converted(failure=str(error))
         else:
@@ -55,22 +55,22 @@ def load_batch(order: Order, paths: Sequence[str]) -> Loaded:
             converts = isinstance(content, File) and not is_markdown(content.path)
             size += length + DOCUMENT_COST
             cost += 0 if is_package_code else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
-        batch.stamps[path] = order.stamps[path]
+        batch.stamps[path] = scan.stamps[path]
         has_its_share = len(batch.stamps) > len(paths) / (CORES + 1)
         if cost >= (PACK_BYTES if has_its_share else LARGE_PACK_BYTES) or time.monotonic() > deadline:
             break
     return Loaded(batch, heavy=size > SMALL_BYTES or not _make_ready(batch))
 
 
-def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]) -> Loaded:
+def repack_batch(scan: Scan, store: Store, coverage: Coverage, packs: Sequence[Pack]) -> Loaded:
     """What is still wanted of as many of `packs` as make one. It comes from the index, not from the source."""
-    batch = _new_batch(order, replaces=max(pack.created for pack in packs))
-    view = View(store, [Part(Snapshot(order, tuple(packs), frozenset(), [], 0))])
+    batch = _new_batch(scan, replaces=max(pack.created for pack in packs))
+    view = View(store, [Part(Snapshot(scan, tuple(packs), frozenset(), [], 0))])
     size = 0
     for pack in packs:
         records = dict(view.records(pack))
         for place, path in enumerate(pack.paths):
-            if path in cover.stale[pack]:
+            if path in coverage.stale[pack]:
                 continue
             record = records.get(pack.id_of(place), Record(About([], [], ""), []))
             batch.contents[path] = Kept(record, pack.notes.get(path, NO_NOTES))
@@ -81,8 +81,8 @@ def repack_batch(order: Order, store: Store, cover: Cover, packs: Sequence[Pack]
     return Loaded(batch, heavy=size > SMALL_BYTES)
 
 
-def _new_batch(order: Order, replaces: float = 0) -> Batch:
-    return Batch(order.key, order.language, order.weights, order.converter, replaces)
+def _new_batch(scan: Scan, replaces: float = 0) -> Batch:
+    return Batch(scan.key, scan.language, scan.weights, scan.converter, replaces)
 
 
 def _size(file: File) -> int:

@@ -9,10 +9,10 @@ from filelock import BaseFileLock, Timeout
 from docmux.errors import explain
 from docmux.index.batches import Loaded, load_batch, repack_batch
 from docmux.index.building import Batch, Built, build
-from docmux.index.cover import Cover
+from docmux.index.coverage import Coverage
 from docmux.index.packs import Pack
-from docmux.index.snapshot import Order, Snapshot
-from docmux.index.storage import Storage
+from docmux.index.snapshot import Scan, Snapshot
+from docmux.index.storage import StoreInUse
 from docmux.index.stores import Store
 from docmux.index.view import DamagedError
 from docmux.jobs.queue import CORES, Job, Owner, Queue
@@ -34,7 +34,7 @@ class Indexer:
 
     def __init__(
         self,
-        storage: Storage,
+        storage: StoreInUse,
         queue: Queue,
         workers: Workers,
         owner: Owner,
@@ -54,8 +54,8 @@ class Indexer:
         self._changed, self._moved = changed, moved
         self._step_job = Job(owner, self._step)
         self._began = time.time()
-        self._order: Order | None = None
-        self._cover = Cover()
+        self._scan: Scan | None = None
+        self._coverage = Coverage()
         self._batches: dict[Job, Batch] = {}
         self._skipped: dict[str, tuple[str, str]] = {}
         """The stamp and the cause, by path."""
@@ -65,28 +65,28 @@ class Indexer:
         self._write_failures = 0
         self._turn = _Turn()
 
-    def update(self, order: Order) -> None:
-        if not self._order or self._order.key != order.key:
+    def update(self, scan: Scan) -> None:
+        if not self._scan or self._scan.key != scan.key:
             self.snapshot, self.built, self._began, self._skipped = None, False, time.time(), {}
-        if not self._order or self._order.stamps is not order.stamps:
+        if not self._scan or self._scan.stamps is not scan.stamps:
             self._retry_pause = RETRY_SECONDS
-        self._order, self.settled = order, False
+        self._scan, self.settled = scan, False
         self._queue.request(self._step_job)
 
     def start_over(self) -> None:
         """Its packs were damaged or lost."""
         self.snapshot, self.built, self.settled = None, False, False
-        if self._order:
+        if self._scan:
             self._queue.request(self._step_job)
 
     def close(self) -> None:
         self._turn.release()
 
     def _step(self) -> None:
-        order, store = self._order, self._storage.store
-        assert order
+        scan, store = self._scan, self._storage.store
+        assert scan
         try:
-            self._advance(order, store)
+            self._advance(scan, store)
         except DamagedError as error:
             store.remove(error.packs)
             self._queue.request(self._step_job)
@@ -96,65 +96,65 @@ class Indexer:
             self.close()
         self._changed()
 
-    def _advance(self, order: Order, store: Store) -> None:
+    def _advance(self, scan: Scan, store: Store) -> None:
         # In this order, a batch that ends meanwhile is seen twice, and not missed.
         building = {path for batch in self._batches.copy().values() for path in batch.stamps}
         skipped = {
-            path: why
-            for path, (stamp, why) in self._skipped.copy().items()
-            if order.stamps.get(path) == stamp
+            path: why for path, (stamp, why) in self._skipped.copy().items() if scan.stamps.get(path) == stamp
         }
         stamp_now = cache(stamp_of)
 
         def is_fresh(needs: Mapping[str, str]) -> bool:
             return all(stamp_now(path) == stamp for path, stamp in needs.items())
 
-        cover = self._cover = self._cover.revised(store.packs(order.key), order.stamps, is_fresh, skipped)
-        self._publish(order, store, cover, skipped)
-        unused = [pack for pack in cover.stale if not cover.count(pack) and _predates(pack, order)]
+        coverage = self._coverage = self._coverage.revised(
+            store.packs(scan.key), scan.stamps, is_fresh, skipped
+        )
+        self._publish(scan, store, coverage, skipped)
+        unused = [pack for pack in coverage.stale if not coverage.count(pack) and _predates(pack, scan)]
         if unused:
-            store.remove(dict.fromkeys(unused, order.key))
+            store.remove(dict.fromkeys(unused, scan.key))
 
         wanted = [
-            *cover.outdated,
-            *(path for path in cover.absent if path not in skipped or path in self._retry),
+            *coverage.outdated,
+            *(path for path in coverage.absent if path not in skipped or path in self._retry),
         ]
         missing = [path for path in wanted if path not in building]
         untidy = (
-            [] if wanted or building else cover.untidy(self.thorough, lambda pack: _predates(pack, order))
+            [] if wanted or building else coverage.untidy(self.thorough, lambda pack: _predates(pack, scan))
         )
         if not (missing or untidy):
             if not building:
-                self._rest(order)
-        elif not self._turn.take(store, order.key, progress=set(cover.stale)):
+                self._rest(scan)
+        elif not self._turn.take(store, scan.key, progress=set(coverage.stale)):
             self._queue.request(self._step_job, LOOK_AGAIN_SECONDS)
-        elif set(store.packs(order.key)).difference(cover.stale):
+        elif set(store.packs(scan.key)).difference(coverage.stale):
             # The lock's last holder has just added to them, and may have done this work.
             self._queue.request(self._step_job)
         elif len(self._batches) <= CORES:
             self._start(
-                order,
+                scan,
                 store,
-                load_batch(order, missing) if missing else repack_batch(order, store, cover, untidy),
+                load_batch(scan, missing) if missing else repack_batch(scan, store, coverage, untidy),
             )
 
-    def _publish(self, order: Order, store: Store, cover: Cover, skipped: dict[str, str]) -> None:
-        if order.key != (self._order and self._order.key) or store is not self._storage.store:
+    def _publish(self, scan: Scan, store: Store, coverage: Coverage, skipped: dict[str, str]) -> None:
+        if scan.key != (self._scan and self._scan.key) or store is not self._storage.store:
             return
-        reasons = sorted(skipped[path] for path in cover.absent if path in skipped)
+        reasons = sorted(skipped[path] for path in coverage.absent if path in skipped)
         snapshot = Snapshot(
-            order, tuple(cover.used), cover.stale_ids(), reasons, len(cover.absent) - len(reasons)
+            scan, tuple(coverage.used), coverage.stale_ids(), reasons, len(coverage.absent) - len(reasons)
         )
         if not (self.snapshot and self.snapshot.has_rows_of(snapshot)):
             self.snapshot = snapshot
         # A file that is saved again and again may never be current, and must not hold searches up.
-        if snapshot.complete and all(pack.created >= self._began for pack in cover.outdated.values()):
+        if snapshot.complete and all(pack.created >= self._began for pack in coverage.outdated.values()):
             self.built = True
 
-    def _rest(self, order: Order) -> None:
+    def _rest(self, scan: Scan) -> None:
         self._turn.release()
         self.failure = ""
-        self.settled = order is self._order
+        self.settled = scan is self._scan
         if self.snapshot and self.snapshot.skipped:
             # A file may have failed for a passing reason, so it is tried again, ever more rarely.
             self._queue.request(self._retry_job, self._retry_pause)
@@ -164,27 +164,27 @@ class Indexer:
         self._retry_pause = min(4 * self._retry_pause, MAX_RETRY_SECONDS)
         self._queue.request(self._step_job)
 
-    def _start(self, order: Order, store: Store, loaded: Loaded) -> None:
+    def _start(self, scan: Scan, store: Store, loaded: Loaded) -> None:
         batch, heavy = loaded
         self._retry -= batch.stamps.keys()
-        job = Job(self._step_job.owner, lambda: self._build(job, order, store), heavy)
+        job = Job(self._step_job.owner, lambda: self._build(job, scan, store), heavy)
         self._batches[job] = batch
         self._queue.request(job)
         if heavy:
             self._queue.request(self._step_job)
 
-    def _build(self, job: Job, order: Order, store: Store) -> None:
+    def _build(self, job: Job, scan: Scan, store: Store) -> None:
         batch = self._batches[job]
         delay = 0.0
         try:
             built = self._in_worker(batch, store) if job.heavy else store.build(batch)
-            if not order.holds():
-                store.remove({built.pack: order.key})
+            if not scan.holds():
+                store.remove({built.pack: scan.key})
                 self._moved()
                 delay = LOOK_AGAIN_SECONDS
             else:
                 if built.pack.paths:
-                    store.add(order.key, built)
+                    store.add(scan.key, built)
                 self._skipped |= {path: (batch.stamps[path], why) for path, why in built.skipped.items()}
                 for path in built.pack.paths:
                     self._skipped.pop(path, None)
@@ -218,10 +218,10 @@ class Indexer:
         return min(2.0 ** min(self._write_failures, 20), MAX_RETRY_SECONDS) if self.failure else 0
 
 
-def _predates(pack: Pack, order: Order) -> bool:
+def _predates(pack: Pack, scan: Scan) -> bool:
     """Whether the scan is the better judge of a pack. Another process may have seen a later edit."""
-    return pack.created < order.scanned or all(
-        order.stamps.get(path) == stamp for path, stamp in zip(pack.paths, pack.stamps, strict=True)
+    return pack.created < scan.scanned or all(
+        scan.stamps.get(path) == stamp for path, stamp in zip(pack.paths, pack.stamps, strict=True)
     )
 
 

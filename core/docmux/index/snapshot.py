@@ -12,7 +12,7 @@ from docmux.sources.uris import Addresses
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class Scan:
     """The documents that the index should hold for a source, as one scan found them."""
 
     source: str
@@ -34,7 +34,7 @@ class Order:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    order: Order
+    scan: Scan
     packs: tuple[Pack, ...]
     stale: frozenset[int]
     """The ids of the documents in its packs that are no longer the source's."""
@@ -45,7 +45,7 @@ class Snapshot:
 
     @property
     def done(self) -> int:
-        return len(self.order.stamps) - self.absent
+        return len(self.scan.stamps) - self.absent
 
     @property
     def complete(self) -> bool:
@@ -72,7 +72,7 @@ class Snapshot:
     def has_rows_of(self, other: "Snapshot") -> bool:
         """Whether a search would find the same in both."""
         mine, theirs = (
-            (each.packs, each.stale, each.skipped, each.absent, each.order.addresses, each.order.key)
+            (each.packs, each.stale, each.skipped, each.absent, each.scan.addresses, each.scan.key)
             for each in (self, other)
         )
         return mine == theirs

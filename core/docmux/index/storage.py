@@ -9,7 +9,7 @@ from docmux.index.disk import DiskStore
 from docmux.index.stores import MemoryStore, Store
 
 
-class Storage:
+class StoreInUse:
     """The store in use: the cache for as long as it works, and from then on memory."""
 
     def __init__(self, cache: Path | None, on_loss: Callable[[], None]) -> None:

@@ -123,7 +123,7 @@ class View:
         self._store = store
         # Where two sources are the same files, they share packs, and the first is credited.
         self._owners = {pack.number: (each, pack) for each in reversed(self.snapshots) for pack in each.packs}
-        self._packs = fewest(store, {pack: each.order.key for each, pack in reversed(self._owners.values())})
+        self._packs = fewest(store, {pack: each.scan.key for each, pack in reversed(self._owners.values())})
         self._check_at = 0.0
         self._passage = lru_cache(maxsize=64)(lambda *row: _read_passage(sections, DocAddress(*row)))
         self.check()

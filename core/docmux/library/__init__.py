@@ -1,1 +1,1 @@
-"""The open sources of a process: listed, read, searched and kept fresh."""
+"""All the running sources of a process, as tools see them."""

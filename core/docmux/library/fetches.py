@@ -10,7 +10,7 @@ from docmux.config.urls import with_secrets
 from docmux.errors import DocmuxError, explain, log
 from docmux.fetching.fetchers import Fetchers
 from docmux.library.library import Change, LiveLibrary
-from docmux.library.tracker import Tracker
+from docmux.mounts.tracker import Tracker
 from docmux.sources.remote import Copy, FetchTask
 
 AT_ONCE = 4
@@ -87,8 +87,8 @@ class Fetches:
 
     def _scans(self) -> dict[Tracker, float]:
         """When each source that may fetch was last scanned, which is when its tasks can change."""
-        orders = {each: each.mount.order for each in self._library.trackers if self._is_allowed(each)}
-        return {tracker: order.scanned if order else 0 for tracker, order in orders.items()}
+        scans = {each: each.mount.scan for each in self._library.trackers if self._is_allowed(each)}
+        return {tracker: scan.scanned if scan else 0 for tracker, scan in scans.items()}
 
     def _due(self) -> list[_Schedule]:
         """The tasks to start now. A source with nothing to serve yet goes before the guides of packages."""

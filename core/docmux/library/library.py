@@ -15,22 +15,22 @@ from docmux.errors import DocmuxError
 from docmux.formats.formats import Formats
 from docmux.index.bundles import make_bundles
 from docmux.index.snapshot import Snapshot
-from docmux.index.storage import Storage
+from docmux.index.storage import StoreInUse
 from docmux.index.view import Part, View
 from docmux.jobs.queue import Job, Owner
-from docmux.library.api import Library, Mount
-from docmux.library.excerpt import Excerpt
 from docmux.library.links import follow_link, is_web_address
-from docmux.library.mount import LiveMount, Means
-from docmux.library.scopes import Scope, resolve, split_names
-from docmux.library.searching import Searching
-from docmux.library.tracker import GLANCE_SECONDS, Crew, Tracker
-from docmux.library.waiting import Waiting
-from docmux.library.watcher import Watcher
+from docmux.mounts.api import Library, Mount
+from docmux.mounts.excerpt import Excerpt
+from docmux.mounts.mount import LiveMount, SharedByMounts
+from docmux.mounts.scopes import Scope, resolve, split_names
+from docmux.mounts.tracker import BRIEF_WAIT_SECONDS, Background, Tracker
+from docmux.mounts.waiting import Waiting
+from docmux.mounts.watcher import Watcher
 from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
-from docmux.search.query import Request
-from docmux.search.results import Results
+from docmux.ranking.query import Request
+from docmux.ranking.results import Results
+from docmux.search.searching import Searching
 from docmux.semantic.meaning import Meaning
 from docmux.sources.uris import Uri
 
@@ -63,10 +63,10 @@ class LiveLibrary(Library):
         self.listeners: list[Callable[[Change], None]] = []
         self.on_tick: Callable[[], None] = lambda: None
         """Called about twice a second while it follows changes. It must be quick."""
-        self.storage = Storage(cache, self._lost_store)
-        self._means = Means(formats, cache)
-        self._crew = Crew(
-            self.storage, self._means.workers, self._scanned, self._indexed, polls=config.watch == "poll"
+        self.storage = StoreInUse(cache, self._lost_store)
+        self._shared = SharedByMounts(formats, cache)
+        self._background = Background(
+            self.storage, self._shared.workers, self._scanned, self._indexed, polls=config.watch == "poll"
         )
         self._waiting = Waiting()
         self.wait = self._waiting.wait
@@ -85,8 +85,8 @@ class LiveLibrary(Library):
     def start(self) -> None:
         """Index in the background, and from then on follow changes."""
         # `on_tick` may be set after this.
-        self._crew.watcher = Watcher(lambda: self.on_tick())
-        self._means.workers.low_priority = True
+        self._background.watcher = Watcher(lambda: self.on_tick())
+        self._shared.workers.low_priority = True
         for tracker in self.trackers:
             tracker.start()
         if self.storage.disk:
@@ -96,16 +96,16 @@ class LiveLibrary(Library):
 
     def index(self, scopes: Sequence[Scope], thorough: bool) -> None:
         """Start to index just these, once. If `thorough`, it ends with what a fresh index would hold."""
-        self._crew.thorough = thorough
+        self._background.thorough = thorough
         for scope in scopes:
             scope.tracker.start()
 
     def close(self) -> None:
         """Leave no thread, watch, process or lock behind. A job under way ends by itself."""
-        self._crew.queue.close(self._owner)
+        self._background.queue.close(self._owner)
         for tracker in self.trackers:
             tracker.close(replaced=False)
-        for part in (self.meaning, self._crew.watcher, self._means.workers, self.storage.disk):
+        for part in (self.meaning, self._background.watcher, self._shared.workers, self.storage.disk):
             if part:
                 part.close()
         self.view.cache_clear()
@@ -137,17 +137,17 @@ class LiveLibrary(Library):
             snapshots = [snapshot for each in self.started() if each.built and (snapshot := each.snapshot)]
             # The packs may be replaced meanwhile, or the disk be full. Searches do without.
             with suppress(OSError, ValueError):
-                if make_bundles(disk, {pack: each.order.key for each in snapshots for pack in each.packs}):
+                if make_bundles(disk, {pack: each.scan.key for each in snapshots for pack in each.packs}):
                     self.view.cache_clear()
 
     def later(self, work: Callable[[], None], delay: float = 0) -> None:
         """Have the queue do `work`."""
-        self._crew.queue.request(Job(self._owner, work), delay)
+        self._background.queue.request(Job(self._owner, work), delay)
 
     def announce(self, change: Change) -> None:
         """Tell the listeners of a change."""
         if change.kind != "text":
-            in_use = {order.key for each in self.started() if (order := each.mount.order)}
+            in_use = {scan.key for each in self.started() if (scan := each.mount.scan)}
             self.storage.store.keep_only(in_use)
         for listener in list(self.listeners):
             listener(change)
@@ -177,11 +177,11 @@ class LiveLibrary(Library):
         counts = [tracker.progress() for tracker in self.started()]
         return sum(done for done, _ in counts), sum(total for _, total in counts)
 
-    def glance(self, is_done: Callable[[Tracker], bool] | None = None) -> None:
+    def wait_briefly(self, is_done: Callable[[Tracker], bool] | None = None) -> None:
         """Wait briefly, just after the start, until each source is scanned or `is_done` holds for it."""
         trackers = [each for each in self.trackers if each.started_at]
         latest = max((each.started_at or 0 for each in trackers), default=0)
-        self.wait(trackers, is_done or _is_scanned, latest + GLANCE_SECONDS)
+        self.wait(trackers, is_done or _is_scanned, latest + BRIEF_WAIT_SECONDS)
 
     def scopes(self, names: str = "") -> list[Scope]:
         """What the `source` argument of a call names."""
@@ -242,7 +242,7 @@ class LiveLibrary(Library):
         uri = Uri.parse(text)
         is_own = uri and any(mount.name.lower() == uri.source.lower() for mount in self.mounts)
         if self.gateway and not is_own and (not uri or is_web_address(text)):
-            self.glance()
+            self.wait_briefly()
             uri = follow_link(text, self.trackers)
         if not uri:
             example = f"{self.mounts[0].name if self.mounts else 'source'}://folder/document#heading"
@@ -274,7 +274,7 @@ class LiveLibrary(Library):
         return time.monotonic() + self.config.search.wait_seconds
 
     def _track(self, declared: Declared) -> Tracker:
-        return Tracker(LiveMount(declared, self._means), self._crew)
+        return Tracker(LiveMount(declared, self._shared), self._background)
 
     def _view(self, parts: tuple[Part, ...]) -> View:
         return View(self.storage.store, parts)
@@ -290,8 +290,8 @@ class LiveLibrary(Library):
         if renewed:
             # A view keeps files mapped that may have been removed.
             self.view.cache_clear()
-            if self._crew.watcher:
-                self._crew.queue.request(self._bundle_job, BUNDLE_AFTER_SECONDS)
+            if self._background.watcher:
+                self._background.queue.request(self._bundle_job, BUNDLE_AFTER_SECONDS)
         self._waiting.wake()
 
     def _lost_store(self) -> None:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from urllib.parse import unquote
 
 from docmux.errors import DocmuxError
-from docmux.library.mount import LiveMount
-from docmux.library.tracker import Tracker
+from docmux.mounts.mount import LiveMount
+from docmux.mounts.tracker import Tracker
 from docmux.sources.remote import without_secrets
 from docmux.sources.uris import Uri
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from docmux.inputs.models import Model, as_list
-from docmux.library.api import Library
+from docmux.mounts.api import Library
 
 
 def _joined(value: Any) -> Any:

@@ -9,8 +9,8 @@ from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.inputs.models import Model
-from docmux.library.api import Library
 from docmux.library.library import LiveLibrary
+from docmux.mounts.api import Library
 from docmux.offers.arguments import flat_schema
 
 

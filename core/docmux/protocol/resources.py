@@ -6,7 +6,7 @@ from itertools import chain, islice
 from docmux.errors import DocmuxError
 from docmux.index.packs import NO_NOTES
 from docmux.library.library import LiveLibrary
-from docmux.library.tracker import Tracker
+from docmux.mounts.tracker import Tracker
 from docmux.offers.service import Resource, Service, live_library
 from docmux.sources.document import Summary
 
@@ -37,7 +37,7 @@ def read_resource(service: Service, uri: str) -> tuple[str, str]:
 
 
 def _documents(library: LiveLibrary) -> Iterator[tuple[Tracker, str]]:
-    library.glance(lambda tracker: tracker.built)
+    library.wait_briefly(lambda tracker: tracker.built)
     for tracker in library.trackers:
         if inventory := tracker.mount.scanned:
             notes = tracker.snapshot.notes if tracker.snapshot else {}

@@ -1,1 +1,1 @@
-"""From a query to ranked sections and their snippets."""
+"""A search from end to end: resolve, retrieve, score, select, explain."""

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from docmux.index.view import View
-from docmux.search.engine import Rank
-from docmux.search.ranking import Candidate
+from docmux.ranking.engine import Rank
+from docmux.ranking.ranking import Candidate
 from docmux.semantic.embedder import path_text
 from docmux.semantic.encoder import Vector
 from docmux.semantic.space import Space

@@ -56,7 +56,7 @@ class Embedder:
         sections = self._view((Part(snapshot),)).sections
         text_ids = sections.column("text_id", sections.top(Query.all_query()))
         wanted = np.unique(np.array([*text_ids, *paths], dtype=np.int64))
-        self._store.keep(snapshot.order.key, wanted)
+        self._store.keep(snapshot.scan.key, wanted)
         space = kept.only(wanted)
         unknown = np.setdiff1d(wanted, space.ids).tolist()
         for start in range(0, len(unknown), READ_BATCH):
@@ -71,7 +71,7 @@ class Embedder:
         """Deal with one batch, and say whether that got anywhere."""
         assert self._followed
         snapshot, batch = self._followed[0], self.pending[-BATCH:]
-        with suppress(Timeout), self._store.turn(snapshot.order.key):
+        with suppress(Timeout), self._store.turn(snapshot.scan.key):
             view = self._view((Part(snapshot),))
             missing = set(batch) - set(self._store.get(batch)[0])
             texts = {each: self._paths[each] if each < 0 else _gist(view, each) for each in missing}

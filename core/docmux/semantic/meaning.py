@@ -12,9 +12,9 @@ from docmux.index.analysis import language_code
 from docmux.index.snapshot import Snapshot
 from docmux.index.view import DamagedError, Part, View
 from docmux.installing import install_command
-from docmux.search.engine import Rank
-from docmux.search.ranking import Candidate
-from docmux.search.reading import Reading, corrected
+from docmux.ranking.engine import Rank
+from docmux.ranking.ranking import Candidate
+from docmux.ranking.reading import Reading, corrected
 
 if TYPE_CHECKING:
     from docmux.semantic.embedder import Embedder
@@ -65,11 +65,11 @@ class Meaning:
         return sum(done for done, _ in counts), sum(total for _, total in counts)
 
     def state(self, snapshot: Snapshot) -> str:
-        if self.failure or snapshot.order.language not in self._languages:
+        if self.failure or snapshot.scan.language not in self._languages:
             return "keyword search only"
         if self._is_done(snapshot):
             return "embedded"
-        if embedder := self._embedders.get(snapshot.order.key):
+        if embedder := self._embedders.get(snapshot.scan.key):
             return "embedding ({:,} of {:,} texts)".format(*embedder.progress)
         return "embedding (starting)"
 
@@ -78,7 +78,7 @@ class Meaning:
         # A new server's first answer should be as good as its later ones.
         self._warm.wait(max(self._warm_by - time.monotonic(), 0))
         embedders, loaded = self._embedders.copy(), self._loaded
-        spaces = [embedders[each.order.key].space for each in view.snapshots if each.order.key in embedders]
+        spaces = [embedders[each.scan.key].space for each in view.snapshots if each.scan.key in embedders]
         if not (loaded and spaces) or readings[0].query.exact:
             return rank(())
         from docmux.semantic.blend import blend, combined
@@ -104,11 +104,11 @@ class Meaning:
 
     def _snapshots(self) -> list[Snapshot]:
         return [
-            each for each in self._all_snapshots() if each.complete and each.order.language in self._languages
+            each for each in self._all_snapshots() if each.complete and each.scan.language in self._languages
         ]
 
     def _is_done(self, snapshot: Snapshot) -> bool:
-        embedder = self._embedders.get(snapshot.order.key)
+        embedder = self._embedders.get(snapshot.scan.key)
         return bool(embedder and embedder.has_all_of(snapshot))
 
     def _run(self, cores: int, is_indexed: Callable[[], bool]) -> None:
@@ -149,23 +149,23 @@ class Meaning:
         with ThreadPoolExecutor(cores) as threads:
             while not self._closed.is_set():
                 indexed = is_indexed()
-                snapshots = {each.order.key: each for each in self._snapshots()}
+                snapshots = {each.scan.key: each for each in self._snapshots()}
                 embedders = {
                     key: self._embedders.get(key) or Embedder(model, store, self._view) for key in snapshots
                 }
                 try:
                     for key, snapshot in snapshots.items():
                         embedders[key].follow(snapshot)
-                    open_keys = {each.order.key for each in self._all_snapshots()}
+                    open_keys = {each.scan.key for each in self._all_snapshots()}
                     self._embedders = {
                         key: each for key, each in self._embedders.items() if key in open_keys
                     } | embedders
                     if indexed:
                         self._warm.set()
                     # The project's own documents go first, and packages wait until keyword search has them all.
-                    waiting = [key for key, each in snapshots.items() if indexed or not each.order.member]
+                    waiting = [key for key, each in snapshots.items() if indexed or not each.scan.member]
                     waiting.sort(
-                        key=lambda key: (bool(snapshots[key].order.member), len(embedders[key].pending))
+                        key=lambda key: (bool(snapshots[key].scan.member), len(embedders[key].pending))
                     )
                     busy = any(embedders[key].step(threads.map) for key in waiting if embedders[key].pending)
                 except DamagedError:  # Its packs were replaced just now, or the next search will mend them.

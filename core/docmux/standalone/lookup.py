@@ -7,8 +7,8 @@ from docmux.config.loading import load
 from docmux.config.urls import is_url, with_secrets
 from docmux.errors import DocmuxError
 from docmux.hooks.host import Plugins
-from docmux.library.api import Mount
-from docmux.library.mount import LiveMount, Means
+from docmux.mounts.api import Mount
+from docmux.mounts.mount import LiveMount, SharedByMounts
 from docmux.names import unknown_name
 
 
@@ -18,7 +18,7 @@ def open_source(name_or_path: str, config: Path | None = None) -> Mount:
     types = plugins.source_types()
     setup = load(types, config)
     plugins.fetchers.cache = setup.config.cache_dir
-    means = Means(plugins.formats, setup.config.cache_dir)
+    means = SharedByMounts(plugins.formats, setup.config.cache_dir)
     configured = {each.settings.name: each for each in setup.sources if setup.file}
     if name_or_path in configured:
         declared = configured[name_or_path]

@@ -4,8 +4,8 @@ from docmux.config.settings import Config, SearchSettings
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, log
 from docmux.formats.formats import Formats
-from docmux.library.api import Library
 from docmux.library.library import LiveLibrary
+from docmux.mounts.api import Library
 from docmux.sources.source import SourceSettings, SourceType
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from docmux.errors import DocmuxError
-from docmux.library.tracker import Tracker
+from docmux.mounts.tracker import Tracker
 from docmux.names import unknown_name
 from docmux.sources.globs import is_under
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from string import ascii_lowercase
 
 from docmux.index.analysis import CJK, camel_parts, normalise
-from docmux.search.dictionary import is_compound, is_word
-from docmux.search.query import words_of
-from docmux.search.vocabulary import Vocabulary
+from docmux.ranking.dictionary import is_compound, is_word
+from docmux.ranking.query import words_of
+from docmux.ranking.vocabulary import Vocabulary
 
 MIN_LENGTH = 4
 FIRST_LETTER_FROM = 6

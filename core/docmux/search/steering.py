@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from docmux.library.scopes import Scope, loose, names_of, with_nested
-from docmux.library.tracker import Tracker
-from docmux.search.dictionary import is_word
-from docmux.search.query import Subject
+from docmux.mounts.scopes import Scope, loose, names_of, with_nested
+from docmux.mounts.tracker import Tracker
+from docmux.ranking.dictionary import is_word
+from docmux.ranking.query import Subject
 
 _CHUNK = re.compile(r"[@\w][\w@./:-]*")
 _STEP_END = re.compile(r"[./:]|$")
@@ -25,7 +25,7 @@ class Mention:
     """False where it may be just a word, as `requests` is in `retry failed requests`."""
 
     def subject(self) -> Subject:
-        keys = {order.key for tracker in self.trackers if (order := tracker.mount.order)}
+        keys = {scan.key for tracker in self.trackers if (scan := tracker.mount.scan)}
         is_whole = all(tracker.built and not tracker.error for tracker in self.trackers)
         return Subject(self.word, self.trackers[0].mount.label, keys, self.sure, is_whole)
 

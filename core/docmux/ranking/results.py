@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from docmux.index.records import Passage
-from docmux.search.matcher import Matcher, Snippet
+from docmux.ranking.matcher import Matcher, Snippet
 from docmux.sources.uris import Uri
 
 

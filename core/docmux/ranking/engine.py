@@ -5,15 +5,15 @@ from dataclasses import replace
 from itertools import islice
 
 from docmux.index.view import View
-from docmux.search.matcher import Matcher
-from docmux.search.misses import HITS_JUDGED, POOR, WEAK, Judge, absences, shortfall
-from docmux.search.picking import in_order, pick
-from docmux.search.query import Request, Subject, check_query, words_of
-from docmux.search.ranking import Candidate, Ranker
-from docmux.search.reading import Reading, read
-from docmux.search.results import Hit, Results
-from docmux.search.scoring import Scorer
-from docmux.search.vocabulary import Vocabulary
+from docmux.ranking.matcher import Matcher
+from docmux.ranking.misses import HITS_JUDGED, POOR, WEAK, Judge, absences, shortfall
+from docmux.ranking.picking import in_order, pick
+from docmux.ranking.query import Request, Subject, check_query, words_of
+from docmux.ranking.ranking import Candidate, Ranker
+from docmux.ranking.reading import Reading, read
+from docmux.ranking.results import Hit, Results
+from docmux.ranking.scoring import Scorer
+from docmux.ranking.vocabulary import Vocabulary
 from docmux.sources.uris import Uri
 
 SPARE_DOCUMENTS = 20
@@ -76,17 +76,17 @@ class _Search:
         view, subjects = self._view, self._request.subjects
         shortlist = self._ranker.shortlist(size)
         named = {
-            each: subject for subject in subjects for each in view.snapshots if each.order.key in subject.keys
+            each: subject for subject in subjects for each in view.snapshots if each.scan.key in subject.keys
         }
         if packs := [pack.number for each in named for pack in each.packs]:
             shortlist |= self._ranker.shortlist(size // 2, packs)
-        own = [each for each in view.snapshots if each.packs and not each.order.member]
+        own = [each for each in view.snapshots if each.packs and not each.scan.member]
         factors = {}
-        if own and any(each.order.member for each in view.snapshots):
+        if own and any(each.scan.member for each in view.snapshots):
             shortlist |= self._ranker.shortlist(
                 size // 2, [pack.number for each in own for pack in each.packs]
             )
-            factors = {each: MEMBER_DAMPING for each in view.snapshots if each.order.member}
+            factors = {each: MEMBER_DAMPING for each in view.snapshots if each.scan.member}
         factors |= {each: NAMED_BOOST[subject.sure] for each, subject in named.items()}
 
         def by_words(also: Collection[int]) -> list[Candidate]:
@@ -127,7 +127,7 @@ class _Search:
         return max(judge.share(hit) for judge in self._judges)
 
     def _is_of(self, candidate: Candidate, subjects: Sequence[Subject]) -> bool:
-        key = self._view.snapshot_of(candidate.document).order.key
+        key = self._view.snapshot_of(candidate.document).scan.key
         return any(key in each.keys for each in subjects)
 
     def _matcher(self, language: str) -> Matcher:
@@ -142,15 +142,15 @@ class _Search:
         return Matcher(words, dict.fromkeys(names, max(words.values(), default=1)), language)
 
     def _hit(self, candidate: Candidate) -> Hit:
-        order, path = self._view.snapshot_of(candidate.document).order, self._view.path_of(candidate.document)
+        scan, path = self._view.snapshot_of(candidate.document).scan, self._view.path_of(candidate.document)
         passage, traits = self._view.passage(candidate.address)
-        uri = Uri(order.source, order.addresses.of_path[path], passage.fragment)
+        uri = Uri(scan.source, scan.addresses.of_path[path], passage.fragment)
         return Hit(
             uri,
             path,
             candidate.score,
             passage,
-            self._matchers[order.language],
+            self._matchers[scan.language],
             traits.whole,
             traits.code > 0,
             candidate.defines,

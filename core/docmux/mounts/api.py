@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from docmux.library.excerpt import Excerpt
 from docmux.markdown.outline import Outline
-from docmux.search.results import Results
+from docmux.mounts.excerpt import Excerpt
+from docmux.ranking.results import Results
 from docmux.sources.document import Document, Summary
 from docmux.sources.root import Root
 from docmux.sources.source import Source, SourceSettings

@@ -11,7 +11,7 @@ from tantivy import Occur
 from docmux.index.analysis import stem, stems
 from docmux.index.definitions import END, WHOLE, terms_for
 from docmux.index.view import Table, View, all_of, any_of
-from docmux.search.query import Phrase, Query
+from docmux.ranking.query import Phrase, Query
 from docmux.sources.source import Weights
 
 SECTION_HEADING = 0.3
@@ -67,7 +67,7 @@ class Scorer:
         self._sections = view.sections
         alike: dict[tuple[str, Weights], list[int]] = {}
         for snapshot in view.snapshots:
-            packs = alike.setdefault((snapshot.order.language, snapshot.order.weights), [])
+            packs = alike.setdefault((snapshot.scan.language, snapshot.scan.weights), [])
             packs += [pack.number for pack in snapshot.packs]
         self._kinds = [_Kind(view, *kind, packs if len(alike) > 1 else None) for kind, packs in alike.items()]
 

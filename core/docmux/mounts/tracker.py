@@ -11,26 +11,26 @@ from docmux.errors import DocmuxError
 from docmux.index.analysis import language_problem
 from docmux.index.indexer import Indexer
 from docmux.index.snapshot import Snapshot
-from docmux.index.storage import Storage
+from docmux.index.storage import StoreInUse
 from docmux.jobs.queue import Job, Owner, Queue
 from docmux.jobs.workers import Workers
-from docmux.library.api import Inventory
-from docmux.library.mount import LiveMount
-from docmux.library.watcher import TICK_SECONDS, Watcher
+from docmux.mounts.api import Inventory
+from docmux.mounts.mount import LiveMount
+from docmux.mounts.watcher import TICK_SECONDS, Watcher
 from docmux.sources.root import footprint_of, identity_of
 from docmux.sources.uris import Addresses
 
 # Scans that only check for a missed change may take this share of the time.
 IDLE_SCAN_SHARE = 0.01
-GLANCE_SECONDS = 2
+BRIEF_WAIT_SECONDS = 2
 """How long after its start a listing waits for a source's first scan."""
 
 
 @dataclass
-class Crew:
+class Background:
     """What all the trackers of a library share."""
 
-    storage: Storage
+    storage: StoreInUse
     workers: Workers
     on_scan: Callable[[LiveMount, bool], None]
     """Told of a scan that found a change, and whether documents or members came or went."""
@@ -46,22 +46,24 @@ class Crew:
 class Tracker:
     """Keeps one mount scanned and indexed. It does nothing until `start`, and `close` ends all its work."""
 
-    def __init__(self, mount: LiveMount, crew: Crew) -> None:
+    def __init__(self, mount: LiveMount, background: Background) -> None:
         self.mount = mount
         self.members: dict[str, Tracker] = {}
         self.owner = Owner(background=bool(mount.member))
         self.started_at: float | None = None
         self.awaits_copy = bool(mount.declared.remote and mount.declared.trusted and not mount.copy)
         """Whether the first try to fetch it has yet to end."""
-        self.indexer = Indexer(crew.storage, crew.queue, crew.workers, self.owner, self._indexed, self.notice)
-        self._crew = crew
+        self.indexer = Indexer(
+            background.storage, background.queue, background.workers, self.owner, self._indexed, self.notice
+        )
+        self._background = background
         self._scan_job = Job(self.owner, self._scan)
         self._rescan_job = Job(self.owner, self.notice)
         self._lock = threading.Lock()
         self._events: set[str] | None = set()
         """The paths that have changed since the last scan; None if anything may have."""
         self._scan_seconds = 0.0
-        self._polls = (mount.settings.watch or ("poll" if crew.polls else "events")) == "poll"
+        self._polls = (mount.settings.watch or ("poll" if background.polls else "events")) == "poll"
         self._identity = identity_of(mount.root.path) if mount.root else None
         self._last_inventory = mount.scanned
         self._last_snapshot: Snapshot | None = None
@@ -99,8 +101,8 @@ class Tracker:
 
     def progress(self) -> tuple[int, int]:
         """How many documents are indexed, of how many."""
-        order, snapshot = self.mount.order, self.snapshot
-        total = len(order.stamps) if order else 0
+        scan, snapshot = self.mount.scan, self.snapshot
+        total = len(scan.stamps) if scan else 0
         done = snapshot.done if snapshot else 0
         return min(done, total), total
 
@@ -127,15 +129,15 @@ class Tracker:
     def start(self) -> None:
         if not self.started_at:
             self.started_at = time.monotonic()
-            self.indexer.thorough = self._crew.thorough
-            self._crew.queue.request(self._scan_job)
+            self.indexer.thorough = self._background.thorough
+            self._background.queue.request(self._scan_job)
 
     def close(self, replaced: bool) -> None:
         """End its jobs, lock and watch. `replaced` says that it has gone from the disk, not just from the config."""
-        self._crew.queue.close(self.owner)
+        self._background.queue.close(self.owner)
         self.indexer.close()
-        if self._crew.watcher:
-            self._crew.watcher.drop(self)
+        if self._background.watcher:
+            self._background.watcher.drop(self)
         # Its files may have been replaced while they were read, and the cache would keep them under its name.
         if replaced and self.started_at and not self.indexer.built and self.mount.immutable:
             self.mount.discard_cache()
@@ -146,11 +148,11 @@ class Tracker:
         """Ask for a scan, as something has happened at `paths`, or with none, anywhere."""
         with self._lock:
             self._events = None if paths is None or self._events is None else self._events.union(paths)
-        self._crew.queue.request(self._scan_job)
+        self._background.queue.request(self._scan_job)
 
     def fetch_ended(self) -> None:
         self.awaits_copy = False
-        self._crew.on_progress(False)
+        self._background.on_progress(False)
 
     def poll(self) -> None:
         """Scan at intervals from now on, as file events are not available for this source."""
@@ -162,8 +164,8 @@ class Tracker:
         root = self.mount.root
         if root and (identity := identity_of(root.path)) != self._identity:
             self._identity = identity
-            if self._crew.watcher:
-                self._crew.watcher.renew(self)
+            if self._background.watcher:
+                self._background.watcher.renew(self)
             self.notice()
 
     def _scan(self) -> None:
@@ -179,7 +181,7 @@ class Tracker:
             self.mount.rescan(events)
         if self._scans != scans:
             self._scan_seconds = time.monotonic() - started
-        if watcher := self._crew.watcher:
+        if watcher := self._background.watcher:
             self._keep_watch(watcher, unheeded=events if events and self._scans == scans else ())
 
     def _keep_watch(self, watcher: Watcher, unheeded: Collection[str]) -> None:
@@ -187,17 +189,17 @@ class Tracker:
         root, folders = self.mount.root, set()
         pause = max(self._scan_seconds / IDLE_SCAN_SHARE, TICK_SECONDS)
         if self.mount.error or self.mount.warning:
-            self._crew.queue.request(self._rescan_job, pause)
+            self._background.queue.request(self._rescan_job, pause)
         elif self.mount.immutable:
             return
         if self._polls:
-            self._crew.queue.request(self._rescan_job, max(TICK_SECONDS, 2 * self._scan_seconds))
+            self._background.queue.request(self._rescan_job, max(TICK_SECONDS, 2 * self._scan_seconds))
         elif root:
             self._note_needs()
             footprint = footprint_of(root)
             folders = footprint.folders()
             if footprint.doubts(unheeded):
-                self._crew.queue.request(self._rescan_job, pause)
+                self._background.queue.request(self._rescan_job, pause)
         watcher.follow(self, folders)
         if self.owner.closed:
             watcher.drop(self)
@@ -218,25 +220,27 @@ class Tracker:
                 return
             self._last_inventory = after = mount.scanned
             self.members = {
-                name: old[name] if name in old and old[name].mount is member else Tracker(member, self._crew)
+                name: old[name]
+                if name in old and old[name].mount is member
+                else Tracker(member, self._background)
                 for name, member in mount.members.items()
             }
             is_first = not self._scans
             if self.started_at:
                 self._start_members(old)
                 self._scans += 1
-                if mount.order:
-                    self.indexer.update(mount.order)
+                if mount.scan:
+                    self.indexer.update(mount.scan)
         for name, member in old.items():
             if self.members.get(name) is not member:
                 member.close(replaced=True)
         # Listings do not wait long for a first scan, so clients may have been given one without this source.
-        is_late = bool(self.started_at and time.monotonic() - self.started_at > GLANCE_SECONDS)
+        is_late = bool(self.started_at and time.monotonic() - self.started_at > BRIEF_WAIT_SECONDS)
         # Even with the same listing, a prompt or an included file may have changed.
         if is_late or not is_first:
             moved = old != self.members or _addresses_of(before) is not _addresses_of(after)
-            self._crew.on_scan(mount, moved)
-        self._crew.on_progress(old != self.members)
+            self._background.on_scan(mount, moved)
+        self._background.on_progress(old != self.members)
 
     def _start_members(self, before: dict[str, "Tracker"]) -> None:
         for name, member in self.members.items():
@@ -253,9 +257,9 @@ class Tracker:
             unwatched = needs - self._needs
             self._last_snapshot, self._needs = snapshot, needs
             # They may have changed before they were watched.
-            if self._crew.watcher and unwatched:
+            if self._background.watcher and unwatched:
                 self.notice(unwatched)
-        self._crew.on_progress(is_new)
+        self._background.on_progress(is_new)
 
 
 def _addresses_of(inventory: Inventory | None) -> Addresses | None:

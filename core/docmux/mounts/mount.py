@@ -20,12 +20,12 @@ from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN
 from docmux.index.analysis import language_problem
 from docmux.index.schema import FORMAT
-from docmux.index.snapshot import Order
+from docmux.index.snapshot import Scan
 from docmux.jobs.workers import BlamedError, Workers
-from docmux.library.api import Inventory, Mount, S
-from docmux.library.caching import cache_key, language_of, list_documents
-from docmux.library.excerpt import Excerpt, Style, cut_excerpt
 from docmux.markdown.outline import Outline
+from docmux.mounts.api import Inventory, Mount, S
+from docmux.mounts.caching import cache_key, language_of, list_documents
+from docmux.mounts.excerpt import Excerpt, Style, cut_excerpt
 from docmux.names import unknown_name
 from docmux.paging import clip
 from docmux.sources.document import Document, File, Summary, summarise
@@ -39,7 +39,7 @@ _parse = lru_cache(maxsize=4)(Outline)
 
 
 @dataclass(frozen=True)
-class Means:
+class SharedByMounts:
     """What all the mounts of a process share."""
 
     formats: Formats = field(default_factory=Formats)
@@ -59,7 +59,7 @@ class LiveMount(Mount):
     Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
     """
 
-    def __init__(self, declared: Declared, means: Means, member: Member | None = None) -> None:
+    def __init__(self, declared: Declared, shared: SharedByMounts, member: Member | None = None) -> None:
         self.declared = declared
         self.name = declared.settings.name
         self.type = declared.type
@@ -76,10 +76,10 @@ class LiveMount(Mount):
         """Why the last try of a fetch task failed, by its name."""
         self.immutable = False
         """Whether it had an identity at the last scan."""
-        self.order: Order | None = None
+        self.scan: Scan | None = None
         """What the last scan asks of the index. None before the first, and while it is failed."""
         self.on_scan: Callable[[], None] = lambda: None
-        self._means = means
+        self._shared = shared
         self._source = member.source if member else None
         self._inventory: Inventory | None = None
         self._is_wanted = False
@@ -196,14 +196,14 @@ class LiveMount(Mount):
     def load(self, path: str) -> Document:
         if (holder := self.holder(path)) is not self:
             return holder.load(path)
-        file, order = self._load(path), self.order
+        file, scan = self._load(path), self.scan
         if isinstance(file, Document):
             return file
-        if not order:
+        if not scan:
             raise self._unavailable()
-        converter = order.converter
+        converter = scan.converter
         try:
-            converted = converter.ready(file) or self._means.workers.run(converter.convert, file, path)
+            converted = converter.ready(file) or self._shared.workers.run(converter.convert, file, path)
         except BlamedError as error:
             converted = converter.give_up(file, str(error))
         if converted.failure:
@@ -216,7 +216,7 @@ class LiveMount(Mount):
     def read(self, path: str, fragment: str = "", subsections: bool = True) -> Excerpt:
         document = self.load(path)
         outline = _outline_of(path, document)
-        holder, format = self.holder(path), self._means.formats.of(path)
+        holder, format = self.holder(path), self._shared.formats.of(path)
         relinks = document.cross_ref or holder.source.cross_ref
         addresses = holder.inventory().addresses if relinks else None
         is_site = bool(self.copy and self.copy.urls)
@@ -240,8 +240,8 @@ class LiveMount(Mount):
         return self._source.lacks(name) if self._source else ""
 
     def discard_cache(self) -> None:
-        if self.order and self.order.converter.folder:
-            shutil.rmtree(self.order.converter.folder, ignore_errors=True)
+        if self.scan and self.scan.converter.folder:
+            shutil.rmtree(self.scan.converter.folder, ignore_errors=True)
 
     def _unavailable(self) -> DocmuxError:
         return DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
@@ -266,13 +266,13 @@ class LiveMount(Mount):
         self._is_wanted = True
         if source.root and not os.path.isdir(source.root.path):
             self.error = "its folder is gone; it is served again when that returns"
-            self._inventory, self.order, self.members = None, None, {}
+            self._inventory, self.scan, self.members = None, None, {}
             return
         place = source.root.real if source.root else str(self.settings.path)
         try:
             self.immutable = bool(source.identity)
-            key = cache_key(source, self.type, self.settings, self.prefix, place, self._means.revision)
-            folder = entry_folder(self._means.cache, key) if self._means.cache else None
+            key = cache_key(source, self.type, self.settings, self.prefix, place, self._shared.revision)
+            folder = entry_folder(self._shared.cache, key) if self._shared.cache else None
             listing = list_documents(source, self.prefix, folder)
             members = {member.name: self._mount_of(member) for member in source.members()}
             if before and before.listing.stamps.keys() == listing.stamps.keys():
@@ -291,7 +291,7 @@ class LiveMount(Mount):
         # The indexer tells by the identity of the stamps that nothing has changed.
         if before and before == inventory:
             inventory = before
-        self.order = Order(
+        self.scan = Scan(
             source=self.name,
             member=self.member.name if self.member else "",
             key=key,
@@ -300,7 +300,7 @@ class LiveMount(Mount):
             stamps=inventory.listing.stamps,
             addresses=addresses,
             scanned=started,
-            converter=Converter(self._means.formats, folder, secrets.token_hex(8), self.immutable),
+            converter=Converter(self._shared.formats, folder, secrets.token_hex(8), self.immutable),
             load=self._load,
             holds=lambda: not source.root or source.root.real == place,
         )
@@ -310,7 +310,7 @@ class LiveMount(Mount):
         known = self.members.get(member.name)
         if known and known._stands_for(member):
             return known
-        return LiveMount(Declared(self.type, self.settings), self._means, member)
+        return LiveMount(Declared(self.type, self.settings), self._shared, member)
 
     def _stands_for(self, member: Member) -> bool:
         if not self.member or _likeness(self.member) != _likeness(member):

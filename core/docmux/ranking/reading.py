@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from docmux.index.analysis import CJK, HIRAGANA, KATAKANA, camel_parts, names_in, stem
 from docmux.index.definitions import bare_name
-from docmux.search.query import FILLER, QUOTED, SHORT_QUERY, Phrase, Query, is_name, parse_query, words_of
-from docmux.search.spelling import correction_for
-from docmux.search.vocabulary import Vocabulary
+from docmux.ranking.query import FILLER, QUOTED, SHORT_QUERY, Phrase, Query, is_name, parse_query, words_of
+from docmux.ranking.spelling import correction_for
+from docmux.ranking.vocabulary import Vocabulary
 
 MAX_CORRECTIONS = 6
 MIN_START = 3

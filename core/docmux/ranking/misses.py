@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from docmux.index.analysis import CJK
-from docmux.search.query import FILLER
-from docmux.search.reading import Reading
-from docmux.search.results import Hit
-from docmux.search.scoring import Scorer
+from docmux.ranking.query import FILLER
+from docmux.ranking.reading import Reading
+from docmux.ranking.results import Hit
+from docmux.ranking.scoring import Scorer
 
 WEAK = 0.75
 POOR = 0.45

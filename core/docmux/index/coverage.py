@@ -10,7 +10,7 @@ STALE_SHARE = 0.02
 
 
 @dataclass
-class Cover:
+class Coverage:
     stamps: Mapping[str, str] = field(default_factory=dict)
     """Of the documents that are wanted."""
     stale: dict[Pack, set[str]] = field(default_factory=dict)
@@ -26,13 +26,13 @@ class Cover:
         stamps: Mapping[str, str],
         is_fresh: Callable[[Mapping[str, str]], bool],
         failed: Collection[str],
-    ) -> "Cover":
-        """The cover for these `packs` and `stamps`. It looks only at what differs, so an edit costs little.
+    ) -> "Coverage":
+        """The coverage for these `packs` and `stamps`. It looks only at what differs, so an edit costs little.
 
         `is_fresh` judges a document's needs. Those that `failed` to be indexed again lose their old rows.
         """
         doubtful = self._doubtful(packs, stamps)
-        cover = Cover(stamps)
+        coverage = Coverage(stamps)
         wanted = doubtful & stamps.keys()
         # The newest pack that has a document as it is now stands for it.
         for pack in sorted(packs, key=lambda pack: pack.created, reverse=True):
@@ -41,15 +41,15 @@ class Cover:
             current = {path for path in judged if path in wanted and stamped[path] == stamps[path]}
             current -= {path for path, notes in pack.notes.items() if not is_fresh(notes.needs)}
             wanted -= current
-            cover.stale[pack] = (self.stale.get(pack, set()) | judged) - current
+            coverage.stale[pack] = (self.stale.get(pack, set()) | judged) - current
         # Failing that, the newest that has it at all.
-        for pack in cover.stale:
-            outdated = (cover.stale[pack] & wanted).difference(failed)
+        for pack in coverage.stale:
+            outdated = (coverage.stale[pack] & wanted).difference(failed)
             wanted -= outdated
-            cover.stale[pack] -= outdated
-            cover.outdated |= dict.fromkeys(sorted(outdated), pack)
-        cover.absent = [path for path in stamps if path in wanted] if wanted else []
-        return cover
+            coverage.stale[pack] -= outdated
+            coverage.outdated |= dict.fromkeys(sorted(outdated), pack)
+        coverage.absent = [path for path in stamps if path in wanted] if wanted else []
+        return coverage
 
     def _doubtful(self, packs: Collection[Pack], stamps: Mapping[str, str]) -> set[str]:
         """The documents whose standing may have changed."""

@@ -11,8 +11,8 @@ import tantivy
 from tantivy import DocAddress
 
 from docmux.index.view import Table, View, all_of, any_of
-from docmux.search.query import Query
-from docmux.search.scoring import Plan, Scorer
+from docmux.ranking.query import Query
+from docmux.ranking.scoring import Plan, Scorer
 
 SECTIONS_A_PASS = 300
 DEFINITIONS = 20

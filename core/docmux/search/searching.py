@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from docmux.errors import DocmuxError
-from docmux.index.storage import Storage
+from docmux.index.storage import StoreInUse
 from docmux.index.view import DamagedError, Part, View
-from docmux.library.scopes import Scope
-from docmux.library.steering import Mention, lacking_in, named_in
-from docmux.library.tracker import Tracker
-from docmux.search.engine import Hybrid, search
-from docmux.search.query import Request
-from docmux.search.results import Hit, Results
+from docmux.mounts.scopes import Scope
+from docmux.mounts.tracker import Tracker
+from docmux.ranking.engine import Hybrid, search
+from docmux.ranking.query import Request
+from docmux.ranking.results import Hit, Results
+from docmux.search.steering import Mention, lacking_in, named_in
 
 ATTEMPTS = 5
 NAMES_SHOWN = 8
@@ -25,7 +25,7 @@ class Searching:
     wait: Callable[[Sequence[Tracker], Callable[[Tracker], bool], float], None]
     view: Callable[[tuple[Part, ...]], View]
     forget_views: Callable[[], None]
-    storage: Storage
+    storage: StoreInUse
     wait_seconds: float
 
     def run(self, request: Request, asked: Sequence[Scope], hybrid: Hybrid | None) -> Results:
@@ -65,17 +65,17 @@ class Searching:
     def _search(self, request: Request, scopes: Sequence[Scope], hybrid: Hybrid | None) -> Results:
         parts = tuple(Part(each, scope.prefix) for scope in scopes if (each := scope.tracker.snapshot))
         results = self._search_parts(request, parts, hybrid)
-        own = tuple(part for part in parts if not part.snapshot.order.member)
+        own = tuple(part for part in parts if not part.snapshot.scan.member)
 
         def is_own(hit: Hit) -> bool:
-            orders = (part.snapshot.order for part in own)
+            orders = (part.snapshot.scan for part in own)
             return any(hit.uri.source == each.source and hit.path in each.stamps for each in orders)
 
         if own == parts or not any(map(is_own, results.hits)):
             return results
         # The packages' text decides which words are rare, and would reorder the project's own pages.
         # So those keep their places in the list, but fill them in the order that they have alone.
-        keys = {part.snapshot.order.key for part in own}
+        keys = {part.snapshot.scan.key for part in own}
         subjects = [each if keys & set(each.keys) else replace(each, sure=False) for each in request.subjects]
         alone = self._search_parts(replace(request, subjects=subjects), own, hybrid)
         if alone.corrections != results.corrections or len(alone.hits) < sum(map(is_own, results.hits)):

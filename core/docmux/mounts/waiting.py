@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from docmux.cancelling import check_cancelled, step_aside
 from docmux.jobs.queue import Owner
-from docmux.library.tracker import Tracker
+from docmux.mounts.tracker import Tracker
 
 FAVOURED_AT_MOST = 3
 """A call that waits for more sources than this puts none of them before those of other calls."""

@@ -12,7 +12,7 @@ class Vocabulary:
     """For one search: it remembers what it has looked up."""
 
     def __init__(self, view: View) -> None:
-        self.languages = sorted({each.order.language for each in view.snapshots})
+        self.languages = sorted({each.scan.language for each in view.snapshots})
         self._view = view
         self.count = cache(self._count)
         self.has_word = cache(self._has_word)

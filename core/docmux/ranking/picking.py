@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from docmux.index.view import View
-from docmux.search.ranking import Candidate
+from docmux.ranking.ranking import Candidate
 
 HITS_A_DOCUMENT = 2
 NEARLY_AS_GOOD = 0.85

@@ -1,0 +1,1 @@
+"""One running source: scanned, watched, read and kept indexed."""

@@ -1,0 +1,1 @@
+"""Ranking sections by keywords, and finding where the words stand in them."""
