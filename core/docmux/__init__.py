@@ -16,6 +16,7 @@ from docmux.formats.lookup import folders_above
 from docmux.formats.selections import included_part
 from docmux.hooks.specs import hookimpl
 from docmux.index.records import Passage
+from docmux.inputs import fields
 from docmux.inputs.models import ConfigPath, LenientModel, Model, OneOrMany, TextList, validate
 from docmux.inputs.toml import load_toml
 from docmux.inputs.yaml import load_yaml
@@ -33,6 +34,10 @@ from docmux.mounts.excerpt import Excerpt
 from docmux.names import free_name, nearest_names, unknown_name
 from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
+from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Place, Project
+from docmux.packages.origin import Origin, repository_in, site_in
+from docmux.packages.package import Package, digest
+from docmux.packages.tables import Tables
 from docmux.paging import clip, page, page_items, to_json
 from docmux.protocol.running import serve
 from docmux.ranking.matcher import Matcher, Snippet
@@ -47,6 +52,10 @@ from docmux.sources.stamps import Listing
 from docmux.sources.uris import Addresses, Uri
 from docmux.standalone.lookup import open_source
 from docmux.standalone.standin import stand_in
+from docmux.symbols import prose, syntax
+from docmux.symbols.language import Api, Code, Language
+from docmux.symbols.model import Symbol, Use
+from docmux.symbols.table import Table
 
 __all__ = [
     "ALL_MARKDOWN",
@@ -57,14 +66,18 @@ __all__ = [
     "MAX_UNPACKED_FILES",
     "STALL_SECONDS",
     "Addresses",
+    "Api",
     "AuthSettings",
     "Block",
+    "Code",
     "ConfigPath",
     "Conversion",
     "Copy",
+    "Declared",
     "DocmuxError",
     "Document",
     "Draft",
+    "Ecosystem",
     "Entry",
     "Excerpt",
     "Expansion",
@@ -79,7 +92,9 @@ __all__ = [
     "Hit",
     "Http",
     "HttpSettings",
+    "Installed",
     "Inventory",
+    "Language",
     "LenientModel",
     "Library",
     "Listing",
@@ -90,10 +105,14 @@ __all__ = [
     "Offset",
     "OneOrMany",
     "OneSource",
+    "Origin",
     "Outline",
     "OutsideRootError",
+    "Package",
     "Part",
     "Passage",
+    "Place",
+    "Project",
     "Prompt",
     "PromptArgument",
     "Remote",
@@ -109,14 +128,20 @@ __all__ = [
     "SourceSettings",
     "SourceType",
     "Summary",
+    "Symbol",
+    "Table",
+    "Tables",
     "TextList",
     "Tool",
     "Uri",
+    "Use",
     "Weights",
     "check_cancelled",
     "clip",
     "code_block",
     "code_span",
+    "digest",
+    "fields",
     "folders_above",
     "free_name",
     "hookimpl",
@@ -130,13 +155,17 @@ __all__ = [
     "page",
     "page_items",
     "parse_blocks",
+    "prose",
     "public_addresses",
     "read_front_matter",
+    "repository_in",
     "restart_clock",
     "rewrite_links",
     "serve",
+    "site_in",
     "site_packages",
     "stand_in",
+    "syntax",
     "to_json",
     "unknown_name",
     "unused_arguments",

@@ -34,15 +34,20 @@ def prune(parent: Path) -> None:
     with suppress(OSError):
         for entry in parent.iterdir():
             if _ENTRY.fullmatch(entry.name) and time.time() - entry.stat().st_mtime > UNUSED_SECONDS:
-                shutil.rmtree(entry)
+                (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
 
 
 def write_checked(path: Path, value: object) -> None:
-    """Write JSON whole or not at all, compressed, which also gives it a checksum."""
+    """Write JSON, compressed, which also gives it a checksum."""
+    write_whole(path, zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1))
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write a file whole or not at all."""
     private_folder(path.parent)
     temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
-        temporary.write_bytes(zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1))
+        temporary.write_bytes(data)
         temporary.replace(path)
     finally:
         with suppress(OSError):

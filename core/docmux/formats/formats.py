@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from operator import methodcaller
 
+from docmux.formats.code import format_of
 from docmux.formats.format import Format
 from docmux.formats.markdown import MARKDOWN
 from docmux.names import counted
 from docmux.sources.globs import DEPENDENCY_FOLDERS, Globs
 from docmux.sources.root import Root
 from docmux.sources.stamps import Listing
+from docmux.symbols.language import Language
 
 # Sphinx keeps its output, and copies of its sources, in the first two.
 NOT_PROSE = DEPENDENCY_FOLDERS | {"_build", "_sources", "__pycache__", ".ipynb_checkpoints"}
@@ -19,8 +21,9 @@ NOT_PROSE = DEPENDENCY_FOLDERS | {"_build", "_sources", "__pycache__", ".ipynb_c
 class Formats:
     """The installed formats. A source lists its files with `walk` or `prose`, and loads each as a `File`."""
 
-    def __init__(self, offered: Sequence[Format] = ()) -> None:
-        self._all = [*offered, MARKDOWN]
+    def __init__(self, offered: Sequence[Format] = (), languages: Sequence[Language] = ()) -> None:
+        self.languages = {each.name: each for each in languages}
+        self._all = [*offered, *map(format_of, languages), MARKDOWN]
         self._by_suffix = {suffix: each for each in reversed(self._all) for suffix in each.suffixes}
 
     def __iter__(self) -> Iterator[Format]:

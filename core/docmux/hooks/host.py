@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint
 from typing import Any, TypeVar
 
 import click
@@ -19,10 +19,15 @@ from docmux.installing import install_extra
 from docmux.mounts.api import Library
 from docmux.names import unknown_name
 from docmux.offers.service import Prompt, Resource, Tool
+from docmux.packages.ecosystem import Ecosystem
+from docmux.revision import plugin_entry_points
 from docmux.sources.source import SourceType
 from docmux.streams import diverted_stdout
+from docmux.symbols.language import Language
 
 KINDS: dict[str, type] = {
+    "docmux_languages": Language,
+    "docmux_ecosystems": Ecosystem,
     "docmux_formats": Format,
     "docmux_fetchers": Fetcher,
     "docmux_source_types": SourceType,
@@ -33,7 +38,7 @@ KINDS: dict[str, type] = {
 }
 """What each hook returns a sequence of."""
 
-Named = TypeVar("Named", Format, Fetcher, SourceType, Tool, click.Command)
+Named = TypeVar("Named", Language, Ecosystem, Format, Fetcher, SourceType, Tool, click.Command)
 
 
 class Plugins:
@@ -46,20 +51,22 @@ class Plugins:
         self._manager.add_hookspecs(specs)
         with diverted_stdout():
             # pluggy calls the last one first, and so they are called in the order of their names.
-            for point in sorted(entry_points(group="docmux"), key=lambda point: point.name, reverse=True):
+            for point in reversed(plugin_entry_points()):
                 self._load(point)
 
     @cached_property
     def formats(self) -> Formats:
-        return Formats(list(self._by_name("docmux_formats", self._call("docmux_formats")).values()))
+        return Formats(self._all("docmux_formats"), self._all("docmux_languages"))
 
     @cached_property
     def fetchers(self) -> Fetchers:
-        offered = self._by_name("docmux_fetchers", self._call("docmux_fetchers"))
-        return Fetchers(list(offered.values()), self.formats, list(self.failures.values()))
+        return Fetchers(self._all("docmux_fetchers"), self.formats, list(self.failures.values()))
 
     def source_types(self) -> SourceTypes:
-        offered = self._call("docmux_source_types", formats=self.formats, fetchers=self.fetchers)
+        ecosystems = self._all("docmux_ecosystems")
+        offered = self._call(
+            "docmux_source_types", formats=self.formats, fetchers=self.fetchers, ecosystems=ecosystems
+        )
         known = self._by_name("docmux_source_types", offered)
         return SourceTypes(known, self.fetchers, list(self.failures.values()))
 
@@ -133,6 +140,9 @@ class Plugins:
                 self._fail(name, explain(error, hook))
                 broken.append(plugin)
         return call(self._manager.subset_hook_caller(hook, broken or wrappers.values()))
+
+    def _all(self, hook: str) -> list[Any]:
+        return list(self._by_name(hook, self._call(hook)).values())
 
     def _by_name(self, hook: str, offered: Iterable[Named]) -> dict[str, Named]:
         found: dict[str, Named] = {}

@@ -10,15 +10,29 @@ from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.mounts.api import Library
 from docmux.offers.service import Prompt, Resource, Tool
+from docmux.packages.ecosystem import Ecosystem
 from docmux.sources.source import SourceType
+from docmux.symbols.language import Language
 
 hookspec = pluggy.HookspecMarker("docmux")
 hookimpl = pluggy.HookimplMarker("docmux")
 
 
 @hookspec
+def docmux_languages() -> Sequence[Language]:
+    """The programming languages whose code the plugin reads as symbols. Called once."""
+    return ()
+
+
+@hookspec
+def docmux_ecosystems() -> Sequence[Ecosystem]:
+    """The kinds of project whose installed packages the plugin finds. Called once."""
+    return ()
+
+
+@hookspec
 def docmux_formats() -> Sequence[Format]:
-    """The formats that the plugin turns into Markdown. Called once, first."""
+    """The formats that the plugin turns into Markdown. Called once."""
     return ()
 
 
@@ -29,7 +43,9 @@ def docmux_fetchers() -> Sequence[Fetcher]:
 
 
 @hookspec
-def docmux_source_types(formats: Formats, fetchers: Fetchers) -> Sequence[SourceType]:
+def docmux_source_types(
+    formats: Formats, fetchers: Fetchers, ecosystems: Sequence[Ecosystem]
+) -> Sequence[SourceType]:
     """The types of source that the plugin can open. Called once, before the config is read."""
     return ()
 

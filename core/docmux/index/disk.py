@@ -105,6 +105,7 @@ class DiskStore(Store):
     def sweep(self) -> None:
         """Remove the entries that are long unused, and the files that no pack describes."""
         prune(self.folder.parent)
+        prune(self._cache / "symbols")
         with suppress(OSError):
             entries = {entry.name[:KEY_DIGITS]: entry for entry in self.folder.parent.iterdir()}
             groups: dict[str, list[str]] = {}

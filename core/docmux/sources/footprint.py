@@ -42,6 +42,10 @@ class Footprint:
         """The folders to watch."""
         return self._stamped_folders.union(self._walked)
 
+    def walked(self) -> list[str]:
+        """The folders that a walk has listed."""
+        return list(self._walked)
+
     def note(self, place: str, top: str) -> None:
         """Remember that `place` was stamped. The folders on the way to it from `top` matter too."""
         if place in self._stamped and os.path.dirname(place) in self._stamped_folders:
@@ -59,6 +63,7 @@ class Footprint:
         self._stamped_folders.add(folder)
 
     def walk(self, top: str, globs: Globs) -> Listing:
+        globs = globs.under(top)
         whole = self._wholes.get(globs)
         if whole is None:
             whole = Listing()

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from copy import copy
 from functools import lru_cache
 from operator import methodcaller
 from pathlib import PureWindowsPath
@@ -48,7 +49,7 @@ class Globs:
         self.gitignore = gitignore
         self._skip = frozenset({".git", *skip})
         patterns = tuple(include), tuple(exclude)
-        self._key = (*patterns, self._skip, gitignore)
+        self._key: tuple[object, ...] = (*patterns, self._skip, gitignore)
         self._hash = hash(self._key)
         self._include, self._exclude, self._enter, self._avoid = _matchers(*patterns)
 
@@ -57,6 +58,12 @@ class Globs:
 
     def __hash__(self) -> int:
         return self._hash
+
+    def under(self, top: str) -> "Globs":
+        """The same, but equal only to those for that folder: several roots may share what they have walked."""
+        other = copy(self)
+        other._key += (top,)
+        return other
 
     def matches(self, path: str) -> bool:
         path = path if path.isascii() else unicodedata.normalize("NFC", path)

@@ -85,6 +85,12 @@ class Root:
         real = self.real  # This may replace the footprint, so it comes first.
         return self._footprint.walk(real, globs)
 
+    def beside(self, path: Path, also: Iterable[Path] = ()) -> "Root":
+        """Another root, whose files are watched with this one's. Make it anew at each scan."""
+        other = Root(path, also)
+        other._footprint = self._footprint
+        return other
+
     def __getstate__(self) -> dict[str, Any]:
         """A worker process gets the folders that it leads to now, and none of its memory."""
         return vars(self) | {"_paths": list(map(Path, self._real)), "_footprint": Footprint()}

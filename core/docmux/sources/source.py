@@ -3,7 +3,7 @@
 import inspect
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -115,8 +115,15 @@ class Source(ABC):
     So `load` must work though `scan` was never called. A member's is not read until the member is wanted,
     so it may be a `cached_property` that takes some work.
     """
+    seal: Mapping[str, str] = {}
+    """With an `identity`: the stamp that each of its files, by absolute path, had before that was worked out.
+
+    What is made from them is shared only while they still have it.
+    """
     caution: str = ""
     """Shown after the description, even where the config gives another. A member's also follows a poor search of it."""
+    findings: Sequence[str] = ()
+    """Lines on what its last scan found, which `docmux check` shows."""
     language: str = ""
     weights: Weights = Weights()
     cross_ref: bool = False

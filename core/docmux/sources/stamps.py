@@ -22,6 +22,11 @@ def stamp_from(status: os.stat_result) -> str:
     return f"{stamp}:{now}" if abs(now - changed) < tick else stamp
 
 
+def size_in(stamp: str) -> int:
+    """The size of the file that a stamp is of."""
+    return int(stamp.partition(":")[0])
+
+
 def stamp_of(place: str) -> str:
     """The stamp of an absolute path; empty while nothing is there."""
     try:

@@ -1,29 +1,35 @@
-"""The documentation of a project's installed dependencies, at their exact versions."""
+"""The documentation of a project's installed dependencies, at their exact versions, in any language."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from docmux import DocmuxError, Fetchers, Formats, Source, SourceType, hookimpl, missing_extra
+from docmux import DocmuxError, Ecosystem, Fetchers, Formats, Source, SourceType, hookimpl, missing_extra
+from docmux_packages.dependencies import Dependencies
+from docmux_packages.finding import may_have_projects
 from docmux_packages.settings import PackagesSettings
 
-MANIFESTS = ("pyproject.toml", "package.json", "requirements*.txt", "requirements/*.txt")
-LIBRARIES = ("packaging", "pypi_simple")
+LIBRARIES = ("packaging",)
 
 
-def _open(formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> Source:
+def _open(
+    formats: Formats, fetchers: Fetchers, ecosystems: Sequence[Ecosystem], settings: PackagesSettings
+) -> Source:
     if missing := missing_extra("packages", LIBRARIES):
         raise DocmuxError(f"the type 'packages' {missing}")
-    from docmux_packages.dependencies import Dependencies
-
-    return Dependencies(formats, fetchers, settings)
+    return Dependencies(formats, fetchers, ecosystems, settings)
 
 
-def _unasked(folder: Path) -> str | None:
-    """The name of the source that a working folder gets with no config, if it has a manifest."""
-    has_manifest = any(any(folder.glob(manifest)) for manifest in MANIFESTS)
-    return "deps" if has_manifest and not missing_extra("packages", LIBRARIES) else None
+def _unasked(ecosystems: Sequence[Ecosystem], folder: Path) -> str | None:
+    """The name of the source that a working folder gets with no config, if a project is there."""
+    return (
+        "deps" if not missing_extra("packages", LIBRARIES) and may_have_projects(folder, ecosystems) else None
+    )
 
 
 @hookimpl
-def docmux_source_types(formats: Formats, fetchers: Fetchers) -> list[SourceType]:
-    return [SourceType("packages", partial(_open, formats, fetchers), PackagesSettings, unasked=_unasked)]
+def docmux_source_types(
+    formats: Formats, fetchers: Fetchers, ecosystems: Sequence[Ecosystem]
+) -> list[SourceType]:
+    opener = partial(_open, formats, fetchers, ecosystems)
+    return [SourceType("packages", opener, PackagesSettings, unasked=partial(_unasked, ecosystems))]

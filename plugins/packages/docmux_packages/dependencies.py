@@ -9,68 +9,79 @@ from typing import TYPE_CHECKING
 from docmux import (
     DocmuxError,
     Document,
+    Ecosystem,
     Fetchers,
     FetchTask,
     Formats,
+    Installed,
     Listing,
     Member,
+    Package,
     Root,
     Source,
     free_name,
 )
-from docmux_packages.ecosystem import Declared, Ecosystem, Installed
+from docmux_packages import report
+from docmux_packages.finding import Folder, find_folders, folders_upward
 from docmux_packages.names import normal
-from docmux_packages.node.ecosystem import Node
-from docmux_packages.package import Package
-from docmux_packages.python.ecosystem import Python
+from docmux_packages.projects import Opened, open_projects
 from docmux_packages.settings import PackagesSettings
-from docmux_packages.well_known import NICKNAMES
 
 if TYPE_CHECKING:
     from docmux_packages.guides.routes import Routes
 
-ECOSYSTEMS = (Python, Node)
-NAMES_LENGTH = 280
-NO_MANIFEST = (
-    "there is no pyproject.toml, requirements.txt or package.json; set `path` to the project's folder"
-)
+WATCHED_FOLDERS = 200
+"""In the nearest so many, a new project is noticed while the server runs."""
 
 
 class Dependencies(Source):
     root: Root
 
-    def __init__(self, formats: Formats, fetchers: Fetchers, settings: PackagesSettings) -> None:
+    def __init__(
+        self,
+        formats: Formats,
+        fetchers: Fetchers,
+        ecosystems: Sequence[Ecosystem],
+        settings: PackagesSettings,
+    ) -> None:
         self.root = Root(settings.path)
-        self._settings, self._fetchers = settings, fetchers
-        self._ecosystems = [kind(formats, settings) for kind in ECOSYSTEMS]
-        self._places: list[Path] = []
+        self._formats, self._fetchers, self._ecosystems, self._settings = (
+            formats,
+            fetchers,
+            ecosystems,
+            settings,
+        )
         self._members: list[Member] = []
         self._lacking: dict[str, str] = {}
-        self._describe([each.declared(self.root, workspaces=False) for each in self._ecosystems])
+        self._describe(
+            open_projects(self._folders(quick=True), self.root, formats, settings, thorough=False)[0]
+        )
 
     def scan(self) -> Listing:
-        places = [place for each in self._ecosystems for place in each.places()]
-        if places != self._places:
-            self.root, self._places = Root(self._settings.path, also=places), places
-        manifests = {each: each.declared(self.root, workspaces=True) for each in self._ecosystems}
-        in_use = {each: declared for each, declared in manifests.items() if declared.has_manifest}
-        members: dict[str, Member] = {}
+        folders = self._folders(quick=False)
+        self._watch(folders[:WATCHED_FOLDERS])
+        has_project = any(each.ecosystems for each in folders)
+        # A folder with no manifest may still have an environment.
+        tried = folders if has_project else [Folder(Path(self.root.real), list(self._ecosystems), [])]
+        projects, problems = open_projects(tried, self.root, self._formats, self._settings, thorough=True)
+        found = [(each, each.project.installed(each.root, each.declared)) for each in projects]
+        members = self._members_of(found)
         lacking: dict[str, str] = {}
-        problems = [] if in_use else [NO_MANIFEST]
-        # A project with no manifest may still have an environment.
-        for ecosystem, declared in (in_use or manifests).items():
-            installed = ecosystem.installed(self.root, declared)
-            for package in filter(lambda each: self._wants(each.name), installed.packages):
-                name = _free_name(package, members)
-                members |= {each.name: each for each in self._members_of(package, name, declared)}
-            lacking |= self._reasons(ecosystem, declared, installed)
-            problems += [*declared.problems, *self._missing(declared, installed), *installed.problems]
-        for member in members.values():
+        for project, installed in reversed(found):
+            lacking |= self._reasons(project, installed)
+        for member in members:
             for name in (member.name, *member.aliases):
                 lacking.pop(normal(name), None)
-        self._describe(list(manifests.values()))
-        self._members, self._lacking = list(members.values()), lacking
-        return Listing(problems=problems)
+        self._describe(projects)
+        self._members, self._lacking = members, lacking
+        unread = report.unread(folders)
+        self.caution = " ".join(unread)
+        if not has_project:
+            self.findings = []
+            return Listing(problems=unread or [report.nothing_found(folders, self._ecosystems, self.root)])
+        self.findings = [report.finding(*each) for each in found]
+        problems += [line for each in found for line in report.problems(*each, self._wants)]
+        return Listing(problems=list(dict.fromkeys(problems)))
 
     def load(self, path: str) -> Document:
         raise DocmuxError(f"{path}: is in no package")
@@ -82,88 +93,108 @@ class Dependencies(Source):
         return [
             FetchTask(each.name, each.source.version, partial(self._guides(each.source).fetch, trusted))
             for each in self._members
-            if isinstance(each.source, Package) and self._seeks_guides(each.source, each.eager)
+            if isinstance(each.source, Package)
+            and not each.name.endswith("/@types")
+            and self._seeks_guides(each.source, each.eager)
         ]
 
     def lacks(self, name: str) -> str:
-        reason = self._lacking.get(normal(name))
-        return f"The package {name!r} {reason}." if reason else ""
+        return self._lacking.get(normal(name), "").replace("{name}", repr(name), 1)
+
+    def _folders(self, quick: bool) -> list[Folder]:
+        start = Path(self.root.real)
+        # A config that was only found may name nothing outside its own folder.
+        return find_folders(
+            [start] if self._settings.is_confined else folders_upward(start), self._ecosystems, quick
+        )
+
+    def _watch(self, folders: Sequence[Folder]) -> None:
+        manifests = [name for each in self._ecosystems for name in each.manifests if "*" not in name]
+        for folder in (each for each in folders if not each.ecosystems):
+            root = self.root.beside(folder.path)
+            for name in manifests:
+                root.stamp(name)
 
     def _wants(self, name: str) -> bool:
         include, exclude = self._settings.include, self._settings.exclude
         return (not include or _matches(name, include)) and not _matches(name, exclude)
 
-    def _members_of(self, package: Package, name: str, declared: Declared) -> Iterator[Member]:
-        types = package.types
-        is_direct = package.name in declared.names or bool(types and types.name in declared.names)
-        eager = is_direct or bool(self._settings.include)
+    def _members_of(self, found: Sequence[tuple[Opened, Installed]]) -> list[Member]:
+        """Each package once, though several projects share it. A direct one gets the plain name before another."""
+        packages: dict[str, Package] = {}
+        direct: set[str] = set()
+        for project, installed in found:
+            for package in installed.packages:
+                if self._wants(package.name):
+                    package.project = project.label
+                    packages.setdefault(package.manifest, package)
+                    names = {each.name for each in (package, package.types) if each}
+                    if not (package.is_nested or names.isdisjoint(project.declared.names)):
+                        direct.add(package.manifest)
+        members: dict[str, Member] = {}
+        for package in sorted(packages.values(), key=lambda each: each.manifest not in direct):
+            eager = not package.is_standard and (package.manifest in direct or bool(self._settings.include))
+            members |= {
+                each.name: each for each in self._parts_of(package, _free_name(package, members), eager)
+            }
+        return list(members.values())
+
+    def _parts_of(self, package: Package, name: str, eager: bool) -> Iterator[Member]:
         seeks_guides, has_guides = self._seeks_guides(package, eager), "guides" in package.parts
         guides = self._guides(package).source() if seeks_guides else None
         package.description = ", ".join(package.parts) or "no documentation"
         if seeks_guides and not (guides or has_guides):
             package.description += "."
-            package.caution = "Its guides are not installed; `docmux sync` in the project fetches them."
-        aliases = [package.name, *package.aliases, NICKNAMES.get(package.name, package.name)]
-        yield Member(name, package, list(dict.fromkeys(aliases)), eager)
-        if types:
-            types.description = f"API, from {types.name}"
+            package.caution = report.NO_GUIDES
+        yield Member(name, package, list(dict.fromkeys([package.name, *package.aliases])), eager)
+        if types := package.types:
+            types.description, types.project = f"API, from {types.name}", package.project
             yield Member(f"{name}/@types", types, [types.name], eager)
         if guides:
             # They must not hide a `docs` folder that the package itself has.
             yield Member(f"{name}/guides" if has_guides else f"{name}/docs", guides, eager=eager)
 
     def _seeks_guides(self, package: Package, eager: bool) -> bool:
-        is_usual = eager and not (package.is_linked or package.name.startswith("@types/"))
-        return is_usual or self._settings.guides_of(package.name) is not None
+        if self._settings.guides_of(package.name) is not None:
+            return True
+        if package.is_standard:
+            return bool(package.origin.repository)
+        return eager and not (package.is_linked or package.name.startswith("@types/"))
 
     def _guides(self, package: Package) -> "Routes":
         from docmux_packages.guides.routes import Routes  # The handshake does not need it.
 
         return Routes(package, self._settings, self._fetchers)
 
-    def _reasons(self, ecosystem: Ecosystem, declared: Declared, installed: Installed) -> dict[str, str]:
-        """For each name that a call may use in vain, why there is no such member."""
+    def _reasons(self, project: Opened, installed: Installed) -> dict[str, str]:
+        """For each name that a call may use in vain, why there is no such member. `{name}` is as it was typed."""
         absent = "is not installed in this project, so no hit is from its documentation"
-        reasons = dict.fromkeys(ecosystem.well_known, absent)
-        reasons |= dict.fromkeys(declared.names, f"is declared but not installed; {installed.cure}")
+        reasons = dict.fromkeys(project.project.well_known, absent)
+        reasons |= dict.fromkeys(project.declared.names, f"is declared but not installed; {installed.cure}")
         for package in installed.packages:
             names = (package.name, *package.aliases)
             reasons |= dict.fromkeys(names, "is left out by the source's `include` or `exclude`")
-        return {normal(name): reason for name, reason in reasons.items()}
+        sentences = {name: f"The package {{name}} {reason}." for name, reason in reasons.items()}
+        return {normal(name): sentence for name, sentence in (sentences | installed.lacking).items()}
 
-    def _missing(self, declared: Declared, installed: Installed) -> list[str]:
-        """The problem of declared packages that are absent. Optional ones count only if nothing is installed."""
-        present = {each.name for package in installed.packages for each in (package, package.types) if each}
-        missing = [
-            name
-            for name, needed in declared.names.items()
-            if (needed or not present) and name not in present and self._wants(name)
-        ]
-        return [f"not installed: {_listed(missing)}; {installed.cure}"] if missing else []
-
-    def _describe(self, manifests: Sequence[Declared]) -> None:
+    def _describe(self, projects: Sequence[Opened]) -> None:
         """Set the description. It goes into the server's instructions, so it has only the manifests' names."""
-        needed = {name: needed for each in manifests for name, needed in each.names.items()}
+        needed: dict[str, bool] = {}
+        for project in projects:
+            for name, is_needed in project.declared.names.items():
+                needed[name] = is_needed or needed.get(name, False)
         names = [name for name in needed if self._wants(name) and not name.startswith("@types/")]
         names.sort(key=lambda name: not needed[name])
         self.description = (
-            f"Docs and API of the installed versions of {_listed(names) or 'its packages'}. "
+            f"Docs and code of the installed versions of {report.listed(names) or 'its packages'}. "
             "Name the package in the query."
         )
 
 
 def _free_name(package: Package, taken: dict[str, Member]) -> str:
-    """A member's name. Two workspaces, or two languages, may each have a package of one name."""
+    """A member's name. Two projects, or two languages, may each have a package of one name."""
     return free_name(f"{package.name}@{package.version}", taken) if package.name in taken else package.name
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(normal(name), normal(pattern)) for pattern in patterns)
-
-
-def _listed(names: Sequence[str]) -> str:
-    shown = list(names[:100])
-    while len(", ".join(shown)) > NAMES_LENGTH:
-        shown.pop()
-    more = f" and {len(names) - len(shown)} more" if len(shown) < len(names) else ""
-    return ", ".join(shown) + more

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, PlainValidator, ValidationInfo
+from pydantic import Field, PlainValidator, PrivateAttr, ValidationInfo
 
 from docmux import ConfigPath, DocmuxError, Model, SourceSettings, TextList, url_refusal, validate
 from docmux_packages.names import normal
@@ -54,6 +54,17 @@ class PackagesSettings(SourceSettings):
     packages: dict[str, Annotated[GuideSettings | Refused, PlainValidator(_guides)]] = Field(
         default_factory=dict
     )
+
+    unindexed = SourceSettings.unindexed | {"environment", "include", "exclude", "fetch", "packages"}
+    _is_confined: bool = PrivateAttr(False)
+
+    def model_post_init(self, context: Any) -> None:
+        self._is_confined = bool((context or {}).get("confined"))
+
+    @property
+    def is_confined(self) -> bool:
+        """Whether it is from a config that was found, not named."""
+        return self._is_confined
 
     @property
     def fetches(self) -> bool:

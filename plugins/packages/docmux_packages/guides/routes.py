@@ -8,13 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from docmux import Copy, DocmuxError, Fetchers, Remote, Root
-from docmux_packages.fields import read_json, text_at
-from docmux_packages.guides.elsewhere import ELSEWHERE
+from docmux import Copy, DocmuxError, Fetchers, Package, Remote, Root, digest, fields
 from docmux_packages.guides.source import Guides
 from docmux_packages.guides.tags import tag_for
-from docmux_packages.node.package import NodePackage
-from docmux_packages.package import Package, digest
 from docmux_packages.settings import GuideSettings, PackagesSettings, Refused
 
 LATEST = "latest"
@@ -88,16 +84,15 @@ class Routes:
         if "guides" in package.parts:
             return []
         routes = []
-        if origin.has_sdist:
+        if origin.has_archive:
             sha256 = self._noted("sdist")
             known = Remote("", find_docs=True, sha256=sha256) if sha256 else None
             routes.append(Route("sdist", package.version, known, self._find_sdist))
-        if isinstance(package, NodePackage) and package.name in ELSEWHERE:
-            url, folder = ELSEWHERE[package.name]
-            known = Remote(url, path=folder.format(major=package.version.partition(".")[0]), trusted=False)
+        if not origin.is_versioned:
+            known = Remote(origin.repository, path=origin.guides, trusted=False)
             routes.append(Route("docs repository", LATEST, known))
         elif origin.repository:
-            routes.append(self._at_tag(folder=""))
+            routes.append(self._at_tag(origin.guides))
         return routes + [Route("site", LATEST, Remote(url, trusted=False)) for url in self._llms_txt()]
 
     def _configured(self, chosen: GuideSettings, trusted: bool) -> Route:
@@ -112,9 +107,10 @@ class Routes:
         return Route("config", version if is_tied else LATEST, replace(remote, trusted=trusted and bool(url)))
 
     def _at_tag(self, folder: str) -> Route:
-        ref = self._origin.commit or self._noted("tag")
+        fixed = self._origin.commit or self._origin.tag
+        ref = fixed or self._noted("tag")
         known = self._in_repository(ref, folder) if ref else None
-        find = None if self._origin.commit else partial(self._find_tag, folder)
+        find = None if fixed else partial(self._find_tag, folder)
         return Route("repository", self._package.version, known, find)
 
     def _in_repository(self, ref: str, folder: str) -> Remote:
@@ -134,9 +130,8 @@ class Routes:
         return [f"https://{host}{folder}/llms.txt" for folder in dict.fromkeys(folders) if host]
 
     def _find_sdist(self) -> Remote:
-        from docmux_packages.python.sdists import find_sdist  # Its library is slow to import.
-
-        remote = find_sdist(self._package.name, self._package.version)
+        if not (remote := self._package.find_archive()):
+            raise DocmuxError("its registry has none")
         self._note("sdist", remote.sha256)
         return remote
 
@@ -152,7 +147,7 @@ class Routes:
 
     def _noted(self, what: str) -> str:
         with suppress(DocmuxError):
-            return text_at(read_json(Root(self._notes), f"{self._key}-{what}.json"), what)
+            return fields.text_at(fields.read_json(Root(self._notes), f"{self._key}-{what}.json"), what)
         return ""
 
     def _note(self, what: str, value: str) -> None:

@@ -1,9 +1,10 @@
 """A package's fetched guides, as a source of their own."""
 
+import os
 import posixpath
+from collections.abc import Mapping
 
-from docmux import Copy, File, Globs, Listing, Root, Source
-from docmux_packages.package import Package, digest
+from docmux import Copy, File, Globs, Listing, Package, Root, Source, digest
 
 
 class Guides(Source):
@@ -16,11 +17,20 @@ class Guides(Source):
         at = f" at {copy.ref} ({copy.commit[:10]})" if copy.commit else ""
         self.description = f"guides, from its {route}{at}"
         self._package, self._copy = package, copy
-        if copy.pinned:
-            # Its placeholders are filled from the installed code, so they are part of its content.
-            code = package.identity if package.libraries else package.version
-            if code:
-                self.identity = digest([copy.root.parent.name, copy.commit, copy.folder, code])
+
+    @property
+    def identity(self) -> str:  # type: ignore[override]
+        package, copy = self._package, self._copy
+        if not copy.pinned or (package.libraries and package.is_linked):
+            return ""
+        # Its placeholders are filled from the installed code, so that is part of its content.
+        required = [os.path.basename(os.path.dirname(each)) for each in package.requires.values()]
+        code = [package.identity, *required] if package.libraries else [package.version]
+        return digest([copy.root.parent.name, copy.commit, copy.folder, *code])
+
+    @property
+    def seal(self) -> Mapping[str, str]:  # type: ignore[override]
+        return self._package.seal if self._package.libraries else {}
 
     def scan(self) -> Listing:
         copy, formats = self._copy, self._package.formats

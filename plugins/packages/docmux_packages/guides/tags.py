@@ -8,6 +8,8 @@ from packaging.version import Version
 
 def tag_for(name: str, version: str, tags: Sequence[str], folder: str = "") -> str | None:
     """`folder` is the package's, in a repository that holds several."""
+    # A local build, such as `2.5.1+cpu`, has the guides of the release that it was built from.
+    version = version.partition("+")[0]
     names = [name, name.rpartition("/")[2], *filter(None, [folder.rpartition("/")[2], folder])]
     spellings = ("[-_.]".join(map(re.escape, re.split(r"[-_.]", each))) for each in names)
     own = _versions(tags, rf"(?:releases?/)?(?:{'|'.join(spellings)})(?:[-_@/]|==)")

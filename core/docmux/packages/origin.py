@@ -26,8 +26,14 @@ class Origin:
     commit: str = ""
     """Known only if it was installed from the repository."""
     site: str = ""
-    has_sdist: bool = False
-    """Whether it came from a Python package index, which may have its source too."""
+    has_archive: bool = False
+    """Whether its registry may have an archive with its guides, which `Package.find_archive` then finds."""
+    tag: str = ""
+    """Its version's tag, where that is known without listing the repository's."""
+    guides: str = ""
+    """The folder of its guides in `repository`, where that is known."""
+    is_versioned: bool = True
+    """False if `repository` holds only the latest guides, so that its default branch is taken, and said to be."""
 
 
 def repository_in(stated: Iterable[str], others: Iterable[str]) -> tuple[str, str]:

@@ -3,12 +3,16 @@
 Its grammars are used, and not `ast`, as a package may be written for a newer Python than docmux runs on.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
+from docmux.paging import clip
 
-from docmux import clip
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 MAX_VALUE = 300
 MAX_SIGNATURE = 4_000
@@ -61,7 +65,7 @@ def one_line(node: Node, end: int | None = None, edits: Iterable[tuple[Node, str
 def _comments(node: Node, end: int) -> Iterator[Node]:
     for child in node.named_children:
         if child.start_byte < end:
-            yield from descendants(child, "comment", "line_continuation")
+            yield from descendants(child, "comment", "line_comment", "block_comment", "line_continuation")
 
 
 def syntax_problem(node: Node) -> str:

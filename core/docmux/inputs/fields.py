@@ -1,12 +1,16 @@
 """Reading a few fields of other tools' files. One of the wrong type counts as absent, and costs no other."""
 
 import json
-from typing import Any
+from typing import Any, Protocol
 
-from docmux import DocmuxError, Root
+from docmux.errors import DocmuxError
 
 
-def read_json(root: Root, path: str) -> dict[str, Any]:
+class _Readable(Protocol):
+    def read_text(self, path: str) -> str: ...
+
+
+def read_json(root: _Readable, path: str) -> dict[str, Any]:
     try:
         fields = json.loads(root.read_text(path))
     except (ValueError, RecursionError) as error:

@@ -3,7 +3,9 @@
 import re
 from textwrap import dedent
 
-from docmux import DocmuxError, code_block, parse_blocks
+from docmux.errors import DocmuxError
+from docmux.markdown.blocks import parse_blocks
+from docmux.markdown.fences import code_block
 
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?!~*\s*$)|~{3}(?!~))\s*(.*)")
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?:[^`]|(?!(?P=ticks)(?!`))`++){1,2000}+)(?P=ticks)(?!`)"

@@ -1,0 +1,1 @@
+"""What a plugin implements to add the packages of a language."""

@@ -1,0 +1,80 @@
+"""The symbol tables of a set of packages, joined as their imports join them."""
+
+import re
+from collections.abc import Iterable
+from functools import partial
+
+from docmux.packages.package import Package
+from docmux.symbols.language import Code
+from docmux.symbols.model import Symbol
+from docmux.symbols.parsing import Parser
+from docmux.symbols.table import Table
+
+_STEP_END = re.compile(r"[./:]|$")
+
+
+class Tables:
+    """Each package's table, made when it is first asked for. It sees no later change to their files."""
+
+    def __init__(self, packages: Iterable[Package], parser: Parser | None = None) -> None:
+        """Of two packages that are imported by one name, the earlier is preferred."""
+        self.packages = list(dict.fromkeys(each for one in packages for each in (one, one.types) if each))
+        self._parser = parser
+        self._tables: dict[Package, Table | None] = {}
+        self._owners: dict[Table, Package] = {}
+        self._by_manifest = {each.manifest: each for each in reversed(self.packages)}
+        self._by_module: dict[str, list[Package]] = {}
+        for package in self.packages:
+            for name in package.modules:
+                self._by_module.setdefault(name, []).append(package)
+
+    def of(self, package: Package) -> Table | None:
+        """None if its language cannot be read."""
+        if package not in self._tables:
+            files, table = package.on_disk, None
+            if files.language:
+                table = Table(
+                    files.language, files.code, self._parser, partial(self._imported, package)
+                )
+                self._owners[table] = package
+            self._tables[package] = table
+        return self._tables[package]
+
+    def owner(self, symbol: Symbol) -> Package:
+        return self._owners[symbol.table]
+
+    def opened(self) -> dict[Package, Code]:
+        """The packages whose tables have been made, each with the files that it had then."""
+        return {package: table.code for table, package in self._owners.items()}
+
+    @property
+    def bytes_read(self) -> int:
+        return sum(table.bytes_read for table in self._owners)
+
+    def providing(self, name: str) -> list[Package]:
+        """The packages that are imported by `name` or by a start of it, the longest first."""
+        starts = [name[: end.start()] for end in _STEP_END.finditer(name)][::-1]
+        # The empty name is for globals, and starts no other.
+        return list(
+            dict.fromkeys(each for start in starts if start or not name for each in self._with(start))
+        )
+
+    def required(self, package: Package) -> list[Package]:
+        """The installed packages that it depends on."""
+        return [self._by_manifest[each] for each in package.requires.values() if each in self._by_manifest]
+
+    def _with(self, module: str) -> list[Package]:
+        return self._by_module.get(module, [])
+
+    def _imported(self, importer: Package, name: str) -> list[Table]:
+        required = self.required(importer)
+        named = self._by_manifest.get(importer.requires.get(name, ""))
+        found = [named] if named else []
+        providers = [each for each in self.providing(name) if each.written_in == importer.written_in]
+        found += [each for each in providers if each in required]
+        # What it does not require is taken from its own project alone, and never in a second version.
+        for each in providers:
+            if each.project == importer.project and all(each.name != other.name for other in found):
+                found.append(each)
+        found = [each for one in found for each in (one, one.types) if each and each is not importer]
+        return [table for each in dict.fromkeys(found) if (table := self.of(each))]

@@ -1,0 +1,1 @@
+"""Code as data: the symbols of a package, found by name and shown."""

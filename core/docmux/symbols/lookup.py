@@ -1,0 +1,98 @@
+"""Following a name through a package, step by step. Only the files on its way are read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from docmux.symbols.model import Symbol
+from docmux.symbols.naming import steps_in
+from docmux.symbols.table import Table
+
+_SEPARATOR = re.compile(r"::|\.|$")
+_NOT_IN_SLUG = re.compile(r"[^\w-]")
+
+
+@dataclass(frozen=True)
+class Found:
+    """How far a name leads."""
+
+    symbol: Symbol
+    name: str
+    """The part of the name that leads to it."""
+    owner: Symbol | None = None
+    """What it was found as a member of."""
+    rest: Sequence[str] = ()
+    """The steps that were not found, the first of them being no member of `symbol`."""
+
+    def child(self, key: str, member: Symbol) -> "Found":
+        name = f"{self.name}{self.symbol.table.language.separator}{key}" if self.name else key
+        return Found(member, name, self.symbol)
+
+
+def find(table: Table, name: str) -> Symbol | None:
+    found = follow(table, name)
+    return found.symbol if found and not found.rest else None
+
+
+def follow(table: Table, name: str) -> Found | None:
+    """As far as a full name leads from one of the package's roots. None if it starts with none of them."""
+    best = None
+    for end in _SEPARATOR.finditer(name):
+        start = name[: end.start()]
+        if start and (root := table.api.root(start)):
+            found = descend(Found(root, start), steps_in(name[end.end() :]) if end[0] else [])
+            if not found.rest:
+                return found
+            if not best or len(found.rest) < len(best.rest):
+                best = found
+    if not best and "" in table.code.modules and (root := table.api.root("")):
+        found = descend(Found(root, ""), steps_in(name))
+        return found if found.name else None
+    return best
+
+
+def descend(found: Found, steps: Sequence[str]) -> Found:
+    for number, step in enumerate(steps):
+        member = child_of(found.symbol, step)
+        if not member:
+            return replace(found, rest=steps[number:])
+        found = found.child(step, member)
+    return found
+
+
+def child_of(symbol: Symbol, name: str) -> Symbol | None:
+    """A member or a parameter. Where a class keeps a parameter as an attribute, the one that has text."""
+    member = symbol.api.member(symbol, name)
+    if member and (member.text or member.kind != "variable"):
+        return member
+    parameter = next((each for each in symbol.api.parameters(symbol) if each.name == name), None)
+    return parameter if parameter and (parameter.text or not member) else member
+
+
+def children_of(symbol: Symbol) -> dict[str, Symbol]:
+    parameters = {each.name: each for each in symbol.api.parameters(symbol)}
+    members = symbol.api.members(symbol)
+    return parameters | {key: each for key, each in members.items() if each.text or key not in parameters}
+
+
+def slug_of(name: str) -> str:
+    """A name as a fragment: what `markdown.slugs.slug` makes of it as a heading."""
+    return _NOT_IN_SLUG.sub("", name.lower()).strip("-_")
+
+
+def with_slug(table: Table, slug: str) -> Iterator[Found]:
+    """All that the package offers under a name with this slug."""
+
+    def fits(name: str) -> bool:
+        return slug.startswith(slug_of(name))
+
+    pending = [
+        Found(root, name) for name in table.api.roots() if fits(name) and (root := table.api.root(name))
+    ]
+    for found in pending:
+        if found.name and slug_of(found.name) == slug:
+            yield found
+        # A name such as `$` adds nothing to a slug, so a way through several might have no end.
+        if not found.owner or any(map(slug_of, steps_in(found.name)[-2:])):
+            keys = [key for key in children_of(found.symbol) if fits(f"{found.name}.{key}")]
+            pending += [descend(found, [key]) for key in keys]

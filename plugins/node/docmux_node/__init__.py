@@ -1,0 +1,25 @@
+"""Node: TypeScript declarations as symbols, and the packages that a project installs. Nothing is ever run."""
+
+from docmux import Ecosystem, Language, hookimpl
+from docmux_node.facts import DEFINITION, FACTS
+
+TYPESCRIPT = Language(
+    "node",
+    (".d.ts", ".d.mts", ".d.cts"),
+    "docmux_node.language.api:TypeScriptApi",
+    fence="ts",
+    scripts=(".js", ".mjs", ".cjs"),
+    facts=FACTS,
+    definition=DEFINITION,
+    needs=("tree_sitter", "tree_sitter_typescript"),
+)
+
+
+@hookimpl
+def docmux_languages() -> list[Language]:
+    return [TYPESCRIPT]
+
+
+@hookimpl
+def docmux_ecosystems() -> list[Ecosystem]:
+    return [Ecosystem("node", ("package.json",), "docmux_node.ecosystem.project:NodeProject")]

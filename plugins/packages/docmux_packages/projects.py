@@ -1,0 +1,55 @@
+"""The projects that a source serves the packages of, each with what it declares."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from docmux import Declared, DocmuxError, Formats, Place, Project, Root
+from docmux_packages.finding import Folder
+from docmux_packages.settings import PackagesSettings, Refused
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    ecosystem: str
+    label: str
+    """Its folder, from the source's."""
+    root: Root
+    declared: Declared
+
+
+def open_projects(
+    folders: Sequence[Folder], top: Root, formats: Formats, settings: PackagesSettings, thorough: bool
+) -> tuple[list[Opened], list[str]]:
+    """The projects in the order of `folders`, and why any cannot be read.
+
+    A workspace stands for its members, but for the one that the source is in, whose packages come first.
+    """
+    kinds = {each.path: each.ecosystems for each in folders}
+    environment = settings.environment
+    named = environment if isinstance(environment, Path) else None
+    refusal = environment.reason if isinstance(environment, Refused) else ""
+    opened: dict[tuple[Path, str], Opened] = {}
+    covered: set[tuple[Path, str]] = set()
+    problems = []
+    for path in sorted(kinds, key=lambda path: len(path.parts)):
+        for ecosystem in kinds[path]:
+            if (path, ecosystem.name) in covered and not Path(top.real).is_relative_to(path):
+                continue
+            above = [each for each in path.parents if ecosystem in kinds.get(each, ())]
+            try:
+                project = ecosystem.open(formats, Place(path, above, named, refusal))
+                root = top.beside(path, project.reach() if thorough else ())
+                declared = project.declared(root, workspaces=thorough)
+            except DocmuxError as error:
+                problems.append(str(error))
+                continue
+            covered |= {(path / each, ecosystem.name) for each in declared.workspaces}
+            label = Path(os.path.relpath(path, top.real)).as_posix()
+            opened[path, ecosystem.name] = Opened(project, ecosystem.name, label, root, declared)
+    order = {path: number for number, path in enumerate(kinds)}
+    return [opened[key] for key in sorted(opened, key=lambda key: order[key[0]])], list(
+        dict.fromkeys(problems)
+    )
