@@ -59,6 +59,14 @@ MYST = Syntax(
         (?P<options>(?:(?![ \t>]*+(?P=fence)).*+\n){0,30}+)[ \t>]*+(?P=fence)"""
     ),
 )
+EVAL_RST = Syntax(
+    "{eval-rst}",
+    _line(
+        r"""(?P<fence>`{3,}+|~{3,}+|:{3,}+)\ *+\{eval-rst\}[ \t]*+\n
+        (?P<body>(?:(?![ \t>]*+(?:(?P=fence)|[`~:]{3,}+\ *+\{eval-rst)).*+\n)*+)[ \t>]*+(?P=fence)[`~:]*+"""
+    ),
+)
+"""MyST's reStructuredText."""
 LIQUID = Syntax(
     "{%",
     _line(
@@ -71,10 +79,22 @@ PLACEHOLDER = Syntax(
     "::: ", _line(r":::\ ++(?P<name>[^\W\d][\w.]*+)\ *+(?P<options>(?:\n(?P=indent)[ \t]++\S.*+)*+)")
 )
 """mkdocstrings."""
-SYNTAXES = (SNIPPET, MDX_INCLUDE, FASTAPI, VITEPRESS_INCLUDE, VITEPRESS_CODE, MYST, LIQUID, PLACEHOLDER)
+SYNTAXES = (
+    SNIPPET,
+    MDX_INCLUDE,
+    FASTAPI,
+    VITEPRESS_INCLUDE,
+    VITEPRESS_CODE,
+    MYST,
+    EVAL_RST,
+    LIQUID,
+    PLACEHOLDER,
+)
 
 # Every syntax has one of these. A search for a pattern that starts with one fixed character is very quick.
-_HINTS = tuple(map(re.compile, [r"\{(?:[!*%]|include|literal)", r"<(?:-|<< |!--\s*+@include)", ":(?=:: )"]))
+_HINTS = tuple(
+    map(re.compile, [r"\{(?:[!*%]|include|literal|eval-rst)", r"<(?:-|<< |!--\s*+@include)", ":(?=:: )"])
+)
 _FENCE = re.compile(r"^[ \t>]*+(?:(?:[-*+]|\d++\.) ++)?(`{3,}+(?=[^`\n]*+$)|~{3,}+)(.*)", re.M)
 _CONTAINER_END = re.compile(r"^[ \t>]*+:::++[ \t]*+$", re.M)
 

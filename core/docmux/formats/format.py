@@ -38,6 +38,8 @@ class Format:
     """For source code: answers `Conversion.describe`, or gives None if it cannot find the name."""
     revision: int = 1
     """Raise it when `convert` starts to give other text for the same file, to rebuild the cache."""
+    embed: Callable[["Conversion", str, int], Document] | None = None
+    """Converts text of this format that stands in a page of another, under a heading of the given level."""
 
     def lack(self) -> str:
         """What to install before it can be used, or nothing."""
@@ -96,6 +98,15 @@ class Conversion:
             elif text := each.describe(self, name, level, members):
                 return text
         raise DocmuxError("; ".join(lacks) or f"{name} is neither under the source's folder nor installed")
+
+    def embed(self, format: str, text: str, level: int) -> Document:
+        """Text in the format of that name, as Markdown under a heading of `level`. Raises `DocmuxError`."""
+        for each in self._formats:
+            if each.name == format and each.embed:
+                if lack := each.lack():
+                    raise DocmuxError(lack)
+                return each.embed(self, text, level)
+        raise DocmuxError(f"no installed plugin reads the format {format!r}")
 
 
 def dependencies(conversion: Conversion) -> dict[str, str]:

@@ -35,7 +35,7 @@ def _convert(conversion: Conversion) -> Document:
     return _Page(conversion).document(conversion.read_text(conversion.path))
 
 
-MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert, revision=2)
+MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert, revision=3)
 
 
 class _Page(Expansion):
@@ -54,6 +54,7 @@ class _Page(Expansion):
             directives.VITEPRESS_INCLUDE.pattern: self._vitepress_include,
             directives.VITEPRESS_CODE.pattern: self._vitepress_code,
             directives.MYST.pattern: self._myst,
+            directives.EVAL_RST.pattern: self._eval_rst,
             directives.LIQUID.pattern: self._liquid,
             directives.PLACEHOLDER.pattern: self._placeholder,
         }
@@ -120,6 +121,14 @@ class _Page(Expansion):
             text = selections.included_part(self._read(file), options, whole_lines=True)
             return _fenced(text, file, options.get("language") or options.get("code"))
         return self._part(file, _myst_part, options)
+
+    def _eval_rst(self, directive: re.Match[str], path: str) -> str:
+        starts, levels = self._headings(directive.string)
+        body = "\n".join(line[len(directive["indent"]) :] for line in directive["body"].split("\n"))
+        document = self._conversion.embed("rst", body, levels[bisect_right(starts, directive.start()) - 1])
+        for problem in document.problems:
+            self.report(problem)
+        return document.text
 
     def _liquid(self, directive: re.Match[str], path: str) -> str:
         name = directive["file"]

@@ -8,7 +8,7 @@ import pyromark
 
 from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
-from docmux.markdown import dialects, tags
+from docmux.markdown import dialects, ruby, tags
 from docmux.markdown.block import Block
 from docmux.markdown.dialects import CALLOUT_STARTS
 
@@ -119,7 +119,7 @@ class _Reader:
         # Where in `pieces` the latest inner block, and the latest link, start.
         mark = link = 0
         false_link: object = None
-        has_callout = False
+        has_callout = has_ruby = False
         for event, span in self._events:
             if "Text" in event:
                 text = event["Text"]
@@ -190,6 +190,9 @@ class _Reader:
                 elif anchor := tags.PLAIN_ANCHOR.fullmatch(markup):
                     block.anchors.append(anchor[1])
                     pieces.append("")  # What follows it does not start the line.
+                elif ruby.TAG.fullmatch(markup) and "ruby" in self.closed:
+                    pieces.append(markup)
+                    has_ruby = True
                 elif tags.is_placeholder(markup, self.closed):
                     placeholders.append(len(pieces))
                     pieces.append(markup)
@@ -202,6 +205,9 @@ class _Reader:
             elif "Html" in event:
                 pieces.append(event["Html"])
         text = "".join(pieces)
+        if has_ruby:
+            text = ruby.without_readings(text)[0] if block.kind == "heading" else ruby.readings_last(text)
+            text = ruby.TAG.sub("", text)
         if has_callout:
             text = _CALLOUT_LINE.sub(lambda line: dialects.callout_title(line[1]), text)
         block.text = _unwrap(text) if _WRAP in text else text.strip()
@@ -209,7 +215,7 @@ class _Reader:
             block.level = int(opening["Heading"]["level"][1])
             for index in placeholders:
                 pieces[index] = ""
-            block.rendered = _unwrap("".join(pieces)) if placeholders else block.text
+            block.rendered = _unwrap("".join(pieces)) if placeholders and not has_ruby else block.text
             dialects.finish_heading(block, source)
 
     def _opens_callout(self, text: str, before: list[str], block: Block) -> bool:

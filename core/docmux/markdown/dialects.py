@@ -26,6 +26,9 @@ _ATTRIBUTE = r"""(?:\#[^\s{}]++|\.[A-Za-z][^\s{}]*+|[\w-]++=(?:"[^"{}]*+"|'[^'{}
 _ATTRIBUTES = re.compile(rf"\{{(?::|/\*)? *+(?:{_ATTRIBUTE} *+)++(?:\*/)?\}}")
 _HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? *+(?:[\w-]++=[^{}#]*+)?(?:#[^\s{}]|\.[A-Za-z]|id=)[^{}]*\}$")
 _ID = re.compile(r"""(?:[\s{:*]#|\bid=["']?)([^\s{}*"']+)""")
+_ID_IN_COMMENT = re.compile(
+    r"""<!--\s*+(?:\{\s*+)?(?:#|id[=:]\s*+["']?)(?!(?:end)?region\b)([^\s{}<>"']+?)["']?\s*+\}?\s*+-->"""
+)
 _LABEL = re.compile(r"\(([^\s()]+)\)= ?")
 _LABELS = re.compile(f"(?:{_LABEL.pattern})+")
 _MODULE_LINE = re.compile(
@@ -56,7 +59,10 @@ def without_braces(text: str, block: Block, follows_markup: bool) -> str:
 
 
 def finish_heading(block: Block, source: bytes) -> None:
-    """Take a trailing `{#id .class}` off a heading. Other braces, as in `/users/{id}`, stay."""
+    """Take a trailing `{#id .class}` off a heading, and note a `<!-- #id -->`.
+
+    Other braces, as in `/users/{id}`, stay.
+    """
     if block.text.endswith("}"):
         # The id comes from the source, as Markdown reads the underscores of `{#Pool.__enter__}` as emphasis.
         written = source.decode().rstrip("#=-> \t\n").replace("\\", "")
@@ -66,6 +72,8 @@ def finish_heading(block: Block, source: bytes) -> None:
             if found := _ID.search(attributes[0]):
                 block.id = found[1]
                 block.anchors.append(block.id)
+    if b"<!--" in source and "<!--" not in block.text:
+        block.anchors += _ID_IN_COMMENT.findall(source.decode())
     block.text = " ".join(block.text.split())
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterator
 from functools import cached_property
 
+from docmux.markdown import ruby
 from docmux.markdown.block import Block
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
@@ -61,7 +62,7 @@ def visible_text(markup: str, closed: Container[str]) -> str:
         captions = "".join(f" {double or single} " for double, single in _CAPTION.findall(tag[2]))
         return _SHOWN_AS.get(tag[1].lower(), "") + captions
 
-    return html.unescape(_TAG.sub(shown, _HIDDEN.sub("", markup)))
+    return html.unescape(_TAG.sub(shown, ruby.readings_last(_HIDDEN.sub("", markup))))
 
 
 def ids(markup: str) -> list[str]:
@@ -119,7 +120,7 @@ def _headings(markup: str, line: int, closed: Container[str]) -> Iterator[tuple[
         line += markup.count("\n", position, found.start())
         position = found.start()
         # A logo's caption is the text only where there is no other.
-        words = html.unescape(_TAG.sub("", found[3].replace("<br", " <br")))
+        words = html.unescape(_TAG.sub("", ruby.without_readings(found[3])[0].replace("<br", " <br")))
         text = " ".join(words.split() or visible_text(found[3], closed).split())
         heading = Block("html", line, line + found[0].count("\n") + 1, text, int(found[2]), ids(found[0]))
         heading.rendered = text

@@ -18,7 +18,7 @@ BLOCKS = frozenset(
 )
 CODE = frozenset({"code", "tt", "kbd", "samp"})
 _MARKS = {"em": "*", "i": "*", "strong": "**", "b": "**", "del": "~~", "s": "~~", "strike": "~~"}
-MARKED = frozenset({*CODE, *_MARKS, "a", "img", "br", "sup", "math"})
+MARKED = frozenset({*CODE, *_MARKS, "a", "img", "br", "sup", "math", "ruby"})
 
 # Code spans and line breaks are flagged, and written once their neighbours are known.
 _OPEN, _CLOSE, _BREAK = "\x01", "\x02", "\x03"
@@ -107,6 +107,8 @@ class Inline:
     def node(self, node: LexborNode, links: bool = True) -> str:
         if node.is_text_node:
             text = escape(node.text_content or "")
+            if "\n" in text and node.parent and node.parent.tag == "ruby":
+                return text.strip()
             if text.endswith(("!", "[")) and node.next and node.next.tag == "a":
                 return f"{text[:-1]}\\{text[-1]}"
             return text
@@ -117,6 +119,8 @@ class Inline:
         if tag in CODE or tag in ("pre", "math"):
             tex = node.css_first("annotation") if tag == "math" else None
             return _wrap(_OPEN, _CONTROLS.sub("", (tex or node).text()), _CLOSE)
+        if tag == "rp":
+            return ""
         if tag == "br":
             return _BREAK
         if tag == "img":
@@ -126,6 +130,9 @@ class Inline:
             return self._link(text, node.attributes.get("href") or "")
         if tag in _MARKS and not (text.strip().startswith((_OPEN, "*")) or text.strip().endswith(_CLOSE)):
             return _wrap(_MARKS[tag], text, _MARKS[tag])
+        if tag in ("ruby", "rt"):
+            # Markdown has no form of its own for a reading, which must stay apart from its word.
+            return f"<{tag}>{text.strip()}</{tag}>"
         if tag == "sup":
             return _wrap("^", text, "") if not text.startswith("[") else text
         return f" {text} " if tag in BLOCKS else text

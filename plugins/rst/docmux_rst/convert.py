@@ -15,13 +15,18 @@ _SETTINGS = ("role", "default-role", "highlight", "currentmodule")
 
 
 def convert(conversion: Conversion) -> Document:
+    return convert_text(conversion, conversion.read_text(conversion.path), 0)
+
+
+def convert_text(conversion: Conversion, written: str, level: int) -> Document:
+    """`written` is the page, or a part of a Markdown page under a heading of `level`."""
     try:
-        return _convert(conversion)
+        return _convert(conversion, written, level)
     except RecursionError:
         raise DocmuxError(f"{conversion.path}: is nested too deeply; flatten it") from None
 
 
-def _convert(conversion: Conversion) -> Document:
+def _convert(conversion: Conversion, written: str, level: int) -> Document:
     path = conversion.path
     project = project_of(conversion)
     pages = Pages(conversion, project)
@@ -31,14 +36,22 @@ def _convert(conversion: Conversion) -> Document:
     # Only their definitions are used: any text of theirs would be the same on every page.
     around = "\n\n".join(project.setting(name, "") for name in ("rst_prolog", "rst_epilog"))
     shared = parse(split_lines(around, path, 1), includes.lines)
-    written = conversion.read_text(path)
     page = parse(split_lines(written, path), includes.lines)
 
     targets = Targets(path, [shared, page])
     inline = Inline(path, project, pages, targets, problems)
     language = project.setting("highlight_language", "default" if project.is_sphinx else "")
     writer = Writer(
-        conversion, project, pages, includes, targets, inline, problems, write_directive, language
+        conversion,
+        project,
+        pages,
+        includes,
+        targets,
+        inline,
+        problems,
+        write_directive,
+        language,
+        level=level,
     )
     writer.blocks(node for node in shared.children if getattr(node, "name", "") in _SETTINGS)
     writer.blocks(page.children)
