@@ -54,6 +54,7 @@ class Site:
     def __init__(self, pages, tls):
         self.pages, self.default = dict(pages), (404, {}, "")
         self.requests, self.downloads = [], []
+        self.stopped = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.site, self.server.handle_error = self, lambda *_: None
         if tls:
@@ -66,7 +67,18 @@ class Site:
     def asked(self):
         return [path for path, _ in self.requests]
 
+    def trickle(self, start):
+        """A page that sends `start`, and then one byte at a time until the site is stopped."""
+
+        def page(request):
+            request.wfile.write(start)
+            while not self.stopped.wait(0.05):
+                request.wfile.write(b"x")
+
+        return page
+
     def stop(self):
+        self.stopped.set()
         self.server.shutdown()
         self.server.socket.close()
 

@@ -95,12 +95,13 @@ def header_of(size, type=tarfile.REGTYPE):
     [
         (header_of(2**30 + 1), "limit of 1 GiB"),
         (header_of(2**32, tarfile.GNUTYPE_LONGNAME), "not a tar or zip archive"),
+        (tar({"x" * 2**21 + ".md": "A"}), "not a tar or zip archive"),
         (zipped(dict.fromkeys("abcdef", "")), "or 5 files"),
         (tar(SDIST)[:150], "cut short"),
         (zipped(SDIST)[:-30], "cut short"),
         (b"%PDF-1.7", "is application/octet-stream, not a page"),
     ],
-    ids=["size", "header", "count", "short tar", "short zip", "other"],
+    ids=["size", "header", "long name", "count", "short tar", "short zip", "other"],
 )
 def test_what_cannot_be_unpacked_is_refused(offer, fetch, monkeypatch, data, error):
     monkeypatch.setattr(archives, "MAX_UNPACKED_FILES", 5)

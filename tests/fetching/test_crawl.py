@@ -170,3 +170,50 @@ def test_an_address_cannot_name_a_file_outside_the_copy(serve, fetch, tmp_path):
     copy = fetch(f"{site.url}/llms.txt")
     assert len({name.lower() for name in files(copy)}) == len(links)
     assert all(path.is_relative_to(copy.root) for path in tmp_path.rglob("*.html"))
+
+
+def test_a_page_named_like_a_file_is_judged_by_its_content_type(serve, fetch):
+    named = ["next.config.js", "package.json", "robots.txt", "sitemap.xml", "favicon.ico"]
+    real = {
+        "/d/app.js": (200, {"Content-Type": "text/javascript"}, "<!-- old -->run()"),
+        "/d/all.zip": (200, {"Content-Type": "application/zip", "Content-Length": 2**40}, ""),
+        "/d/source.txt": "Plain",
+        "/d/mislabelled.py": "print()",
+    }
+    site = serve({f"/d/{name}": (200, {"Content-Type": "text/html"}, html(name)) for name in named} | real)
+    site.pages["/d/"] = html("Home", *named, *real, "gone.js")
+    copy = fetch(f"{site.url}/d/")
+    assert sorted(files(copy).values()) == sorted([site.pages["/d/"], *map(html, named)])
+    assert copy.problems == ["gone.js: the server answers 404 Not Found"]
+
+
+@pytest.mark.parametrize("name", ["/rules", "/static/rules.txt"])
+def test_robots_txt_may_redirect(serve, fetch, name):
+    site = serve({"/robots.txt": moved(name, 301), name: "User-agent: *\nDisallow: /p"})
+    site.pages |= {"/": html("Home", "p"), "/p": html("Private")}
+    assert list(files(fetch(site.url))) == ["index.html"] and "/p" not in site.asked
+
+
+def test_robots_txt_that_leads_where_the_rules_refuse_forbids_a_crawl(serve, fetch):
+    site = serve({"/robots.txt": moved(serve().url + "/robots.txt"), "/": html("Home")})
+    with pytest.raises(DocmuxError, match=r"robots\.txt cannot be read.*you did not name it"):
+        fetch(site.url)
+
+
+def test_every_sitemap_is_read_in_every_form(serve, fetch):
+    site = serve({"/": html("Home")} | {f"/{name}": html(name) for name in "abcdefg"})
+    url = site.url
+    maps = {
+        "/one.xml": sitemap(f"{url}/a"),
+        "/two.txt": f"\ufeff{url}/b\r\n\r\n{url}/c\r\n",
+        "/three": (200, {"Content-Type": "application/gzip"}, gzip.compress(f"{url}/d".encode())),
+        "/rss": f"<rss><channel><item><link>{url}/e</link></item></channel></rss>",
+        "/atom": f'<feed><link rel="self" href="{url}/atom"/><entry><link href="{url}/f"/></entry></feed>',
+        "/missing.xml": (404, {}, ""),
+    }
+    site.pages |= maps | {"/sitemap.xml": sitemap(f"{url}/g")}
+    site.pages["/robots.txt"] = "".join(f"Sitemap: {url}{name}\n" for name in maps)
+    copy = fetch(url)
+    assert list(files(copy)) == [f"{name}.html" for name in [*"abcdefg", "index"]]
+    assert copy.problems == ["missing.xml: the server answers 404 Not Found"]
+    assert list(files(fetch(f"{url}/two.txt"))) == ["b.html", "c.html"]

@@ -1,6 +1,6 @@
 """Repositories, through the real `git`."""
 
-import time
+import shutil
 
 import pytest
 
@@ -25,6 +25,72 @@ def test_refs(repository, fetch, fetchers):
         fetch(repository.url, ref="kiln@1.2.4")
     last = repository.commit({"docs/a.md": "Four"})
     assert (files(copy := fetch(repository.url)), copy.commit) == ({"docs/a.md": "Four"}, last)
+
+
+@pytest.mark.parametrize(
+    "end", ["#v1.0", "#tag=v1.0", "@v1.0", "@v1.0#egg=kiln&subdirectory=docs", "#v1.0:docs"]
+)
+def test_a_ref_in_the_address(repository, fetch, end):
+    repository.commit({"docs/a.md": "One"}, tag="v1.0")
+    repository.commit({"docs/a.md": "Two"})
+    copy = fetch(repository.url + end)
+    assert (files(copy), copy.ref) == ({"docs/a.md": "One"}, "v1.0")
+    with pytest.raises(DocmuxError, match="unknown tag or branch 'v2"):
+        fetch(repository.url + end.replace("v1", "v2"))
+
+
+def test_a_fragment_of_a_forges_page_may_be_a_heading(repository, fetch, tmp_path):
+    repository.commit({"docs/a.md": "One"}, tag="first")
+    page = "https://github.com/acme/kiln"
+    write(tmp_path, {"gitconfig": f'[url "{repository.url}"]\ninsteadOf = {page}\n'})
+    copies = [fetch(f"{page}#{fragment}") for fragment in ("first", "readme", "usage")]
+    assert [(each.ref, len(each.problems)) for each in copies] == [("first", 0), ("main", 0), ("main", 1)]
+    with pytest.raises(DocmuxError, match="unknown tag or branch 'v2'"):
+        fetch(f"{page}#v2")
+
+
+@pytest.mark.parametrize(("theirs", "default"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_the_remote_decides_the_hash(repository, fetch, monkeypatch, theirs, default):
+    shutil.rmtree(repository.path / ".git")
+    repository.git("init", f"--object-format={theirs}")
+    commit = repository.commit({"docs/a.md": "One"})
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    assert fetch(repository.url).commit == commit
+
+
+def test_an_old_git_is_told_the_least_version(fetch, monkeypatch, tmp_path):
+    (write(tmp_path / "bin", {"git": "#!/bin/sh\necho git version 2.25.1\n"}) / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    with pytest.raises(DocmuxError, match=r"takes git 2\.29 or later, and this is git 2\.25"):
+        fetch((tmp_path / "kiln.git").as_uri())
+
+
+@pytest.mark.parametrize("kind", ["submodule", "link to the folder pages"])
+def test_documentation_in_a_submodule_or_behind_a_link_is_reported(repository, fetch, kind):
+    if kind != "submodule":
+        (repository.path / "docs").symlink_to("pages")
+    commit = repository.commit({"README.md": "Kiln", "pages/a.md": "A"})
+    if kind == "submodule":
+        for path in ("docs", "vendor/zlib"):
+            repository.git("update-index", "--add", "--cacheinfo", f"160000,{commit},{path}")
+        repository.git("commit", "--message=Submodules")
+    said = f"docs: left out, as it is a {kind}"
+    [problem] = fetch(repository.url).problems
+    assert problem.startswith(said)
+    for keys in ({"path": "docs"}, {"path": "docs/en"}, {"find_docs": True}):
+        with pytest.raises(DocmuxError, match=said):
+            fetch(repository.url, **keys)
+
+
+def test_a_remote_that_trickles_is_given_up(fetch, monkeypatch, tmp_path):
+    script = """#!/bin/sh
+case "$*" in *--heads*) while :; do printf . >&2; sleep 0.05; done;; esac
+"""
+    (write(tmp_path / "bin", {"git": script}) / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    monkeypatch.setattr(program, "STALL_SECONDS", 0.7)
+    with pytest.raises(DocmuxError, match="too slow"):
+        fetch((tmp_path / "kiln.git").as_uri())
 
 
 def test_only_the_documentation_and_what_it_includes_is_sent(repository, fetch, monkeypatch, tmp_path):
@@ -53,7 +119,11 @@ def test_links_submodules_and_large_files_take_no_effect(repository, fetch, tmp_
     repository.git("commit", "--message=Submodule")
     copy = fetch(repository.url, path="docs")
     assert files(copy) == {"docs/index.md": "Intro"}
-    assert [each.partition(":")[0] for each in copy.problems] == ["docs/leak.md", "docs/big.md"]
+    assert [each.partition(":")[0] for each in copy.problems] == [
+        "docs/sub.md",
+        "docs/leak.md",
+        "docs/big.md",
+    ]
 
 
 def test_nothing_is_taken_as_an_option(repository, fetch, tmp_path):
@@ -81,7 +151,7 @@ def test_a_remote_that_asks_for_a_password_or_stalls(serve, fetch, monkeypatch):
             fetch(f"{site.url.replace('//', '//' + credentials)}/kiln.git")
         assert "hunter2" not in str(error.value)
     monkeypatch.setattr(program, "STALL_SECONDS", 0.3)
-    site.default = lambda _: time.sleep(5)
+    site.default = lambda _: site.stopped.wait() and None
     with pytest.raises(DocmuxError, match="sent nothing for the limit"):
         fetch(f"{site.url}/kiln.git")
 

@@ -8,7 +8,7 @@ from docmux import DocmuxError
 from docmux_web.fulltext import split_pages
 from docmux_web.listings import llms_links, read_llms
 from docmux_web.page import Page
-from fetched import files, html
+from fetched import files, html, moved
 
 LIST = """# Kiln
 
@@ -58,7 +58,7 @@ def test_a_site_is_asked_for_its_list_and_its_advice_is_kept(serve, fetch):
         ("# Kiln\n\n- [Gone](gone.md)\n", "no pages: gone.md: the server answers 404"),
         ("# Café\n\n- [Fire](fire.md)\n".encode("latin-1"), "is not UTF-8"),
         ((404, {}, ""), "404 Not Found; check the address"),
-        ("", "no pages"),
+        ("", "is empty"),
     ],
 )
 def test_a_list_that_gives_nothing_fails_with_the_cause(serve, fetch, sent, error):
@@ -84,6 +84,14 @@ def test_the_full_text_is_split_and_not_crawled(serve, fetch, form, names):
         assert list(got) == [f"{names}fire.md", f"{names}glaze.md"]
         assert all(page.endswith(f"{text}\n") and page.count("A link") == 1 for page in got.values())
     assert "/linked" not in site.asked
+
+
+@pytest.mark.parametrize("name", ["/d/index.md", "/d/list.txt", "/d/1f3a"])
+def test_a_list_may_redirect_to_another_name(serve, fetch, name):
+    listed = "- [Fire](fire.md)\n- [Glaze](glaze)\n"
+    site = serve(PAGES | {"/llms.txt": moved(name), name: listed, "/": html("Home")})
+    assert sorted(files(fetch(f"{site.url}/llms.txt"))) == ["fire.md", "glaze.html"]
+    assert sorted(files(fetch(site.url))) == ["d/fire.md", "d/glaze.html"]
 
 
 def test_an_llms_txt_that_is_the_text_itself(serve, fetch):

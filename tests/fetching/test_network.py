@@ -6,6 +6,7 @@ import ssl
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -155,24 +156,31 @@ def test_limits(serve, monkeypatch, page, error):
         client.get(f"{site.url}/a", limit=2**20)
 
 
-def test_four_requests_at_once_to_a_host(serve):
-    running, counts = [], []
+@pytest.mark.parametrize(
+    "start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"], ids=["head", "body"]
+)
+def test_a_trickle_is_given_up(serve, monkeypatch, start):
+    monkeypatch.setattr(http, "STALL_SECONDS", 0.5)
+    site = serve()
+    site.default = site.trickle(start)
+    with Http(site.url) as client, pytest.raises(ConnectionError, match="is too slow"):
+        client.get(site.url)
 
-    def slow(request):
+
+def test_four_requests_at_once_to_a_host(serve):
+    running, counts, together = [], [], threading.Barrier(4, timeout=20)
+
+    def page(request):
         running.append(request)
         counts.append(len(running))
-        time.sleep(0.1)
+        together.wait()
         running.remove(request)
         return html("A")
 
-    site = serve({"/": slow})
-    with Http(site.url) as one, Http(site.url) as two:
-        threads = [threading.Thread(target=each.get, args=[site.url]) for each in [one, two] * 5]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
-    assert len(counts) == 10 and 1 < max(counts) <= 4
+    site = serve({"/": page})
+    with Http(site.url) as one, Http(site.url) as two, ThreadPoolExecutor(24) as pool:
+        assert {reply.status for reply in pool.map(lambda each: each.get(site.url), [one, two] * 12)} == {200}
+    assert max(counts) == 4
 
 
 @pytest.mark.parametrize(
@@ -195,6 +203,14 @@ def test_git_is_held_to_the_judged_address_also_after_a_rename(fetchers, public_
     assert all(
         f"Resolve=kiln.example:443:{PUBLIC}" in each and "followRedirects=false" in each for each in calls
     )
+
+
+def test_a_repository_may_be_on_any_port(fetchers, network, recording_git):
+    network.names["kiln.example"] = [PUBLIC]
+    assert fetchers.tags(Remote("https://kiln.example:65535/a", trusted=False)) == ["v1"]
+    assert f"Resolve=kiln.example:65535:{PUBLIC}" in recording_git.read_text()
+    with pytest.raises(DocmuxError, match="not plain HTTPS"):
+        fetchers.tags(Remote("https://kiln.example:65536/a", trusted=False))
 
 
 @pytest.fixture

@@ -125,6 +125,8 @@ def test_a_found_config_makes_no_request_but_serves_what_sync_brings(project, se
         "deps/wheel 2.0 - none: it has no tag; name one",
     ]
     assert "cannot send your variables" in table[4] and "/private.md" not in site.asked
+    assert "! wheel: not fetched: it has no tag; name one" in project.run("check", status=1).stdout
+    eventually(lambda: "wheel: not fetched" in server.state())
     eventually(lambda: sorted(server.found("glaze old")) == ["a", "guide"])
 
     site.pages["/a.md"] = "# New"
@@ -185,5 +187,5 @@ def test_add(project, serve, repository):
 
 def test_a_url_on_the_command_line(project, serve):
     url = serve({"/kiln.md": "# Kiln"}).url + "/kiln.md"
-    assert project.run("check", url).stdout == "kiln: acdc, fetched just now, 1 document, ready\n"
+    assert project.run("check", url).stdout == "kiln: file, fetched just now, 1 document, ready\n"
     assert f"serve --fetch {url}\n" in project.run("register", "claude", url, "--fetch").stdout

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -192,3 +193,9 @@ def test_add_makes_the_config_that_a_variable_names_and_only_if_it_works(project
 def test_read_prints_long_contents_whole(project):
     docs = project.write({f"page{n}.md": f"# The rather long title of page {n}" for n in range(250)}, "docs")
     assert project.run("read", "docs://", cwd=docs).stdout.count("(docs://page") == 250
+
+
+def test_help_lists_the_stand_ins_apart(project):
+    own, _, stand_ins = project.run("--help").stdout.partition("Stand-ins for other MCP servers:")
+    assert sorted(re.findall(r"^  (\w+)", stand_ins, re.M)) == ["acdc", "catalogue", "mdbook", "mdsel"]
+    assert {"serve", "sync", "freeze"} <= set(re.findall(r"^  (\w+)", own, re.M))

@@ -65,7 +65,7 @@ def test_a_config_as_people_save_it(project, encoding):
     project.write({"my.yaml": text.replace("\n", "\r\n").encode(encoding)})
     server = project.start("--config", "my.yaml")
     assert server.client.server_info.name == "1.10"
-    assert server.state() == "no: acdc, 1 document, ready - 2.0"
+    assert server.state() == "no: folder, 1 document, ready - 2.0"
 
 
 def test_precedence(project):
@@ -106,8 +106,8 @@ def test_bare_paths_are_named_and_recognised(project):
         for line in project.run("check", "My Book", "a/2024", "b/2024", "api.json").stdout.splitlines()
     ] == [
         "my-book: mdbook, 1 document",
-        "docs-2024: acdc, 1 document",
-        "docs-2024-2: acdc, 2 documents",
+        "docs-2024: folder, 1 document",
+        "docs-2024-2: folder, 2 documents",
         "api: catalogue, version 1.2.0, 1 document",
     ]
 

@@ -32,7 +32,7 @@ STEPS = [
     "self",
     "secret.md",
     "secret",
-    "root-2",
+    "real-2",
     "real",
     "\0",
 ]
@@ -68,6 +68,12 @@ def test_only_the_roots_own_files_are_served(server):
     assert SECRET not in server.read("mdbook://a")
     for path in ("looped.md", "loop/../out.md", "gone/../loop/../out.md"):
         assert "loop of links" in server.error("mdsel", files=path)
+
+
+def test_a_sibling_whose_name_starts_like_the_roots_is_outside(server, shared):
+    for path in ("../real-2/secret.md", str(shared.path / "real-2/secret.md"), "out/real-2/secret.md"):
+        with pytest.raises(DocmuxError, match="leads outside"):
+            Root(shared.path / "root").read_text(path)
 
 
 def test_skipped_links_are_reported(server, shared):

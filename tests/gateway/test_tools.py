@@ -176,7 +176,9 @@ def test_a_long_section_has_parts(server):
 
 
 def test_list_sources(server):
-    assert server.state() == "docs: acdc, 253 documents, ready - Our guides\nnotes: acdc, 1 document, ready"
+    assert (
+        server.state() == "docs: folder, 253 documents, ready - Our guides\nnotes: folder, 1 document, ready"
+    )
 
 
 def test_contents_are_paged_and_whole(server):

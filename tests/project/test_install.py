@@ -121,7 +121,7 @@ def test_a_plain_install_does_the_main_job(shared, installed):
 def test_a_plain_install_is_quiet_until_an_extra_is_needed(shared, installed, sources):
     folder = shared.write(pyproject("kiln") | {"README.md": "walrus"}, "quiet")
     done = shared.run("check", cwd=folder, program=installed)
-    assert (done.stdout, done.stderr) == ("quiet: acdc, 1 document, ready\n", "")
+    assert (done.stdout, done.stderr) == ("quiet: folder, 1 document, ready\n", "")
     config = shared.config(list(sources.values()))
     report = shared.run("check", "--config", config, program=installed, status=1).stdout
     assert set(re.findall(r'pip install "docmux\[(\w+)\]"', report)) == sources.keys() - {"notebook", "git"}

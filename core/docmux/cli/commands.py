@@ -39,6 +39,20 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return self.commands.get(cmd_name) or installed_plugins().commands().get(cmd_name)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """A plugin's command that is named after a type of source serves that type in place of another server."""
+        types = installed_plugins().source_types().known
+        groups: dict[str, list[tuple[str, str]]] = {"Commands": [], "Stand-ins for other MCP servers": []}
+        own, stand_ins = groups.values()
+        for name in self.list_commands(ctx):
+            if (command := self.get_command(ctx, name)) and not command.hidden:
+                is_stand_in = name in types and name not in self.commands
+                (stand_ins if is_stand_in else own).append((name, command.get_short_help_str(200)))
+        for title, rows in groups.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
         is_word = bool(first) and not first.startswith("-")
@@ -117,6 +131,7 @@ def _report(gateway: Gateway, list_problems: bool, thorough: bool) -> int:
     library = gateway.library
     fetch_missing(gateway)
     build(library, library.scopes(), thorough)
+    gateway.fetches.recall()
     for tracker in library.trackers:
         say(headline(library, tracker))
         if tracker.error:

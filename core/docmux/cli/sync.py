@@ -53,9 +53,14 @@ class Row:
 @click.command()
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @config_option
-def sync(sources: Sequence[str], config: Path | None) -> int:
+@click.option(
+    "--force", is_flag=True, help="Fetch everything again, tags too, and accept a copy that loses pages."
+)
+def sync(sources: Sequence[str], config: Path | None, force: bool) -> int:
     """Fetch what is missing or old, packages' guides too, and index it."""
     gateway = open_gateway(config)
+    if force:
+        gateway.plugins.fetchers.force()
     rows = synchronise(gateway, ",".join(sources))
     say("\n".join(table(rows)) if rows else NOTHING_TO_FETCH)
     return 1 if any(row.failure for row in rows if row.has_url) else 0
@@ -88,7 +93,7 @@ def table(rows: Sequence[Row]) -> list[str]:
     widths = [max(len(line[column]) for line in cells) for column in range(3)]
     lines = ["  ".join([*map(str.ljust, line, widths), line[3]]) for line in cells]
     for row in rows:
-        if row.has_url and isinstance(row.outcome, Copy):
+        if isinstance(row.outcome, Copy):
             problems = row.outcome.problems
             lines += [f"! {row.task.name}: {problem}" for problem in problems[:PROBLEMS_SHOWN]]
             if more := problems[PROBLEMS_SHOWN:]:

@@ -70,6 +70,7 @@ def url_refusal(url: str, context: Mapping[str, Any]) -> str:
 
 def _is_checkout(url: str, folder: Path) -> bool:
     """A clone can bring files that lead git to any other repository, but it cannot bring a `.git`."""
+    url = url.partition("#")[0]
     path = url2pathname(url.removeprefix("file://"))
     if not os.path.exists(os.path.join(path, ".git")):
         return False

@@ -13,8 +13,12 @@ class UnreachableError(DocmuxError, ConnectionError):
     """The host did not answer. Unlike a refusal under the rules, a later try may work."""
 
 
+class RefusedError(DocmuxError, PermissionError):
+    """The rules forbid the address, so no later try will work."""
+
+
 def public_addresses(host: str, proxied: bool = False) -> list[str]:
-    """Where to connect for `host`, or a `DocmuxError` if any address of it is not public.
+    """Where to connect for `host`, or a `RefusedError` if any address of it is not public.
 
     Connect to these and not to the name, which may resolve otherwise the next time.
     If `proxied`, a name that only the proxy can resolve gives none.
@@ -29,7 +33,7 @@ def public_addresses(host: str, proxied: bool = False) -> list[str]:
         ) from None
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
     if not all(_is_public(ip_address(each)) for each in addresses):
-        raise DocmuxError(
+        raise RefusedError(
             f"{host} is not a public address, and you did not name it; to fetch from it, give it as a `url`"
         )
     return addresses

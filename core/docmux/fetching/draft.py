@@ -4,12 +4,12 @@ import errno
 import os
 import posixpath
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from docmux.errors import DocmuxError
-from docmux.fetching.layout import docs_folder
+from docmux.fetching.layout import docs_folder, may_hold_docs
 from docmux.fetching.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
 from docmux.fetching.selection import described_by, files_at, files_of_docs, included_by
 from docmux.formats.formats import Formats
@@ -66,13 +66,47 @@ class Draft:
             self.paths.add(path)
 
     def take_docs(
-        self, remote: Remote, paths: Collection[str], bring: Callable[[Sequence[str]], None]
+        self,
+        remote: Remote,
+        paths: Collection[str],
+        bring: Callable[[Sequence[str]], None],
+        closed: Mapping[str, str] | None = None,
     ) -> str:
         """Choose the documentation among a tree's `paths`, with all that it includes, and return its folder.
 
-        `bring` is called with the chosen paths, in several rounds, and must `write` them.
+        `bring` is called with the chosen paths, in several rounds, and must `write` them. `closed` gives the folders
+        that cannot be entered, such as links, each with the reason.
         """
         folder = remote.path or docs_folder(paths, remote.near)
+
+        def matters(path: str) -> bool:
+            if remote.path:
+                return is_under(remote.path, path) or is_under(path, remote.path)
+            return may_hold_docs(path) or bool(folder and is_under(path, folder))
+
+        left_out = {
+            path: f"{path}: left out, as {why}" for path, why in (closed or {}).items() if matters(path)
+        }
+        paths = [path for path in paths if path not in left_out]
+        try:
+            wanted = self._documents(remote, folder, paths)
+        except DocmuxError as error:
+            raise DocmuxError("; ".join(list(left_out.values())[:3]) or str(error)) from None
+        self.problems += left_out.values()
+        remaining = set(paths)
+        for _ in range(INCLUDE_DEPTH + 1):
+            remaining.difference_update(wanted)
+            bring(wanted)
+            pages = (path for path in wanted if path in self.paths)
+            wanted = sorted({each for page in pages for each in included_by(self.root, page, remaining)})
+            if not wanted:
+                break
+        # A package's own code is installed, and a `path` puts the code out of the source's reach.
+        if not (remote.find_docs or remote.path):
+            bring(described_by(self.root, self.paths, remaining))
+        return folder or ""
+
+    def _documents(self, remote: Remote, folder: str | None, paths: Collection[str]) -> list[str]:
         if remote.path:
             wanted = files_at(remote.path, paths, self.formats)
             if not wanted:
@@ -88,18 +122,7 @@ class Draft:
                 raise DocmuxError(
                     "it has no documents; if they are of another kind, name their folder in `path`"
                 )
-        remaining = set(paths)
-        for _ in range(INCLUDE_DEPTH + 1):
-            remaining.difference_update(wanted)
-            bring(wanted)
-            pages = (path for path in wanted if path in self.paths)
-            wanted = sorted({each for page in pages for each in included_by(self.root, page, remaining)})
-            if not wanted:
-                break
-        # A package's own code is installed, and a `path` puts the code out of the source's reach.
-        if not (remote.find_docs or remote.path):
-            bring(described_by(self.root, self.paths, remaining))
-        return folder or ""
+        return wanted
 
     def count_pages(self, folder: str) -> int:
         formats = (self.formats.of(path) for path in self.paths if is_under(path, folder))

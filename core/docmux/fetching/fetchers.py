@@ -7,7 +7,8 @@ from pathlib import Path
 
 from docmux.errors import DocmuxError
 from docmux.fetching.draft import Draft
-from docmux.fetching.store import Slot, news_of
+from docmux.fetching.losses import check_losses
+from docmux.fetching.store import Slot, key_of, news_of
 from docmux.formats.formats import Formats
 from docmux.sources.remote import Copy, Remote, without_secrets
 
@@ -37,31 +38,49 @@ class Fetchers:
         self._formats = formats
         self._failures = failures
         self._drafts: dict[Slot, Draft] = {}
+        self._forced_at = 0.0
+
+    def force(self) -> None:
+        """Have each copy fetched once more, in full, and accepted whatever it loses."""
+        self._forced_at = time.time()
 
     def cached(self, remote: Remote) -> Copy | None:
         """The last good copy, however old. It makes no request."""
-        return Slot(self.cache, remote).read()
+        return Slot(self.cache, key_of(remote)).read()
 
-    def fetch(self, remote: Remote) -> Copy:
-        """A copy that is fresh enough, fetched now if need be. On a `DocmuxError` the last good one stays."""
-        slot, asked = Slot(self.cache, remote), time.time()
+    def is_fresh(self, copy: Copy, refresh: float) -> bool:
+        """Whether `fetch` would give this copy with no request."""
+        if copy.partial or self._is_forced(copy):
+            return False
+        return copy.pinned or 0 <= copy.age < refresh
 
-        def is_fresh(copy: Copy) -> bool:
-            return copy.pinned or copy.fetched >= asked or 0 <= copy.age < remote.refresh
+    def fetch(self, remote: Remote, again: bool = False) -> Copy:
+        """A copy that is fresh enough, fetched now if need be. On a `DocmuxError` the last good one stays.
 
-        if (copy := slot.read_whole()) and is_fresh(copy):
+        `again` asks the remote even if the copy is fresh.
+        """
+        slot, asked = Slot(self.cache, key_of(remote)), time.time()
+
+        def will_do(copy: Copy) -> bool:
+            return asked <= copy.fetched <= time.time() or (not again and self.is_fresh(copy, remote.refresh))
+
+        if (copy := slot.read_whole()) and will_do(copy):
             return copy
         fetcher = self._fetcher_of(remote)
         try:
             with slot.workshop() as folder:
                 # Another process may have brought it while this one waited for its turn.
-                if (copy := slot.read_whole()) and is_fresh(copy):
+                if (copy := slot.read_whole()) and will_do(copy):
                     return copy
+                if copy and self._is_forced(copy):
+                    copy = None
                 draft = Draft(folder, self._formats, copy, slot.memory() if copy else {})
                 self._drafts[slot] = draft
                 made = fetcher.fetch(remote, draft)
                 if made is copy:
                     return slot.confirm(copy)
+                if copy:
+                    check_losses(copy.root, slot.paths(), draft)
                 made = replace(made, pages=draft.count_pages(made.folder))
                 return slot.commit(folder, made, draft.paths, draft.memory)
         except DocmuxError as error:
@@ -89,6 +108,9 @@ class Fetchers:
     def news(self) -> str:
         """A text that changes whenever any process has fetched something."""
         return news_of(self.cache)
+
+    def _is_forced(self, copy: Copy) -> bool:
+        return copy.fetched < self._forced_at
 
     def _fetcher_of(self, remote: Remote) -> Fetcher:
         for fetcher in self._all:

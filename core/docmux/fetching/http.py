@@ -4,6 +4,7 @@ import threading
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -13,8 +14,8 @@ from urllib.parse import urljoin
 from urllib.request import getproxies, proxy_bypass
 
 from docmux.errors import DocmuxError
-from docmux.fetching.addresses import UnreachableError, public_addresses
-from docmux.fetching.limits import MAX_DOWNLOAD_BYTES, STALL_SECONDS
+from docmux.fetching.addresses import RefusedError, UnreachableError, public_addresses
+from docmux.fetching.limits import MAX_DOWNLOAD_BYTES, MIN_BYTES_A_SECOND, STALL_SECONDS
 from docmux.sources.remote import without_secrets
 
 if TYPE_CHECKING:
@@ -40,7 +41,16 @@ class Reply:
     headers: Mapping[str, str]
     """By names in lower case."""
     body: bytes
-    """Empty unless the status is 200."""
+    """Empty unless the status is 200 and it was wanted."""
+
+
+@dataclass(frozen=True)
+class _Asking:
+    """What stays the same through the redirects and retries of one `get`."""
+
+    headers: Mapping[str, str]
+    limit: int
+    wants: Callable[[str], bool]
 
 
 class Http:
@@ -66,7 +76,7 @@ class Http:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for transport, _addresses in self._routes.values():
+        for transport, _addresses in list(self._routes.values()):
             transport.close()
 
     def get(
@@ -75,14 +85,17 @@ class Http:
         headers: Mapping[str, str] | None = None,
         limit: int = MAX_DOWNLOAD_BYTES,
         follows: Callable[[str], bool] = lambda url: True,
+        wants: Callable[[str], bool] = lambda content_type: True,
     ) -> Reply:
         """The reply, whatever its status; a `DocmuxError` if there is none.
 
-        An error that may pass is a `ConnectionError` too. A redirect that `follows` declines is returned, with its
-        target as `url`.
+        An error that may pass is a `ConnectionError` too, and an address that the rules forbid a `PermissionError`.
+        A redirect that `follows` declines is returned, with its target as `url`. A body of a type that `wants`
+        declines is not downloaded.
         """
+        asking = _Asking(headers or {}, limit, wants)
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._request_with_retries(_parse(url), headers or {}, limit)
+            reply = self._request_with_retries(_parse(url), asking)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -93,7 +106,7 @@ class Http:
                 return Reply(url, reply.status, reply.headers, b"")
         raise DocmuxError(f"it redirects more than the limit of {MAX_REDIRECTS} times")
 
-    def _request_with_retries(self, url: "URL", headers: Mapping[str, str], limit: int) -> Reply:
+    def _request_with_retries(self, url: "URL", asking: _Asking) -> Reply:
         import httpx2
 
         pauses = list(PAUSES)
@@ -101,7 +114,7 @@ class Http:
             try:
                 with _turns.setdefault(url.host, threading.Semaphore(AT_ONCE)):
                     time.sleep(max(self._resume.get(url.host, 0) - time.monotonic(), 0))
-                    reply = self._request(url, headers, limit)
+                    reply = self._request_in_time(url, asking)
             except httpx2.TimeoutException:
                 raise UnreachableError(
                     f"{url.host} sent nothing for the limit of {STALL_SECONDS} s"
@@ -125,22 +138,45 @@ class Http:
             self._resume[url.host] = max(time.monotonic() + asked, self._resume.get(url.host, 0))
             time.sleep(pauses.pop(0))
 
-    def _request(self, url: "URL", headers: Mapping[str, str], limit: int) -> Reply:
+    def _request_in_time(self, url: "URL", asking: _Asking) -> Reply:
+        """The library times only each read, so the request runs in a thread that can be left behind."""
+        outcome: Future[Reply] = Future()
+        body = bytearray()
+
+        def request() -> None:
+            try:
+                outcome.set_result(self._request(url, asking, body))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        # The spare second lets a host that is silent be reported as that.
+        deadline = time.monotonic() + STALL_SECONDS + 1
+        threading.Thread(target=request, daemon=True).start()
+        while (left := deadline + len(body) / MIN_BYTES_A_SECOND - time.monotonic()) > 0:
+            if wait([outcome], left).done:
+                return outcome.result()
+        # Its thread ends when the client is closed, and with it the connection.
+        raise UnreachableError(
+            f"{url.host} is too slow: after {STALL_SECONDS} s it sent under {MIN_BYTES_A_SECOND:,} bytes a second"
+        )
+
+    def _request(self, url: "URL", asking: _Asking, body: bytearray) -> Reply:
         # Some servers call a gzip file's own compression an encoding, and decoded it would not have its hash.
         is_packed = url.path.endswith((".gz", ".tgz"))
         encoding = {"Accept-Encoding": "identity" if is_packed else "gzip"}
-        with closing(self._send(url, {**encoding, **headers})) as response:
-            body = bytearray()
+        with closing(self._send(url, {**encoding, **asking.headers})) as response:
+            status, limit = response.status_code, asking.limit
+            if status == 200 and not asking.wants(response.headers.get("content-type", "")):
+                return Reply(str(url), status, dict(response.headers), b"")
             declared = response.headers.get("content-length", "")
             too_large = DocmuxError(f"it is over the limit of {limit // 2**20} MiB for a download")
-            if response.status_code == 200 and declared.isdecimal() and int(declared) > limit:
+            if status == 200 and declared.isdecimal() and int(declared) > limit:
                 raise too_large
             # Any reply is read to its end, which lets the connection be used again.
             for chunk in response.iter_raw() if is_packed else response.iter_bytes():
                 body += chunk
                 if len(body) > limit:
                     raise too_large
-            status = response.status_code
             return Reply(str(url), status, dict(response.headers), bytes(body) if status == 200 else b"")
 
     def _send(self, url: "URL", headers: Mapping[str, str]) -> "Response":
@@ -171,7 +207,7 @@ class Http:
                 proxy, addresses = _proxy_for(url), []
                 if origin != self._home:
                     if url.scheme != "https":
-                        raise DocmuxError(
+                        raise RefusedError(
                             f"{without_secrets(str(url))} is not HTTPS, and you did not name it; "
                             "to fetch from it, give it as a `url`"
                         )

@@ -65,6 +65,12 @@ def docs_folder(paths: Collection[str], near: str = "") -> str | None:
     return folder
 
 
+def may_hold_docs(folder: str) -> bool:
+    """Whether a folder might be the project's documentation, by its name alone."""
+    is_named = _is_named_for_docs(folder) or _SITE.fullmatch(folder.lower())
+    return bool(is_named) and not _NOT_THE_PROJECT.search(folder)
+
+
 def pages_among(paths: Collection[str]) -> list[str]:
     """The files that people write documentation in. Only Sphinx projects do so in `.txt` files."""
     sphinx = {posixpath.dirname(path) for path in paths if posixpath.basename(path) == "conf.py"}

@@ -3,7 +3,7 @@
 A fetch is made in `work`. Renaming that to `next` commits it, and whichever process next reads the slot
 finishes the move into `files`. Only the files that differ are moved, so the others keep their stamps and
 are not indexed again. To swap the whole folder would change every stamp, as even a hard link changes
-a file's `ctime`.
+a file's `ctime`. A reader of many files asks for `edition_at` before and after, to know that they are of one copy.
 """
 
 import filecmp
@@ -29,13 +29,35 @@ def news_of(cache: Path) -> str:
     return str(read_checked(cache / "fetched" / "news"))
 
 
+def announce(cache: Path) -> None:
+    write_checked(cache / "fetched" / "news", secrets.token_hex(8))
+
+
+def key_from(*facts: object) -> str:
+    return hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
+
+
+def key_of(remote: Remote) -> str:
+    address = remote.sha256 or without_credentials(remote.url)
+    return key_from(address, remote.ref, remote.path, remote.find_docs, remote.near, remote.max_pages)
+
+
+def edition_at(cache: Path, place: str) -> str:
+    """A text that changes with each refresh of the copy that holds a real path; empty if it lies in none.
+
+    It waits for the end of a move.
+    """
+    top = os.path.join(os.path.realpath(cache), "fetched", "")
+    return (
+        Slot(cache, place.removeprefix(top).partition(os.sep)[0]).edition() if place.startswith(top) else ""
+    )
+
+
 class Slot:
     """The place of one remote's copy."""
 
-    def __init__(self, cache: Path, remote: Remote) -> None:
-        address = remote.sha256 or without_credentials(remote.url)
-        facts = (address, remote.ref, remote.path, remote.find_docs, remote.near, remote.max_pages)
-        key = hashlib.blake2b(ascii(facts).encode(), digest_size=16).hexdigest()
+    def __init__(self, cache: Path, key: str) -> None:
+        self._cache = cache
         self._folder = Path(os.path.realpath(cache), "fetched", key)
         self._files = self._folder / "files"
         self._next = self._folder / "next"
@@ -58,6 +80,19 @@ class Slot:
         copy, record = self.read(), read_checked(self._folder / "record")
         is_whole = record and all(os.path.exists(f"{self._files}/{path}") for path in record["paths"])
         return copy if is_whole else None
+
+    def edition(self) -> str:
+        with suppress(OSError):
+            if self._is_own():
+                self._finish()
+        try:
+            status = os.stat(self._folder / "record")
+        except OSError:
+            return "none"
+        return f"{status.st_ino}:{status.st_mtime_ns}"
+
+    def paths(self) -> list[str]:
+        return list(read_checked(self._folder / "record")["paths"])
 
     def memory(self) -> dict[str, Any]:
         return dict(read_checked(self._folder / "record")["memory"])
@@ -84,7 +119,7 @@ class Slot:
             shutil.rmtree(self._next, ignore_errors=True)
             work.rename(self._next)
             # Announced first, so that a server finishes the move if this process is killed.
-            self._announce()
+            announce(self._cache)
             self._move()
         prune(self._folder.parent)
         return copy
@@ -92,7 +127,7 @@ class Slot:
     def confirm(self, copy: Copy) -> Copy:
         """Note that the copy is still what the remote has."""
         copy = self._describe(self._folder, copy)
-        self._announce()
+        announce(self._cache)
         return copy
 
     def _is_own(self) -> bool:
@@ -105,9 +140,6 @@ class Slot:
         )
         write_checked(folder / "copy", {key: value for key, value in vars(copy).items() if key != "root"})
         return copy
-
-    def _announce(self) -> None:
-        write_checked(self._folder.parent / "news", secrets.token_hex(8))
 
     def _finish(self) -> None:
         if self._next.exists():

@@ -1,9 +1,11 @@
 """How each source stands: what `list_sources` and `docmux check` say of it."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from docmux.library.library import LiveLibrary
+from docmux.mounts.mount import LiveMount
 from docmux.mounts.tracker import Tracker
 from docmux.names import counted
 from docmux.paging import REPLY_BYTES, check_offset, clip, next_line
@@ -18,7 +20,7 @@ PROBLEMS_SHOWN = 3
 def headline(library: LiveLibrary, tracker: Tracker) -> str:
     """A source or a member on one line."""
     mount = tracker.mount
-    facts = [] if mount.member else [mount.type.name]
+    facts = [] if mount.member else [_kind_of(mount)]
     if tracker.error and tracker.awaits_copy:
         facts.append("fetching")
     elif tracker.error:
@@ -77,6 +79,17 @@ def document_count(tracker: Tracker) -> int:
     skipped = sum(len(each.skipped) for each in snapshots)
     empty = sum(notes.empty for each in snapshots for notes in each.notes.values())
     return sum(each.progress()[1] for each in family) - skipped - empty
+
+
+def _kind_of(mount: LiveMount) -> str:
+    """Its type. The one that takes any folder has a name that tells nothing to a user who never chose it."""
+    if mount.settings.type or not mount.type.fallback:
+        return mount.type.name
+    if os.path.isfile(mount.settings.path):
+        return "file"
+    if mount.copy and mount.copy.commit:
+        return "repository"
+    return "site" if mount.copy and mount.copy.urls else "folder"
 
 
 def _ago(seconds: float) -> str:

@@ -1,17 +1,21 @@
 """Which sources may use the network, and a server's fetching in the background."""
 
+import os
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from docmux.config.urls import with_secrets
 from docmux.errors import DocmuxError, explain, log
+from docmux.fetching.failures import Failures
 from docmux.fetching.fetchers import Fetchers
+from docmux.fetching.store import key_from, key_of
 from docmux.library.library import Change, LiveLibrary
 from docmux.mounts.tracker import Tracker
-from docmux.sources.remote import Copy, FetchTask
+from docmux.sources.remote import Copy, FetchTask, without_secrets
 
 AT_ONCE = 4
 """Few enough that slow fetches leave the queue its threads."""
@@ -36,11 +40,36 @@ class Fetches:
         self._library, self._fetchers, self._flagged = library, fetchers, flagged
         self._schedules: dict[tuple[Tracker, str, str], _Schedule] = {}
         self._running: list[_Schedule] = []
+        self._recalled: WeakKeyDictionary[Tracker, dict[str, str]] = WeakKeyDictionary()
+        """The failures that were last read from disk. A source may know of others, which could not be saved."""
         self._news = fetchers.news()
         """Changes whenever any process has fetched something."""
         self._planned: dict[Tracker, float] = {}
         """The `_scans` that the schedules were made from."""
         self._looking = threading.Lock()
+        self.recall()
+
+    def recall(self) -> None:
+        """Have each source say why its fetches last failed, in whichever process that was."""
+        for tracker in filter(_fetches, self._library.trackers):
+            mount, failures = tracker.mount, self._failures_of(tracker).read()
+            if mount.declared.remote:
+                reasons = {mount.name: failures[0].reason} if failures else {}
+            else:
+                if failures and mount.scanned:
+                    # A package may have been removed or upgraded since.
+                    tasks = {
+                        (each.name, each.version) for each in self.tasks(tracker, mount.declared.trusted)
+                    }
+                    failures = [each for each in failures if (each.task, each.version) in tasks]
+                reasons = {each.task: each.reason for each in failures}
+            known = self._recalled.get(tracker, {})
+            self._recalled[tracker] = reasons
+            for name in known.keys() - reasons.keys():
+                mount.fetch_failures.pop(name, None)
+            mount.fetch_failures.update(reasons)
+            if mount.declared.remote and mount.error and reasons != known:
+                mount.reopen()  # Its error gives the reason.
 
     def tasks(self, tracker: Tracker, trusted: bool) -> Sequence[FetchTask]:
         """A source's fetch tasks. One with no `url` has none until it has been scanned."""
@@ -48,7 +77,8 @@ class Fetches:
         if remote := declared.remote:
 
             def fetch() -> Copy:
-                return self._fetchers.fetch(with_secrets(remote, declared.trusted))
+                has_failed = mount.name in mount.fetch_failures
+                return self._fetchers.fetch(with_secrets(remote, declared.trusted), again=has_failed)
 
             return [FetchTask(mount.name, declared.settings.version or remote.ref, fetch)]
         try:
@@ -67,6 +97,10 @@ class Fetches:
         except Exception as error:
             outcome = DocmuxError(explain(error, f"fetching {task.name}"))
             mount.fetch_failures[task.name] = str(outcome)
+        reason = without_secrets(str(outcome)) if isinstance(outcome, DocmuxError) else ""
+        # Any config may give a `url` another name.
+        name = "" if mount.declared.remote else task.name
+        self._failures_of(tracker).note(name, task.version, reason)
         if mount.declared.remote:
             self._take_copy(tracker)
             tracker.fetch_ended()
@@ -78,6 +112,12 @@ class Fetches:
         if has_work and self._looking.acquire(blocking=False):
             self._library.later(self._look)
 
+    def _failures_of(self, tracker: Tracker) -> Failures:
+        mount = tracker.mount
+        if remote := mount.declared.remote:
+            return Failures(self._fetchers.cache, key_of(remote))
+        return Failures(self._fetchers.cache, key_from(mount.name, os.path.realpath(mount.settings.path)))
+
     def _is_allowed(self, tracker: Tracker) -> bool:
         """Whether it may be fetched without `docmux sync`. A config that was only found asks for nothing."""
         declared = tracker.mount.declared
@@ -87,7 +127,7 @@ class Fetches:
 
     def _scans(self) -> dict[Tracker, float]:
         """When each source that may fetch was last scanned, which is when its tasks can change."""
-        scans = {each: each.mount.scan for each in self._library.trackers if self._is_allowed(each)}
+        scans = {each: each.mount.scan for each in self._library.trackers if _fetches(each)}
         return {tracker: scan.scanned if scan else 0 for tracker, scan in scans.items()}
 
     def _due(self) -> list[_Schedule]:
@@ -101,11 +141,13 @@ class Fetches:
         try:
             if (news := self._fetchers.news()) != self._news:
                 self._news = news
+                self.recall()
                 for tracker in self._library.trackers:
                     self._take_copy(tracker)
             if (scans := self._scans()) != self._planned:
                 self._planned = scans
-                self._plan(list(scans))
+                self.recall()
+                self._plan(list(filter(self._is_allowed, scans)))
             for schedule in self._due():
                 self._running.append(schedule)
                 self._library.later(partial(self._run_scheduled, schedule))
@@ -128,6 +170,7 @@ class Fetches:
             outcome = self.run(schedule.tracker, schedule.task)
             if isinstance(outcome, DocmuxError):
                 log.warning("%s was not fetched: %s", schedule.task.name, outcome)
+            if isinstance(outcome, DocmuxError) or outcome.partial:
                 pause = RETRY_SECONDS[min(schedule.failures, len(RETRY_SECONDS) - 1)]
                 schedule.failures += 1
             else:
@@ -151,3 +194,7 @@ class Fetches:
                 self._library.announce(Change("sources"))
         if tracker.started_at and (remote or mount.may_fetch):
             tracker.notice()
+
+
+def _fetches(tracker: Tracker) -> bool:
+    return bool(tracker.mount.declared.remote) or tracker.mount.may_fetch

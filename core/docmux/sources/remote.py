@@ -65,6 +65,8 @@ class Copy:
     pages: int = 0
     """How many files under `folder` are prose. The store fills in this and `fetched`."""
     fetched: float = 0
+    partial: bool = False
+    """Whether some of it failed in a way that may pass. It is then never fresh, so it is tried again."""
 
     @property
     def age(self) -> float:

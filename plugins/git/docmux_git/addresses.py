@@ -1,11 +1,12 @@
 """Which addresses are repositories, and what git should be given for one."""
 
 import re
-from urllib.parse import unquote
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote
 
-from docmux import Remote
+from docmux import DocmuxError, Remote
 
-_GIT = re.compile(r"git\+|ssh://|git://|file://|[\w.-]+@[\w.-]+:|[^?#]*\.git/?(?:#|$)")
+_GIT = re.compile(r"git\+|ssh://|git://|file://|[\w.-]+@[\w.-]+:|[^?#]*\.git/?(?:[#@]|$)")
 _FORGE = r"https?://(?:[^/@]*@)?(?:www\.)?"
 _END = r"/?(?:[?#].*)?"
 # The repository, then the page that shows a folder or file of it.
@@ -18,6 +19,18 @@ _PAGES = [
         (r"gitlab\.com(?:/\w[\w.-]*){2,}?", "(?:-/)?(?:tree|blob)"),
     )
 ]
+# As pip writes it.
+_AT_REF = re.compile(r"(git\+\w+://[^/]*/[^@]*[^@/]|\w+://[^/]*/[^@]*\.git)@([^@]+)")
+
+
+@dataclass(frozen=True)
+class Named:
+    """What the end of an address names."""
+
+    ref: str = ""
+    folder: str = ""
+    may_be_heading: bool = False
+    """On a forge's page, a fragment may only be a place in the README."""
 
 
 def is_repository(remote: Remote) -> bool:
@@ -26,8 +39,29 @@ def is_repository(remote: Remote) -> bool:
 
 def split_address(url: str) -> tuple[str, str]:
     """The repository, and the `REF/FOLDER` of a forge's page. Only its refs can tell where that REF ends."""
-    url = url.removeprefix("git+")
+    url = _without_ref(url)[0].removeprefix("git+")
     for page in _PAGES:
         if found := page.fullmatch(url):
             return found[1], unquote(found[2] or "")
-    return url.partition("#")[0], ""
+    return url, ""
+
+
+def named_in(url: str) -> Named:
+    """The ref of `URL#v1`, `URL#v1:folder`, `URL#tag=v1` or `URL@v1#subdirectory=folder`, as package tools write it."""
+    if split_address(url)[1]:
+        return Named()  # A forge's page of a folder has its ref in the path.
+    fragment = url.partition("#")[2]
+    if fragment.startswith("semver:"):
+        raise DocmuxError("url: a range of versions names no one tag; name the tag in `ref`")
+    if fragment and "=" not in fragment:
+        ref, _, folder = unquote(fragment).partition(":")
+        return Named(ref, folder, may_be_heading=not (_GIT.match(url) or re.match(r"v?\d", ref)))
+    keys = dict(parse_qsl(fragment.replace("+", "%2B")))
+    refs = [keys[key] for key in ("tag", "branch", "commit", "rev", "ref") if key in keys]
+    return Named(refs[0] if refs else _without_ref(url)[1], keys.get("subdirectory", ""))
+
+
+def _without_ref(url: str) -> tuple[str, str]:
+    address = url.partition("#")[0]
+    found = _AT_REF.fullmatch(address)
+    return (found[1], unquote(found[2])) if found else (address, "")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from docmux import MAX_FILE_BYTES, Copy, DocmuxError, Draft, Remote
-from docmux_git.addresses import split_address
+from docmux_git.addresses import Named, named_in, split_address
 from docmux_git.program import Git
 from docmux_git.repository import Repository, Target
 
@@ -28,13 +28,19 @@ def tags(remote: Remote) -> list[str]:
 def fetch(remote: Remote, draft: Draft) -> Copy:
     url, page = split_address(remote.url)
     git = Git(draft.scratch)
+    git.check_version()
     repository = Repository(git, url, remote.trusted)
-    target, shown = _target(repository, remote.ref, page)
+    named = Named(remote.ref) if remote.ref else named_in(remote.url)
+    if named.may_be_heading and not repository.find(named.ref):
+        if named.ref.lower() != "readme":
+            draft.problems.append(f"#{named.ref} is no tag or branch, so the default branch was taken")
+        named = Named()
+    target, shown = _target(repository, named.ref, page)
     if draft.previous and (draft.previous.commit, draft.previous.ref) == (target.commit, target.name):
         return draft.previous
-    remote = replace(remote, path=posixpath.join(shown, remote.path).strip("/"))
+    remote = replace(remote, path=posixpath.join(shown or named.folder, remote.path).strip("/"))
     tree = _Tree(git, repository, target, draft)
-    folder = draft.take_docs(remote, tree.files, tree.bring)
+    folder = draft.take_docs(remote, tree.files, tree.bring, tree.closed())
     return Copy(
         draft.root,
         "git",
@@ -69,20 +75,37 @@ class _Tree:
         self.commit = git.text("rev-parse", "FETCH_HEAD^{commit}").strip()
         self.files: dict[str, tuple[str, str]] = {}
         """The mode and object of each path."""
+        self._submodules: list[str] = []
         for entry in filter(None, git.text("ls-tree", "-r", "-z", self.commit).split("\0")):
             facts, _, path = entry.partition("\t")
             mode, kind, name = facts.split()
             if kind == "blob":
                 self.files[path] = mode, name
+            else:
+                self._submodules.append(path)
         listed = git.text("rev-list", "--objects", "--missing=print", self.commit).splitlines()
         self._absent = {line[1:] for line in listed if line.startswith("?")}
+
+    def closed(self) -> dict[str, str]:
+        """The folders that cannot be entered, each with the reason."""
+        closed = dict.fromkeys(self._submodules, "it is a submodule; add its own repository as a source")
+        links = [
+            path
+            for path, (mode, _) in self.files.items()
+            if mode == _LINK and not self._draft.formats.of(path)
+        ]
+        for link, origin in self._origins(links).items():
+            if origin.partition("/")[0] in ("", ".."):
+                closed[link] = "it is a link that leads out of the repository"
+            elif origin not in self.files:
+                closed[link] = f"it is a link to the folder {origin}; name that in `path`"
+        return closed
 
     def bring(self, paths: Sequence[str]) -> None:
         """Write these files. A link to another file of the repository becomes a copy of that."""
         origins = {path: path for path in paths if self.files[path][0] != _LINK}
         links = [path for path in paths if path not in origins]
-        for link, content in zip(links, self._read(links), strict=True):
-            origin = posixpath.normpath(posixpath.join(posixpath.dirname(link), os.fsdecode(content or b"")))
+        for link, origin in self._origins(links).items():
             if origin in self.files and self.files[origin][0] != _LINK:
                 origins[link] = origin
             else:
@@ -94,6 +117,13 @@ class _Tree:
                 self._draft.problems.append(f"{path}: left out, as it is kept in Git LFS")
             else:
                 self._draft.write(path, [content])
+
+    def _origins(self, links: Sequence[str]) -> dict[str, str]:
+        """Where each link leads."""
+        return {
+            link: posixpath.normpath(posixpath.join(posixpath.dirname(link), os.fsdecode(content or b"")))
+            for link, content in zip(links, self._read(links), strict=True)
+        }
 
     def _read(self, paths: Sequence[str]) -> Iterator[bytes | None]:
         """Each file's content; None if it is too large."""

@@ -1,6 +1,7 @@
 """Running the user's `git`, so that their credentials and proxies work, with no prompt, hook or endless wait."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from docmux import MAX_DOWNLOAD_BYTES, MAX_UNPACKED_BYTES, STALL_SECONDS, DocmuxError
+
+LEAST_VERSION = (2, 29)
+"""The first with `fetch --stdin`."""
+SLOWEST = 10_000
+"""In bytes a second, once it has had time to start. A trickle would otherwise never end."""
 
 _SETTINGS = (
     f"core.hooksPath={os.devnull}",
@@ -31,6 +37,8 @@ _VARIABLES = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
+    # The remote decides which hash is used, and `init` is told if that is another.
+    "GIT_DEFAULT_HASH": "sha1",
     "LC_ALL": "C",
 }
 # A git hook that starts docmux has these set, for its own repository.
@@ -52,6 +60,12 @@ class Git:
         self._folder = folder
         inherited = {name: value for name, value in os.environ.items() if name not in _OF_ANOTHER_REPOSITORY}
         self._variables = inherited | _VARIABLES | {"GIT_DIR": str(folder / "repository")}
+
+    def check_version(self) -> None:
+        found = re.search(r"(\d+)\.(\d+)", self.text("version"))
+        if found and (int(found[1]), int(found[2])) < LEAST_VERSION:
+            least = ".".join(map(str, LEAST_VERSION))
+            raise DocmuxError(f"it takes git {least} or later, and this is git {found[0]}; upgrade it")
 
     def text(self, *arguments: str, given: str = "") -> str:
         return os.fsdecode(self.run(*arguments, given=given).read_bytes())
@@ -87,6 +101,7 @@ class Git:
     def _wait(self, process: subprocess.Popen[bytes]) -> None:
         """Wait for it to end, within the limits. Whatever git receives shows as a growing file."""
         size, grew = 0, time.monotonic()
+        deadline = grew + 2 * STALL_SECONDS
         while process.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.2)
@@ -100,6 +115,8 @@ class Git:
                 size, grew = received + output, time.monotonic()
             elif time.monotonic() - grew > STALL_SECONDS:
                 raise DocmuxError(f"the remote sent nothing for the limit of {STALL_SECONDS} s")
+            if process.returncode is None and time.monotonic() > deadline + size / SLOWEST:
+                raise DocmuxError(f"the remote is too slow: it sent under {SLOWEST:,} bytes a second")
 
     def _complaint(self, stderr: Path) -> str:
         lines = stderr.read_text("utf-8", "replace").replace(str(self._folder), "").strip().splitlines()

@@ -107,4 +107,5 @@ class Repository:
 
 def _is_plain_https(url: str) -> bool:
     """Whether it is HTTPS, and so plain that git and Python cannot disagree on its host."""
-    return bool(re.fullmatch(r"https://[\w.-]+(?::\d{1,4})?(?:/[\w~+-][\w.~+-]*)*/?", url, re.A))
+    found = re.fullmatch(r"https://[\w.-]+(?::(\d{1,5}))?(?:/[\w~+-][\w.~+-]*)*/?", url, re.A)
+    return found is not None and int(found[1] or 0) < 2**16

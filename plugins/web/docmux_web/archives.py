@@ -1,22 +1,32 @@
 """Tar and zip archives. Only their plain files are read, and the draft decides where each may lie."""
 
+import bz2
+import gzip
 import io
 import lzma
 import posixpath
 import stat
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import IO
+from typing import IO, cast
 
 from docmux import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, Copy, DocmuxError, Draft, Remote
 
 MAX_HEADER_BYTES = 2**20
+USUAL_HEADER_BYTES = 4096
+"""What the headers of a tar's entries may take on average."""
 
-_STARTS = (b"PK\x03\x04", b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")
+_OPENERS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+_STARTS = (b"PK\x03\x04", *_OPENERS)
 _DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -51,7 +61,8 @@ def unpack(data: bytes, remote: Remote, draft: Draft) -> Copy:
                 _write(path, entries[path], draft)
 
         if remote.find_docs or remote.path:
-            folder = draft.take_docs(remote, entries, bring)
+            links = [path for path, each in entries.items() if not (each.open or posixpath.splitext(path)[1])]
+            folder = draft.take_docs(remote, entries, bring, dict.fromkeys(links, "it is a link"))
         else:
             folder = ""
             bring(list(entries))
@@ -84,21 +95,33 @@ def _of_zip(data: bytes) -> Iterator[_Entry]:
         yield _Entry(name, info.file_size, None if is_link else partial(archive.open, info))
 
 
-class _BoundedHeader(tarfile.TarInfo):
-    @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedHeader":
-        """Refuse a huge name or extended header, which the library would read whole."""
-        info = super().frombuf(buf, encoding, errors)
-        if info.size < 0 or (info.type in b"xXgLK" and info.size > MAX_HEADER_BYTES):
+class _Rationed:
+    """A file that gives only as many bytes as it is allowed. `tarfile` would read a name of any length whole."""
+
+    def __init__(self, file: io.BufferedIOBase) -> None:
+        self.allowed = MAX_HEADER_BYTES
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+        self._file = file
+
+    def read(self, size: int) -> bytes:
+        if not 0 <= size <= self.allowed:
             raise tarfile.ReadError
-        return info
+        self.allowed -= size
+        return self._file.read(size)
 
 
 def _of_tar(data: bytes) -> Iterator[_Entry]:
-    archive = tarfile.open(fileobj=io.BytesIO(data), tarinfo=_BoundedHeader)  # noqa: SIM115
+    packed = io.BytesIO(data)
+    opener = next((each for start, each in _OPENERS.items() if data.startswith(start)), None)
+    file = _Rationed(opener(packed) if opener else packed)
+    archive = tarfile.open(fileobj=cast(IO[bytes], file), mode="r:")  # noqa: SIM115
     for info in archive:
+        if info.size < 0:
+            raise tarfile.ReadError
+        file.allowed = min(file.allowed + USUAL_HEADER_BYTES, MAX_HEADER_BYTES)
         name = f"{info.name}/" if info.isdir() else info.name
-        yield _Entry(name, max(info.size, 0), partial(archive.extractfile, info) if info.isfile() else None)
+        yield _Entry(name, info.size, partial(archive.extractfile, info) if info.isfile() else None)
+    file.allowed = sys.maxsize  # What is read from now on has a size that was checked.
 
 
 def _by_path(entries: list[_Entry], wanted: str) -> dict[str, _Entry]:

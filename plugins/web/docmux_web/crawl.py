@@ -8,20 +8,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from docmux import DocmuxError
+from docmux_web.losses import Losses
 from docmux_web.markup import NOT_FOUND
 from docmux_web.page import Page
-from docmux_web.reader import HTML_FIRST, MARKDOWN_FIRST, Reader
+from docmux_web.reader import HTML_FIRST, MARKDOWN_FIRST, Reader, Role
 from docmux_web.robots import Robots
 from docmux_web.shelf import Shelf
 from docmux_web.twins import Twins
-from docmux_web.urls import file_name, identity, is_within, may_be_page
+from docmux_web.urls import file_name, identity, is_media, is_named_like_file, is_within
 
 AT_ONCE = 4
-FAILURES_IN_A_ROW = 12
-"""After these the server is taken to be down."""
-MAX_FAILED_SHARE = 0.1
-MAX_GONE_SHARE = 0.5
+MAX_SECONDS = 1800
+"""For a whole run, not counting the pauses that robots.txt asks for."""
 
+_LISTS = ("sitemap", "sitemaps")
 _VERSION = re.compile(r"(?:v?\d+\.[\dx.]+|next)/")
 
 
@@ -41,7 +41,7 @@ class Crawl:
         """The path of each page, by its identity."""
         self._translations: set[str] = set()
         self._left_out: Counter[str] = Counter()
-        self._failed = self._gone = self._in_a_row = 0
+        self._losses = Losses(shelf)
 
     def run(self, urls: Iterable[str]) -> None:
         self._queue(urls)
@@ -49,6 +49,7 @@ class Crawl:
         # Addresses that give no new page must not keep it going for ever either.
         requests = 3 * self._shelf.room + 100
         under_way: deque[tuple[str, Future[tuple[Page, Page]]]] = deque()
+        deadline = time.monotonic() + MAX_SECONDS
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
             while self._waiting or under_way:
@@ -58,9 +59,13 @@ class Crawl:
                     if not url.startswith(tuple(self._translations)):
                         time.sleep(delay)
                         under_way.append((url, pool.submit(self._visit, url)))
-                        requests -= 1
+                        requests, deadline = requests - 1, deadline + delay
                 if not under_way:
                     break
+                if time.monotonic() > deadline:
+                    raise DocmuxError(
+                        f"it took over the limit of {MAX_SECONDS // 60} minutes; lower `max_pages`"
+                    )
                 url, visit = under_way.popleft()
                 self._take(url, *visit.result())
         finally:
@@ -72,7 +77,7 @@ class Crawl:
             if (key := identity(url)) in self._seen:
                 continue
             self._seen.add(key)
-            if self._start and not (self._is_in_scope(url) and may_be_page(url)) and url != self._start.url:
+            if self._start and not self._is_in_scope(url) and url != self._start.url:
                 continue
             rest = url.removeprefix(self._shelf.base)
             if not self._is_allowed(url):
@@ -95,9 +100,12 @@ class Crawl:
         else:
             # A page's Markdown lacks the menus that lead to the other pages.
             accept = HTML_FIRST if self._start else MARKDOWN_FIRST
-            page = self._reader.get(url, accept, lambda to: self._is_in_scope(to) and self._is_allowed(to))
+            role: Role = "file" if self._start and is_named_like_file(url) else ""
+            page = self._reader.get(
+                url, accept, lambda to: self._is_in_scope(to) and self._is_allowed(to), role=role
+            )
             if page.digest in self.not_found:
-                page = replace(page, fault=NOT_FOUND, links=[])
+                page = replace(page, fault=NOT_FOUND, gone=True, links=[])
         if page.fault == NOT_FOUND or not page.is_document:
             return page, page
         form = self._twins.of(page, self._is_allowed)
@@ -110,7 +118,10 @@ class Crawl:
 
     def _take(self, url: str, page: Page, form: Page) -> None:
         shelf = self._shelf
-        self._count(url, form)
+        self._losses.count(url, page, form)
+        shelf.partial |= form.passing or form.unread
+        if page.kind == "file" or (self._start and is_named_like_file(url) and page.kind in _LISTS):
+            return
         if page.kind == "stub" and not page.passing:
             shelf.note(f"is only a redirect to {page.links[0].partition('?')[0]}", url)
             self._queue(page.links)
@@ -128,7 +139,7 @@ class Crawl:
                 self._kept[key] = self._put(page.url, form)
             shelf.urls |= dict.fromkeys([url, page.url, form.url], self._kept[key])
         if self._start:
-            self._queue(page.links)
+            self._queue(link for link in page.links if not is_media(link))
 
     def _put(self, url: str, form: Page) -> str:
         stem, suffix = self._shelf.stem(url), ".html" if form.kind == "html" else ".md"
@@ -143,20 +154,8 @@ class Crawl:
         path = page.url.removeprefix(self._shelf.base)
         return bool(re.match(rf"(?i){re.escape(page.language)}(?:[-_]\w+)?/", path))
 
-    def _count(self, url: str, form: Page) -> None:
-        self._in_a_row = self._in_a_row + 1 if form.passing else 0
-        if self._in_a_row >= FAILURES_IN_A_ROW:
-            raise DocmuxError(f"{FAILURES_IN_A_ROW} pages in a row failed, the last as {form.fault}")
-        if form.fault and url in self._shelf.earlier:
-            if form.passing:
-                self._failed += 1
-            else:
-                self._gone += 1
-
     def _conclude(self) -> None:
-        had = len(set(self._shelf.earlier.values()))
-        if self._failed > MAX_FAILED_SHARE * had or self._gone > MAX_GONE_SHARE * had:
-            raise DocmuxError(f"{self._failed + self._gone:,} of its {had:,} pages failed; try again later")
+        self._losses.conclude()
         if self._waiting:
             self._shelf.note_limit()
         for reason, count in self._left_out.items():

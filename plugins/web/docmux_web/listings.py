@@ -11,7 +11,7 @@ import pyromark
 
 from docmux import MAX_FILE_BYTES
 from docmux_web.page import Page
-from docmux_web.urls import absolute, file_name
+from docmux_web.urls import absolute
 
 LINES_A_LINK = 20
 """With more lines than this for each link, a file is the text itself and no list."""
@@ -19,13 +19,19 @@ LINES_A_LINK = 20
 _BARE_URL = re.compile(r"https?://[^\s<>()\[\]]*[^\s<>()\[\].,:;]")
 _LINKED_LINE = re.compile(r"\]\(|https?://")
 _LOCATION = re.compile(r"<(?:(?!image:|video:)\w+:)?loc>\s*+(?:<!\[CDATA\[)?([^<\]]*+)")
+_FEED = re.compile(r"<(?:rss|feed)\b")
+# RSS has the address as the element's text, and Atom as an attribute.
+_FEED_LINK = re.compile(
+    r"""<link(?:>\s*+(?:<!\[CDATA\[)?|(?![^<>]*rel=["'](?!alternate))[^<>]*?\shref=["'])([^<\]"']*+)"""
+)
 
 
-def read_llms(page: Page, text: str) -> Page:
+def read_llms(page: Page, text: str, is_list: bool = True) -> Page:
+    """`is_list` is False if its name says that it is the whole text."""
     links = absolute(page.url, llms_links(text))
     lines = [line for line in text.split("\n") if line.strip()]
     most_lines = LINES_A_LINK * (len(links) + 1) if links else 0
-    if file_name(page.url).lower() != "llms.txt" or len(lines) > most_lines:
+    if not is_list or len(lines) > most_lines:
         return replace(page, kind="llms-full")
     # Its opening may hold advice that no page has.
     opening = re.split(r"^## ", text, maxsplit=1, flags=re.M)[0].split("\n")
@@ -63,12 +69,29 @@ def _links(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def read_sitemap(page: Page, data: bytes) -> Page:
-    """A sitemap's links, read by pattern so that no entity is expanded. Its protocol fixes UTF-8 and 50 MiB."""
+    """The links of a sitemap: XML, a feed, or a list of addresses. Its protocol fixes UTF-8 and 50 MiB.
+
+    They are read by pattern, so that no entity is expanded.
+    """
     if data.startswith(b"\x1f\x8b"):
         try:
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_FILE_BYTES)
         except zlib.error:
             return replace(page, fault="is a damaged gzip file")
-    text = data.decode(errors="replace")
-    links = absolute(page.url, map(html.unescape, _LOCATION.findall(text)))
+    text = data.decode("utf-8-sig", "replace")
+    if not text.lstrip().startswith("<"):
+        links = absolute(page.url, filter(_is_address, text.splitlines()))
+        return (
+            replace(page, kind="sitemap", links=links) if links else replace(page, fault="is not a sitemap")
+        )
+    pattern = _FEED_LINK if _FEED.search(text, 0, 2_000) else _LOCATION
+    links = absolute(page.url, map(html.unescape, pattern.findall(text)))
     return replace(page, kind="sitemaps" if "sitemapindex" in text[:2_000] else "sitemap", links=links)
+
+
+def is_list_of_addresses(text: str) -> bool:
+    return all(_is_address(line) for line in text.splitlines() if line.strip())
+
+
+def _is_address(line: str) -> bool:
+    return bool(re.fullmatch(r"https?://\S+", line.strip()))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from selectolax.lexbor import LexborHTMLParser
 
-from docmux_web.page import Page
+from docmux_web.page import Page, likeness_of
 from docmux_web.urls import absolute, without_query
 
 NOT_FOUND = 'is a "not found" page, sent as if it were found'
@@ -42,6 +42,7 @@ def read_markup(page: Page, data: bytes) -> Page:
     tree.strip_tags(["script", "style", "noscript", "template", "nav", "footer", "aside"])
     content = tree.css_first("main") or tree.body
     text = content.text(strip=True) if content else ""
+    page = replace(page, likeness=likeness_of(content.text(separator=" ") if content else "", page.url))
     if len(text) > SHORT:
         return page
 
@@ -51,7 +52,7 @@ def read_markup(page: Page, data: bytes) -> Page:
     if targets := absolute(base, moves):
         return replace(page, kind="stub", links=targets[:1])
     if any(says_not_found(title) for title in titles):
-        return replace(page, fault=NOT_FOUND, links=[])
+        return replace(page, fault=NOT_FOUND, gone=True, links=[])
     if scripts and len(text) < 25 and not tree.css_first("h1, h2, p, pre"):
         return replace(page, fault="is an empty shell that needs JavaScript, which docmux never runs")
     return page

@@ -1,9 +1,11 @@
 """What was learnt from one address."""
 
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
+from urllib.parse import urlsplit
 
-Kind = Literal["html", "text", "stub", "llms", "llms-full", "sitemap", "sitemaps", "archive", "other"]
+Kind = Literal["html", "text", "stub", "llms", "llms-full", "sitemap", "sitemaps", "archive", "file", "other"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Page:
     """Why it cannot be served."""
     passing: bool = False
     """Whether the fault is the server's or the connection's, and says nothing about the page."""
+    unread: bool = False
+    """Whether no reply could be read, though the rules allow the address."""
+    gone: bool = False
+    """Whether the site says that it has no such page."""
     links: list[str] = field(default_factory=list)
     twin: str = ""
     """Where the site says that its Markdown is."""
@@ -27,6 +33,8 @@ class Page:
     text: str = ""
     """Of robots.txt, or what llms.txt says beside its links."""
     digest: str = ""
+    likeness: str = ""
+    """A digest of its words, less those that a server may fill into one page that it sends for every address."""
     validators: dict[str, str] = field(default_factory=dict)
     """The headers that ask whether it has changed."""
     body: bytes | None = None
@@ -39,3 +47,10 @@ class Page:
     @property
     def needs_credentials(self) -> bool:
         return self.fault.endswith(("Unauthorized", "Forbidden"))
+
+
+def likeness_of(text: str, url: str) -> str:
+    """Times, request ids and the page's own address are left out."""
+    path = urlsplit(url).path
+    words = [word for word in text.split() if path not in word and not any(map(str.isdigit, word))]
+    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from email.message import Message
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from docmux import MAX_FILE_BYTES, DocmuxError, Draft, Http, Reply
 from docmux_web.archives import is_archive
-from docmux_web.listings import read_llms, read_sitemap
+from docmux_web.listings import is_list_of_addresses, read_llms, read_sitemap
 from docmux_web.markup import NOT_FOUND, SHORT, read_markup, says_not_found
-from docmux_web.page import Page
+from docmux_web.page import Page, likeness_of
 from docmux_web.urls import file_name, normalised
 
 HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.5"
@@ -21,9 +21,13 @@ MARKDOWN_FIRST = "text/markdown, text/html;q=0.8, */*;q=0.5"
 # The least that RFC 9309 has a crawler read.
 ROBOTS_BYTES = 500 * 1024
 
+Role = Literal["", "robots", "sitemap", "file"]
+"""What an address is asked for as, wherever it redirects. A `file` is named like one, but may be a page."""
+
+_LLMS = re.compile(r"llms(?:[-_][\w-]+)?\.txt")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.I)
-_XML_LIST = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
+_XML_LIST = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\b")
 _TEXT_FILES = (".md", ".markdown", ".mdx", ".txt", ".rst")
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-markdown")
 
@@ -44,67 +48,88 @@ class Reader:
         follows: Callable[[str], bool] = lambda url: True,
         limit: int = MAX_FILE_BYTES,
         whole: bool = False,
+        role: Role = "",
     ) -> Page:
-        """What is at `url`. After a passing fault, that is the page as it was last seen, if it ever was.
+        """What is at `url`. After a fault, that is the page as it was last seen, unless the site says that it is gone.
 
         `whole` asks for the body even if it has not changed.
         """
-        key = f"{url} {accept == MARKDOWN_FIRST}"
+        key = f"{url} {accept == MARKDOWN_FIRST}{role}"
         known = Page(**self._before[key]) if key in self._before and not whole else None
+        headers = {"Accept": accept, **(known.validators if known else {})}
         try:
             reply = self._http.get(
-                url, {"Accept": accept, **(known.validators if known else {})}, limit, follows
+                url, headers, limit, follows, lambda sent: role != "file" or _is_for_pages(sent)
             )
             if known and reply.status == 304:
                 moved = normalised(reply.url) != known.url
-                page = self.get(url, accept, follows, limit, whole=True) if moved else known
+                page = self.get(url, accept, follows, limit, whole=True, role=role) if moved else known
             else:
-                page = _page(reply)
+                page = _page(reply, file_name(url).lower(), role)
         except DocmuxError as error:
-            page = Page(url, fault=str(error), passing=isinstance(error, ConnectionError))
-        if page.passing and known:
+            passing, unread = isinstance(error, ConnectionError), not isinstance(error, PermissionError)
+            page = Page(url, fault=str(error), passing=passing, unread=unread)
+        if known and (page.passing or (page.fault and not page.gone and not known.fault)):
             self._now[key] = self._before[key]
             return replace(known, fault=page.fault, passing=True)
         if page.digest:
             self._now[key] = vars(page) | {"body": None}
         return page
 
-    def get_optional(self, url: str) -> Page:
+    def get_optional(self, url: str, role: Role = "") -> Page:
         """A file that a site need not have. If it had it, a failure to read it must not pass for its absence."""
-        page = self.get(url)
+        page = self.get(url, role=role)
         if page.passing and page.digest:
             raise DocmuxError(f"{url}: {page.fault}")
         return page
 
 
-def _page(reply: Reply) -> Page:
+def _is_for_pages(content_type: str) -> bool:
+    return "html" in content_type.lower() or "markdown" in content_type.lower()
+
+
+def _page(reply: Reply, asked: str, role: Role) -> Page:
     url = normalised(reply.url)
     if 300 <= reply.status < 400:
         return Page(url, "stub", links=[url])
     if reply.status != 200:
         phrase = next((each.phrase for each in HTTPStatus if each == reply.status), "")
         passing = reply.status >= 500 or reply.status in (401, 403, 408, 429)
-        return Page(url, fault=f"the server answers {reply.status} {phrase}".rstrip(), passing=passing)
+        fault = f"the server answers {reply.status} {phrase}".rstrip()
+        return Page(url, fault=fault, passing=passing, gone=reply.status in (404, 410))
+    # Servers call any file HTML.
+    is_markdown = "markdown" in reply.headers.get("content-type", "")
+    if role == "file" and not (
+        is_markdown or reply.body.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
+    ):
+        return Page(url, "file")
     validators = {
-        asked: value
-        for sent, asked in _VALIDATORS.items()
+        header: value
+        for sent, header in _VALIDATORS.items()
         if (value := reply.headers.get(sent, "")).isascii() and value
     }
     page = Page(url, digest=hashlib.sha256(reply.body).hexdigest(), validators=validators, body=reply.body)
+    if role == "robots":
+        return replace(page, text=reply.body[:ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+    if role == "sitemap" and not _HTML_START.match(reply.body):
+        return read_sitemap(page, reply.body)
+    name = file_name(url).lower()
     try:
-        return _by_content(page, reply)
+        return _by_content(
+            page, reply, asked if _LLMS.fullmatch(asked) and not _LLMS.fullmatch(name) else name
+        )
     except UnicodeError:
         return replace(page, fault="is not UTF-8 text, and the server names no other encoding that fits")
 
 
-def _by_content(page: Page, reply: Reply) -> Page:
+def _by_content(page: Page, reply: Reply, name: str) -> Page:
     header = Message()
     header["content-type"] = reply.headers.get("content-type", "application/octet-stream")
     media, charset = header.get_content_type(), _known(header.get_content_charset())
-    name, data = file_name(page.url).lower(), reply.body
+    data = reply.body
     is_named_text = name.endswith(_TEXT_FILES)
-    if name == "robots.txt":
-        return replace(page, text=data[:ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+    if not data.strip():
+        return replace(page, fault="is empty")
     # Servers call any file HTML, so one that is named as text must also start like HTML.
     may_be_html = not is_named_text or data.lstrip().startswith(b"<")
     if _HTML_START.match(data) or ("html" in media and may_be_html):
@@ -114,17 +139,19 @@ def _by_content(page: Page, reply: Reply) -> Page:
         page = read_markup(replace(page, kind="html", body=data), data)
         negotiates = "accept" in re.split(r"[,\s]+", reply.headers.get("vary", "").lower())
         return replace(page, twin=page.twin or (page.url if negotiates else ""))
-    if name.endswith(".xml.gz") or (not is_named_text and _XML_LIST.search(data, 0, 2_000)):
+    if name.endswith((".xml.gz", ".txt.gz")) or (not is_named_text and _XML_LIST.search(data, 0, 2_000)):
         return read_sitemap(page, data)
     if is_archive(data):
         return replace(page, kind="archive")
     if not is_named_text and (media not in _TEXT_TYPES or name.endswith((".json", ".ipynb"))):
         return replace(page, fault=f"is {media[:100]}, not a page")
     text = re.sub(r"\r\n?", "\n", data.decode(charset or "utf-8").removeprefix("\ufeff"))
-    page = replace(page, kind="text", body=text.encode())
+    page = replace(page, kind="text", body=text.encode(), likeness=likeness_of(text, page.url))
     if len(text) < SHORT and says_not_found(text.strip().partition("\n")[0]):
-        return replace(page, fault=NOT_FOUND)
-    return read_llms(page, text) if re.fullmatch(r"llms(?:[-_][\w-]+)?\.txt", name) else page
+        return replace(page, fault=NOT_FOUND, gone=True)
+    if _LLMS.fullmatch(name):
+        return read_llms(page, text, is_list=name == "llms.txt")
+    return read_sitemap(page, text.encode()) if name.endswith(".txt") and is_list_of_addresses(text) else page
 
 
 def _known(charset: str | None) -> str | None:

@@ -1,6 +1,7 @@
 """The pages of a site on their way into a copy: one file for each, and a note for each gap."""
 
 from docmux import Copy, DocmuxError, Draft, Remote, free_name
+from docmux_web.page import Page
 from docmux_web.urls import stem_of, without_query
 
 
@@ -10,6 +11,11 @@ class Shelf:
         self.urls: dict[str, str] = {}
         self.earlier = draft.previous.urls if draft.previous else {}
         """The last copy's `urls`."""
+        self.earlier_marks: dict[str, list[str]] = draft.memory.get("marks", {})
+        self.marks: dict[str, list[str]] = {}
+        """The digest and the likeness of the page at each address."""
+        draft.memory["marks"] = self.marks
+        self.partial = False
         self._remote, self._draft = remote, draft
         self._before: dict[str, str] = draft.memory.get("files", {})
         self._files: dict[str, str] = {}
@@ -41,9 +47,16 @@ class Shelf:
     def stem(self, url: str) -> str:
         return stem_of(url, self.base)
 
+    def named(self, problem: str, url: str) -> str:
+        return f"{without_query(url).removeprefix(self.base) or without_query(url)}: {problem}"
+
     def note(self, problem: str, url: str = "") -> None:
-        place = without_query(url).removeprefix(self.base) or without_query(url)
-        self._draft.problems.append(f"{place}: {problem}" if url else problem)
+        self._draft.problems.append(self.named(problem, url) if url else problem)
+
+    def note_list(self, page: Page, url: str) -> None:
+        """Report a list of pages that could not be read."""
+        self.note(page.fault or "is not a list of pages", url)
+        self.partial |= page.passing or page.unread
 
     def note_limit(self) -> None:
         limit = self._remote.max_pages
@@ -58,4 +71,4 @@ class Shelf:
             cause = f"none is under the `path` {folder!r}" if self._draft.paths else "; ".join(problems[:3])
             raise DocmuxError(f"it gave no pages: {cause or 'it lists none'}")
         urls = {url: path.removeprefix(start) for url, path in self.urls.items() if path.startswith(start)}
-        return Copy(self._draft.root, route, folder, urls=urls, problems=problems)
+        return Copy(self._draft.root, route, folder, urls=urls, problems=problems, partial=self.partial)

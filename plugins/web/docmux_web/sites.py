@@ -46,9 +46,7 @@ class Site:
             return self.from_llms(page)
         if not robots.allows(start.url):
             raise DocmuxError("its robots.txt forbids a crawl; add its repository or an archive of its pages")
-        listed = self._mapped(
-            [f"{base}sitemap.xml", *absolute(base, robots.sitemaps), urljoin(base, "/sitemap.xml")]
-        )
+        listed = self._mapped(robots.sitemaps)
         crawl.run([start.url, *listed])
         return self.shelf.copy("sitemap" if listed else "crawl")
 
@@ -100,16 +98,26 @@ class Site:
         body = text.encode()
         self.shelf.urls.setdefault(url, self.shelf.put(stem, ".md", hashlib.sha256(body).hexdigest(), body))
 
-    def _mapped(self, sitemaps: list[str]) -> list[str]:
-        """The pages in scope of the first sitemap that has any."""
-        base = self.shelf.base
-        for url in list(dict.fromkeys(sitemaps))[:MAX_LISTS]:
-            if is_within(url, urljoin(base, "/")):
-                page = self._reader.get_optional(url)
-                links = self._listed(page) if page.kind in ("sitemap", "sitemaps") else ()
-                if found := [without_query(link) for link in links if is_within(link, base)]:
-                    return found
-        return []
+    def _mapped(self, declared: list[str]) -> list[str]:
+        """The pages in scope of all the sitemaps: those that robots.txt declares, and any in the usual places."""
+        base, links = self.shelf.base, list[str]()
+        for url in [*declared, f"{base}sitemap.xml", urljoin(base, "/sitemap.xml")]:
+            if identity(url) in self._lists:
+                continue
+            if self._is_full(url):
+                break
+            self._lists.add(identity(url))
+            page = self._reader.get_optional(url, "sitemap")
+            if page.kind in ("sitemap", "sitemaps"):
+                links += self._listed(page)
+            elif url in declared:
+                self.shelf.note_list(page, url)
+        return [without_query(link) for link in links if is_within(link, base)]
+
+    def _is_full(self, url: str) -> bool:
+        if is_full := len(self._lists) > MAX_LISTS:
+            self.shelf.note(f"is past the limit of {MAX_LISTS} lists", url)
+        return is_full
 
     def _listed(self, page: Page) -> Iterator[str]:
         """The pages that it lists, itself or through further lists."""
@@ -117,16 +125,15 @@ class Site:
         for link in page.links:
             if page.kind != "sitemaps" and file_name(link) != "llms.txt":
                 yield link
-            elif len(self._lists) > MAX_LISTS:
-                self.shelf.note(f"is past the limit of {MAX_LISTS} lists", link)
+            elif self._is_full(link):
                 return
             elif identity(link) not in self._lists:
                 self._lists.add(identity(link))
-                inner = self._reader.get_optional(link)
+                inner = self._reader.get_optional(link, "sitemap" if page.kind == "sitemaps" else "")
                 if inner.kind in ("llms", "sitemap", "sitemaps"):
                     yield from self._listed(inner)
                 else:
-                    self.shelf.note(inner.fault or "is not a list of pages", link)
+                    self.shelf.note_list(inner, link)
 
 
 def scope_of(typed: str, start: Page) -> str:

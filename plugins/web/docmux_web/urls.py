@@ -8,9 +8,10 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 MAX_LENGTH = 2_000
 
-_NOT_A_PAGE = re.compile(
-    r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|m?js|map|json|xml|rss|atom|txt|csv|pdf|epub|zip|gz|tgz|bz2|xz|tar|whl"
-    r"|jar|exe|msi|dmg|deb|rpm|mp[34]|webm|woff2?|ttf|wasm|inv|py|sh|ya?ml)$",
+_MEDIA = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|mp[34]|webm|woff2?|ttf)$", re.I)
+_FILE = re.compile(
+    r"\.(?:ico|css|m?js|map|json|xml|rss|atom|txt|csv|pdf|epub|zip|gz|tgz|bz2|xz|tar|whl"
+    r"|jar|exe|msi|dmg|deb|rpm|wasm|inv|py|sh|ya?ml)$",
     re.I,
 )
 _ENDING = re.compile(r"(?:\.html?)?(?:\.md|\.txt)?$", re.I)
@@ -60,8 +61,13 @@ def is_within(url: str, folder: str) -> bool:
     return f"{identity(without_query(url))}/".startswith(unquote(folder))
 
 
-def may_be_page(url: str) -> bool:
-    return not _NOT_A_PAGE.search(without_query(url))
+def is_media(url: str) -> bool:
+    return bool(_MEDIA.search(without_query(url)))
+
+
+def is_named_like_file(url: str) -> bool:
+    """Only its content type can tell whether it is one: `next.config.js` may be a page about that file."""
+    return is_media(url) or bool(_FILE.search(without_query(url)))
 
 
 def stem_of(url: str, base: str) -> str:
