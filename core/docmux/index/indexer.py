@@ -24,6 +24,7 @@ LOOK_AGAIN_SECONDS = 0.2
 STUCK_SECONDS = 8
 RETRY_SECONDS = 1
 MAX_RETRY_SECONDS = 3600
+TRIES = 3
 
 
 class Indexer:
@@ -63,6 +64,8 @@ class Indexer:
         self._retry_pause = RETRY_SECONDS
         self._retry_job = Job(owner, self._retry_skipped)
         self._write_failures = 0
+        self._suspects: dict[str, int] = {}
+        """The documents of packs that could not be made, each with the most that its next pack may hold."""
         self._turn = _Turn()
 
     def update(self, scan: Scan) -> None:
@@ -123,6 +126,7 @@ class Indexer:
         untidy = (
             [] if wanted or building else coverage.untidy(self.thorough, lambda pack: _predates(pack, scan))
         )
+        untidy = [pack for pack in untidy if self._suspects.keys().isdisjoint(pack.paths)]
         if not (missing or untidy):
             if not building:
                 self._rest(scan)
@@ -132,11 +136,10 @@ class Indexer:
             # The lock's last holder has just added to them, and may have done this work.
             self._queue.request(self._step_job)
         elif len(self._batches) <= CORES:
-            self._start(
-                scan,
-                store,
-                load_batch(scan, missing) if missing else repack_batch(scan, store, coverage, untidy),
-            )
+            if missing:
+                self._start(scan, store, load_batch(scan, missing[: self._suspects.get(missing[0])]))
+            else:
+                self._start(scan, store, repack_batch(scan, store, coverage, untidy))
 
     def _publish(self, scan: Scan, store: Store, coverage: Coverage, skipped: dict[str, str]) -> None:
         if scan.key != (self._scan and self._scan.key) or store is not self._storage.store:
@@ -166,6 +169,8 @@ class Indexer:
 
     def _start(self, scan: Scan, store: Store, loaded: Loaded) -> None:
         batch, heavy = loaded
+        # Whatever ended a worker must not be tried in the server.
+        heavy = heavy or not self._suspects.keys().isdisjoint(batch.stamps)
         self._retry -= batch.stamps.keys()
         job = Job(self._step_job.owner, lambda: self._build(job, scan, store), heavy)
         self._batches[job] = batch
@@ -188,9 +193,10 @@ class Indexer:
                 self._skipped |= {path: (batch.stamps[path], why) for path, why in built.skipped.items()}
                 for path in built.pack.paths:
                     self._skipped.pop(path, None)
+                    self._suspects.pop(path, None)
             self._write_failures, self.failure = 0, ""
         except BaseException as error:
-            delay = self._fail(store, error)
+            delay = self._fail(store, error, batch)
         finally:
             del self._batches[job]
             self._queue.request(self._step_job, delay)
@@ -205,17 +211,29 @@ class Indexer:
                 assert isinstance(file, File)
                 batch.contents[error.step] = batch.converter.give_up(file, str(error))
 
-    def _fail(self, store: Store, error: BaseException) -> float:
+    def _fail(self, store: Store, error: BaseException, batch: Batch | None = None) -> float:
         """Gives the pause before the next try. The first time may be chance, as when the cache is deleted."""
         self._write_failures += 1
         self._turn.release()
-        if self._write_failures > 2:
-            try:
-                self._storage.give_up(store, error)
-                self._write_failures = 0
-            except BaseException:
-                self.failure = explain(error, "indexing it")
-        return min(2.0 ** min(self._write_failures, 20), MAX_RETRY_SECONDS) if self.failure else 0
+        is_suspect = batch is not None and self._suspects.keys() >= batch.stamps.keys()
+        if self._write_failures < TRIES and not is_suspect:
+            return 0
+        if not self._storage.works(store):
+            self._storage.give_up(store, error)
+        elif batch:
+            self._narrow(batch, error)
+        else:
+            self.failure = explain(error, "indexing it")
+            return min(2.0 ** min(self._write_failures, 20), MAX_RETRY_SECONDS)
+        self._write_failures = 0
+        return 0
+
+    def _narrow(self, batch: Batch, error: BaseException) -> None:
+        """Have a batch that fails tried in halves, until the document at fault is alone, and is skipped."""
+        self._suspects |= dict.fromkeys(batch.stamps, max(len(batch.stamps) // 2, 1))
+        if len(batch.stamps) == 1:
+            [(path, stamp)] = batch.stamps.items()
+            self._skipped[path] = stamp, f"{path}: {explain(error, 'indexing it')}"
 
 
 def _predates(pack: Pack, scan: Scan) -> bool:
