@@ -3,13 +3,17 @@
 import os
 import posixpath
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
 
-from docmux import DocmuxError, Document, File, Formats, Globs, Listing, Root
-from docmux_packages.package import Package, digest
-from docmux_packages.python.metadata import Metadata
+from docmux import DocmuxError, Document, File, Formats, Listing, Package, Remote, Root, digest
+from docmux_python.ecosystem.metadata import Metadata, manifest_in
+from docmux_python.language.layout import module_globs
+from docmux_python.well_known import NICKNAMES
 
 CODE = (".py", ".pyi")
+COMPILED = (".so", ".pyd")
 PROSE = (".md", ".mdx", ".rst")
 NOT_SERVED = frozenset({"tests", "_vendor", "vendor", "_vendored", "vendored", "node_modules", "__pycache__"})
 NOT_MODULES = frozenset({"test", "tests", "doc", "docs", "example", "examples", "scripts", "benchmarks"})
@@ -19,33 +23,46 @@ INSTALLING_SECONDS = 60
 
 
 class Distribution(Package):
-    def __init__(self, formats: Formats, metadata: Metadata, required: Sequence[str]) -> None:
-        """`required` are the versions of its own dependencies, whose names it may pass on."""
-        super().__init__(formats)
-        self.metadata = metadata
-        self.root = Root(metadata.site.path)
+    written_in = "python"
+
+    def __init__(self, formats: Formats, site: Root, folder: str) -> None:
+        super().__init__(formats, str(site.resolve(manifest_in(site, folder))))
+        metadata = self.metadata = Metadata.read(site, folder)
+        self.root = Root(site.path)
         self.name, self.version = metadata.name, metadata.version
-        self.origin, self.libraries = metadata.origin, [metadata.site.path]
+        self.origin, self.libraries = metadata.origin, [site.path]
         self._files = [path for path in metadata.files if _is_served(path)]
-        self.aliases = _import_names(metadata.files) or self._top_level()
+        tops = metadata.top_level or [self.name.replace("-", "_")]
+        self.modules = (
+            _modules(metadata.files, self.name) if metadata.files else {name: name for name in tops}
+        )
+        self.aliases = aliases_of(self.name, self.modules)
         has_api = not metadata.files or any(path.endswith(CODE) for path in self._files)
         has_guides = any(path.endswith(PROSE) and "/docs/" in path for path in self._files)
         parts = {"readme": metadata.readme, "API": has_api, "guides": has_guides}
         self.parts = [part for part, is_there in parts.items() if is_there]
-        hashes = [f"{path} {metadata.files[path]}" for path in sorted(self._files)]
-        if metadata.files and all(metadata.files[path] for path in self._files):
-            self.identity = digest([self.name, self.version, metadata.readme, *required, *hashes])
 
-    def scan(self) -> Listing:
+    @cached_property
+    def details(self) -> dict[str, Any]:  # type: ignore[override]
+        stems = (path.partition(".")[0] for path in self.metadata.files if path.endswith(COMPILED))
+        return {"compiled": sorted(stem.replace("/", ".") for stem in stems)}
+
+    @property
+    def is_stubs(self) -> bool:
+        return bool(self.modules) and all("-stubs" in place for place in self.modules.values())
+
+    def files(self) -> Listing:
         if self.metadata.files:
             found = Listing({path: self.root.stamp(path) for path in self._files})
             self._check_whole(found)
         else:
-            found = self.root.walk(module_globs("", self._top_level()))
-        listing = self.listing(found, self.root)
-        return Listing(
-            {self._readme_path(): digest([self.metadata.readme])} | listing.stamps, listing.problems
-        )
+            found = self.root.walk(module_globs(self.modules.values(), NOT_SERVED))
+        return Listing({self._readme_path(): digest([self.metadata.readme])} | found.stamps, found.problems)
+
+    def find_archive(self) -> Remote:
+        from docmux_python.ecosystem.sdists import find_sdist  # Only fetching needs its libraries.
+
+        return find_sdist(self.name, self.version)
 
     def load(self, path: str) -> Document | File:
         if path != self._readme_path():
@@ -53,16 +70,13 @@ class Distribution(Package):
         text = self.metadata.readme
         if path.endswith(".rst"):
             return File(_Readme(self.root, path, text), path)
-        summary = self.metadata.fields.get("summary", "")
+        summary = self.metadata.stated.get("summary", "")
         return Document(text or f"# {self.name}\n\n{summary}\n", self.name, summary, has_lines=False)
 
     def _readme_path(self) -> str:
-        kind = self.metadata.fields.get("description_content_type", "text/x-rst").lower()
+        kind = self.metadata.stated.get("description_content_type", "text/x-rst").lower()
         is_rst = self.metadata.readme and kind.startswith("text/x-rst")
         return "README.rst" if is_rst and not self.formats.lack("README.rst") else "README.md"
-
-    def _top_level(self) -> list[str]:
-        return self.metadata.top_level or [self.name.replace("-", "_")]
 
     def _check_whole(self, found: Listing) -> None:
         """Refuse a package whose installer is still at work, since half of it would be cached as the whole."""
@@ -83,12 +97,6 @@ class _Readme(Root):
         return self._text if path == self._readme else super().read_text(path)
 
 
-def module_globs(folder: str, names: Sequence[str]) -> Globs:
-    """The source of the packages and modules of those names in a folder."""
-    starts = [posixpath.join(folder, form) for name in names for form in (name, f"_{name}")]
-    return Globs([start + rest for start in starts for rest in (".py{,i}", "/**/*.py{,i}")], skip=NOT_SERVED)
-
-
 def _is_served(path: str) -> bool:
     folders = path.split("/")[:-1]
     if NOT_SERVED.intersection(folders) or NOT_MODULES.intersection(folders[:1]):
@@ -96,16 +104,25 @@ def _is_served(path: str) -> bool:
     return path.endswith(CODE) or (path.endswith(PROSE) and bool(folders) and _NOT_PROSE.isdisjoint(folders))
 
 
-def _import_names(files: Collection[str]) -> list[str]:
-    """Its top packages and modules. In a namespace that others share, those are such as `google.cloud.storage`."""
+def aliases_of(name: str, modules: Collection[str]) -> list[str]:
+    public = [each for each in modules if "._" not in f".{each}"]
+    return [*public, NICKNAMES[name]] if name in NICKNAMES else public
+
+
+def _modules(files: Collection[str], project: str) -> dict[str, str]:
+    """Its top packages and modules, the main one first. In a shared namespace: such as `google.cloud.storage`."""
     packages = {posixpath.dirname(path) for path in files if path.endswith(("/__init__.py", "/__init__.pyi"))}
-    names = set()
+    modules: dict[str, str] = {}
+    last = "\0"
     for path in files:
-        if path.endswith((*CODE, ".so", ".pyd")):
+        if path.endswith((*CODE, *COMPILED)) and not path.startswith(last):
             steps = path.partition(".")[0].split("/")
             tops = (count for count in range(1, len(steps)) if "/".join(steps[:count]) in packages)
-            names.add(".".join(steps[: next(tops, len(steps))]).replace("-stubs", ""))
-    public = (
-        name for name in names if all(each.isidentifier() and each[0] != "_" for each in name.split("."))
+            place = "/".join(steps[: next(tops, len(steps))])
+            name, last = place.replace("-stubs", "").replace("/", "."), f"{place}/"
+            if all(map(str.isidentifier, name.split("."))) and steps[0] not in NOT_MODULES:
+                modules.setdefault(name, place)
+    own = project.replace("-", "_")
+    return dict(
+        sorted(modules.items(), key=lambda each: (each[0].lower() != own, each[0][0] == "_", each[0]))
     )
-    return sorted(name for name in public if name.partition(".")[0] not in NOT_MODULES)

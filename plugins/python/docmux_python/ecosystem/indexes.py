@@ -9,8 +9,7 @@ from pathlib import Path
 import platformdirs
 from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-from docmux import DocmuxError, Root, load_toml
-from docmux_packages.fields import mapping_at, text_at, texts_at
+from docmux import DocmuxError, Root, fields, load_toml
 
 
 @dataclass(frozen=True)
@@ -79,15 +78,15 @@ def _of_uv(file: Path) -> _Choice:
     listed = top.get("index")
     entries = [
         each
-        for each in map(mapping_at, listed if isinstance(listed, list) else [])
+        for each in map(fields.mapping_at, listed if isinstance(listed, list) else [])
         if not each.get("explicit")
     ]
-    mains = [text_at(each, "url") for each in entries if each.get("default")]
+    mains = [fields.text_at(each, "url") for each in entries if each.get("default")]
     return _Choice(
-        mains[0] if mains else text_at(top, "pip", "index-url") or text_at(top, "index-url"),
-        [text_at(each, "url") for each in entries if not each.get("default")]
-        + texts_at(top, "extra-index-url")
-        + texts_at(top, "pip", "extra-index-url"),
+        mains[0] if mains else fields.text_at(top, "pip", "index-url") or fields.text_at(top, "index-url"),
+        [fields.text_at(each, "url") for each in entries if not each.get("default")]
+        + fields.texts_at(top, "extra-index-url")
+        + fields.texts_at(top, "pip", "extra-index-url"),
         bool(top.get("no-index")),
     )
 

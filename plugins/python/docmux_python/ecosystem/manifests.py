@@ -5,12 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from docmux import DocmuxError, Globs, Root, load_toml
-from docmux_packages.ecosystem import Declared
-from docmux_packages.fields import mapping_at, texts_at
-from docmux_packages.names import normal
-from docmux_packages.python import requirements
-from docmux_packages.workspaces import manifests_in
+from docmux import Declared, DocmuxError, Globs, Root, fields, load_toml
+from docmux_python.ecosystem import requirements
 
 PYPROJECT = "pyproject.toml"
 _REQUIREMENTS = ("requirements*.txt", "requirements/*.txt")
@@ -20,14 +16,12 @@ _FOR_DEVELOPMENT = re.compile(r"dev|test|doc|lint|ci\b|typ|local", re.I)
 def read_manifests(root: Root, workspaces: bool) -> Declared:
     declared = Declared()
     files = list(root.walk(Globs(_REQUIREMENTS)).stamps)
-    declared.has_manifest = bool(files)
     if root.stamp(PYPROJECT):
-        declared.has_manifest = True
         top = _read_pyproject(root, PYPROJECT, declared)
-        files += texts_at(top, "tool", "setuptools", "dynamic", "dependencies", "file")
-        workspace = mapping_at(top, "tool", "uv", "workspace") if workspaces else {}
-        members, others = texts_at(workspace, "members"), texts_at(workspace, "exclude")
-        for path in manifests_in(root, PYPROJECT, members, others, declared):
+        files += fields.texts_at(top, "tool", "setuptools", "dynamic", "dependencies", "file")
+        workspace = fields.mapping_at(top, "tool", "uv", "workspace") if workspaces else {}
+        members, others = fields.texts_at(workspace, "members"), fields.texts_at(workspace, "exclude")
+        for path in declared.find_workspaces(root, PYPROJECT, members, others):
             _read_pyproject(root, path, declared)
     files = list(dict.fromkeys(files))
     for path in files:
@@ -47,7 +41,7 @@ def _read_pyproject(root: Root, path: str, declared: Declared) -> dict[str, Any]
         )
         return {}
     # An extra may ask for the project's other extras.
-    own = normal(str(mapping_at(top, "project").get("name")))
+    own = requirements.normal(str(fields.mapping_at(top, "project").get("name")))
     for requirement, needed in _requirements_in(top):
         name = requirements.name_of(requirement)
         if name and name not in (own, "python"):
@@ -59,20 +53,20 @@ def _read_pyproject(root: Root, path: str, declared: Declared) -> dict[str, Any]
 
 def _requirements_in(top: dict[str, Any]) -> Iterator[tuple[str, bool]]:
     """Each requirement, with whether it is always needed."""
-    yield from ((each, True) for each in texts_at(top, "project", "dependencies"))
-    poetry = mapping_at(top, "tool", "poetry")
-    for name, terms in mapping_at(poetry, "dependencies").items():
-        yield name, not mapping_at(terms).keys() & {"optional", "markers", "python", "platform"}
+    yield from ((each, True) for each in fields.texts_at(top, "project", "dependencies"))
+    poetry = fields.mapping_at(top, "tool", "poetry")
+    for name, terms in fields.mapping_at(poetry, "dependencies").items():
+        yield name, not fields.mapping_at(terms).keys() & {"optional", "markers", "python", "platform"}
     for groups in (
-        mapping_at(top, "project", "optional-dependencies"),
-        mapping_at(top, "dependency-groups"),
-        mapping_at(top, "tool", "pdm", "dev-dependencies"),
+        fields.mapping_at(top, "project", "optional-dependencies"),
+        fields.mapping_at(top, "dependency-groups"),
+        fields.mapping_at(top, "tool", "pdm", "dev-dependencies"),
     ):
-        yield from ((each, False) for group in groups for each in texts_at(groups, group))
-    yield from ((each, False) for each in texts_at(top, "tool", "uv", "dev-dependencies"))
-    yield from ((name, False) for name in mapping_at(poetry, "dev-dependencies"))
-    for group in mapping_at(poetry, "group").values():
-        yield from ((name, False) for name in mapping_at(group, "dependencies"))
+        yield from ((each, False) for group in groups for each in fields.texts_at(groups, group))
+    yield from ((each, False) for each in fields.texts_at(top, "tool", "uv", "dev-dependencies"))
+    yield from ((name, False) for name in fields.mapping_at(poetry, "dev-dependencies"))
+    for group in fields.mapping_at(poetry, "group").values():
+        yield from ((name, False) for name in fields.mapping_at(group, "dependencies"))
 
 
 def _read_requirements(root: Root, path: str, declared: Declared) -> Iterator[str]:

@@ -9,10 +9,8 @@ from typing import Any
 
 from packaging.metadata import RawMetadata, parse_email
 
-from docmux import DocmuxError, Root
-from docmux_packages.fields import mapping_at, read_json, text_at
-from docmux_packages.origin import Origin, repository_in, site_in
-from docmux_packages.python.requirements import name_of
+from docmux import DocmuxError, Origin, Root, fields, repository_in, site_in
+from docmux_python.ecosystem.requirements import name_of
 
 SUFFIXES = (".dist-info", ".egg-info")
 _SOURCE_LABELS = ("source", "sourcecode", "repository", "code", "github", "gitlab", "repo", "githubrepo")
@@ -26,7 +24,7 @@ class Metadata:
     folder: str
     name: str
     version: str
-    fields: RawMetadata
+    stated: RawMetadata
     files: dict[str, str]
     """The hash of each file that it put in `site`, by path. Empty where the installer keeps no record."""
     direct_url: dict[str, Any]
@@ -34,49 +32,48 @@ class Metadata:
 
     @classmethod
     def read(cls, site: Root, folder: str) -> "Metadata":
-        if folder.endswith(".dist-info"):
-            path = f"{folder}/METADATA"
-        else:
-            path = f"{folder}/PKG-INFO" if site.resolve(folder).is_dir() else folder
-        fields = parse_email(site.read_bytes(path))[0]
-        name, version = name_of(fields.get("name", "")), fields.get("version", "").strip()
+        path = manifest_in(site, folder)
+        stated = parse_email(site.read_bytes(path))[0]
+        name, version = name_of(stated.get("name", "")), stated.get("version", "").strip()
         if not (name and _VERSION.fullmatch(version)):
             raise DocmuxError(f"{path}: has no valid name and version")
         direct_url = {}
         with suppress(DocmuxError):
-            direct_url = read_json(site, f"{folder}/direct_url.json")
-        return cls(site, folder, name, version, fields, _recorded(site, folder), direct_url)
+            direct_url = fields.read_json(site, f"{folder}/direct_url.json")
+        return cls(site, folder, name, version, stated, _recorded(site, folder), direct_url)
 
     @property
     def editable(self) -> bool:
-        return mapping_at(self.direct_url, "dir_info").get("editable") is True
+        return fields.mapping_at(self.direct_url, "dir_info").get("editable") is True
 
     @property
     def origin(self) -> Origin:
-        labelled = self.fields.get("project_urls", {}).items()
+        labelled = self.stated.get("project_urls", {}).items()
         urls = {re.sub(r"[\W_]", "", label).lower(): url for label, url in labelled}
-        homes = [urls.get("homepage", ""), self.fields.get("home_page", "")]
+        homes = [urls.get("homepage", ""), self.stated.get("home_page", "")]
         site = site_in([urls.get("documentation", ""), urls.get("docs", ""), *homes])
-        if text_at(self.direct_url, "vcs_info", "vcs") == "git":
+        if fields.text_at(self.direct_url, "vcs_info", "vcs") == "git":
             # It may be a fork, or lie between two releases.
-            repository = repository_in([text_at(self.direct_url, "url")], [])[0]
-            commit = text_at(self.direct_url, "vcs_info", "commit_id")
-            return Origin(repository, text_at(self.direct_url, "subdirectory"), commit, site)
+            repository = repository_in([fields.text_at(self.direct_url, "url")], [])[0]
+            commit = fields.text_at(self.direct_url, "vcs_info", "commit_id")
+            return Origin(repository, fields.text_at(self.direct_url, "subdirectory"), commit, site)
         stated = [urls[label] for label in _SOURCE_LABELS if label in urls]
         others = [*homes, *(urls[label] for label in _OTHER_LABELS if label in urls)]
-        return Origin(*repository_in(stated, others), site=site, has_sdist=not self.direct_url)
+        # conda builds from the index's sdist, and leaves the address of its own build folder.
+        has_archive = not self.direct_url or self._text("INSTALLER").strip() == "conda"
+        return Origin(*repository_in(stated, others), site=site, has_archive=has_archive)
 
     @property
     def requires(self) -> list[str]:
-        """The names of the packages that it needs whatever extras are chosen."""
-        always = (
-            each for each in self.fields.get("requires_dist", []) if "extra" not in each.partition(";")[2]
+        """The names of the packages that it needs, then of those that its extras need."""
+        required = sorted(
+            self.stated.get("requires_dist", []), key=lambda each: "extra" in each.partition(";")[2]
         )
-        return sorted({name for each in always if (name := name_of(each))})
+        return list(dict.fromkeys(name for each in required if (name := name_of(each)) and name != self.name))
 
     @property
     def readme(self) -> str:
-        text = self.fields.get("description", "").replace("\r\n", "\n")
+        text = self.stated.get("description", "").replace("\r\n", "\n")
         # Old tools fold it into a header: its later lines are indented, perhaps with a bar.
         first, _, rest = text.partition("\n")
         if rest and all(line.startswith("       ") for line in rest.splitlines()):
@@ -86,11 +83,19 @@ class Metadata:
     @property
     def top_level(self) -> list[str]:
         """The modules that it says it has. Only setuptools says."""
+        return [name for name in self._text("top_level.txt").split() if name.isidentifier()]
+
+    def _text(self, name: str) -> str:
         try:
-            lines = self.site.read_text(f"{self.folder}/top_level.txt").split()
+            return self.site.read_text(f"{self.folder}/{name}")
         except DocmuxError:
-            return []
-        return [name for name in lines if name.isidentifier()]
+            return ""
+
+
+def manifest_in(site: Root, folder: str) -> str:
+    if folder.endswith(".dist-info"):
+        return f"{folder}/METADATA"
+    return f"{folder}/PKG-INFO" if site.resolve(folder).is_dir() else folder
 
 
 def _recorded(site: Root, folder: str) -> dict[str, str]:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from docmux_packages.names import normal
-
 _NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,100}[A-Za-z0-9])?"
 _REQUIREMENT = re.compile(rf"({_NAME})\s*(?:$|[\[(<>=!~;@]|\s--)")
 _EGG = re.compile(rf"[#&]egg=({_NAME})")
@@ -13,6 +11,11 @@ _ARCHIVE = re.compile(r"\.(?:whl|zip|tgz|tar(?:\.\w+)?)$")
 _INCLUDE = re.compile(r"(?:-r\s*|--requirement[\s=]+)(.+)")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _PLACE = re.compile(r"^[-.$]|[/\\]")
+
+
+def normal(name: str) -> str:
+    """As PEP 503 has it. The handshake should not wait for `packaging` to load."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def name_of(requirement: str) -> str | None:

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_version
 from pypi_simple import ACCEPT_JSON_PREFERRED, ProjectPage, UnsupportedRepoVersionError
 
 from docmux import DocmuxError, Http, Remote, Reply
-from docmux_packages.python.indexes import indexes
+from docmux_python.ecosystem.indexes import indexes
 
 MAX_PAGE_BYTES = 50 * 2**20
 _JSON = "application/vnd.pypi.simple.v1+json"

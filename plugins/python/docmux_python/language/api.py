@@ -1,208 +1,211 @@
-"""What the names of a Python package lead to, and which of them are public."""
+"""A Python package's symbols, as users reach them."""
 
-import posixpath
-import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 
-from docmux import Root
-from docmux_api.package import Definition, Found, Package
-from docmux_api.python import docstrings
-from docmux_api.python.layout import Home
-from docmux_api.python.modules import Modules, Pair
-from docmux_api.python.parsing import Module
+from docmux import Api, Code, Root, Symbol, Table
+from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing
+from docmux_python.language.classes import class_of
+from docmux_python.language.files import BUILTINS
+from docmux_python.language.modules import Modules, module_of
+from docmux_python.language.sections import document
 
-# What these make is there for the module's own use, though its name has no underscore.
-_PLUMBING = ("TypeVar", "ParamSpec", "TypeVarTuple", "getLogger")
+_VALUES = ("variable", "parameter", "option")
 
 
-class PythonPackage(Package):
-    language = "python"
+class PythonApi(Api):
+    parse = staticmethod(parsing.parse)
 
-    def __init__(self, root: Root, home: Home) -> None:
-        super().__init__(root)
-        self._home = home
-        self._modules = Modules(self, home)
-        self._found: dict[tuple[str, str], Found | None] = {}
-        self._bases: dict[Definition, list[Found]] = {}
-        self._public: dict[str, dict[str, None]] = {}
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.modules = Modules(table)
+        self._shown: dict[Symbol, Symbol] = {}
+        self._members: dict[Symbol, Mapping[str, Symbol]] = {}
+        self._calls: dict[Symbol, calls.Call] = {}
 
-    def modules(self) -> dict[str, Found]:
-        names = self._modules.names()
-        pairs = filter(None, map(self._modules.get, filter(self._modules.is_public, names)))
-        modules = {pair.name: Found(pair.definition) for pair in pairs}
-        for pair in filter(None, (self._modules.get(name) for name in names if "add_newdoc" in name)):
-            for name, text in pair.files[0].added_docs.items():
-                if found := self.find(name):
-                    found.definition.text = found.definition.text or text
-        return modules
+    def roots(self) -> Iterable[str]:
+        files, tops = self.modules.files, list(self.table.code.modules)
+        names = [(name, True) for name in tops if all(map(_is_public, name.split("."))) or not name]
+        for name, _ in names:
+            children = files.children.get(name, {}) if name else {}
+            names += [(f"{name}.{step}", has) for step, has in children.items() if _is_public(step)]
+        return list(dict.fromkeys(name for name, has_file in names if has_file))
 
-    def exports(self, definition: Definition) -> dict[str, Found]:
-        if definition.kind != "module":
+    def root(self, name: str) -> Symbol | None:
+        name = name or (BUILTINS if "" in self.table.code.modules else "")
+        module = self.modules.get(name) if self.modules.files.top_of(name) else None
+        return module.symbol if module else None
+
+    def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
+        if symbol not in self._members:
+            self._members[symbol] = self._list_members(symbol)
+        return self._members[symbol]
+
+    def _list_members(self, symbol: Symbol) -> Mapping[str, Symbol]:
+        if symbol.kind == "module":
+            module = module_of(symbol)
+            names = [*module.exports().run(), *filter(_is_public, module.submodules())]
+            return {name: found for name in names if (found := self.member(symbol, name))}
+        target = self._class_behind(symbol)
+        # Nobody who reads of a string wants the methods of `str`.
+        if not target or (
+            target is not symbol and _is_standard(target) and module_of(target) is not module_of(symbol)
+        ):
             return {}
-        pair = self._modules.by_path[definition.path][0]
-        return {name: found for name in self._public_names(pair) if (found := self._look_up(pair.name, name))}
+        members = class_of(target).members().run()
+        special = {
+            name: _shown(each) for name, each in members.items() if each.kind == "class" or not each.text
+        }
+        return members | special
 
-    def bases(self, definition: Definition) -> list[Found]:
-        if definition not in self._bases:
-            self._bases[definition] = []  # In `a = a.copy()`, the search for them comes back to `a`.
-            self._bases[definition] = self._find_bases(definition)
-        return self._bases[definition]
+    def member(self, symbol: Symbol, name: str) -> Symbol | None:
+        if not name.isidentifier():
+            return None
+        if symbol.kind == "module":
+            found = module_of(symbol).look_up(name).run()
+        elif target := self._class_behind(symbol):
+            found = class_of(target).member(name)
+            if not found and name.endswith("__") and (builtins := self.modules.get(BUILTINS)):
+                found = builtins.find(f"object.{name}").run()
+        else:
+            return None
+        return _shown(found) if found else None
 
-    def _find_bases(self, definition: Definition) -> list[Found]:
-        module = self._modules.by_path[definition.path][0].name
-        found = (self._follow(module, name) for name in definition.bases)
-        classes = [each for each in found if each and each.definition.kind == "class"]
-        # An instance stands for its class only at the top, as a framework's `request` does.
-        is_prominent = module.count(".") <= self._home.name.count(".") + 1
-        return classes if definition.kind == "class" or is_prominent else []
+    def parameters(self, symbol: Symbol) -> Sequence[Symbol]:
+        return self._call(symbol).parameters
 
-    def owns(self, path: str) -> bool:
-        # `_name` beside `name` is the private half of one package.
-        folder, name = posixpath.split(self._home.place)
-        places = self._home.place, posixpath.join(folder, f"_{name}")
-        return not name or any(path.startswith((f"{place}/", f"{place}.py")) for place in places)
+    def unexpanded(self, symbol: Symbol) -> Sequence[str]:
+        reasons: list[str] = []
+        if symbol.kind == "module":
+            reasons += gaps.of_module(module_of(symbol))
+        elif symbol.kind == "import":
+            reasons.append(gaps.of_import(symbol))
+        elif target := self._class_behind(symbol):
+            reasons += gaps.of_class(class_of(target))
+        elif symbol.kind == "variable":
+            reasons.append("Its members are not known.")
+        if keywords := self._call(symbol).open_keywords:
+            reasons.append(f"`**{keywords}` may take options that are not listed.")
+        return list(dict.fromkeys(reasons))
 
-    def is_borrowed(self, name: str, definition: Definition) -> bool:
-        home = self._modules.by_path[definition.path][0].name
-        return name != home and not f"{home}.".startswith(name.rpartition(".")[0] + ".")
+    def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
+        found = annotations.resolve(symbol, annotations.named_type(name))
+        return _shown(found) if found and found.kind != "import" else None
 
-    def companions(self, path: str) -> list[str]:
-        if path not in self.stamps:
-            self._modules.read(path)
-        own = path.startswith(self._home.place)
-        return self.files_on_the_way(self._modules.name_of(path) if own else self._home.name)
+    def result(self, symbol: Symbol) -> Symbol | None:
+        if symbol.kind == "class":
+            return symbol
+        called = self.member(symbol, "__call__") if symbol.kind in _VALUES else symbol
+        found = annotations.result_of(called) if called and called.kind == "function" else None
+        return _shown(found) if found else None
 
-    def markdown(self, text: str) -> str:
+    def is_borrowed(self, name: str, symbol: Symbol) -> bool:
+        home, (module, dot, _) = module_of(symbol).name, name.rpartition(".")
+        return bool(dot) and name != home and not f"{home}.".startswith(f"{module}.")
+
+    @staticmethod
+    def markdown(text: str) -> str:
         return docstrings.to_markdown(text)
 
-    def files_on_the_way(self, name: str) -> list[str]:
-        """The files, present or not, that an import of the module would read."""
-        parts = name.split(".")
-        above = [self._modules.candidates(".".join(parts[:count]))[:2] for count in range(1, len(parts))]
-        return [path for paths in (*above, self._modules.candidates(name)) for path in paths]
+    @staticmethod
+    def code_around(root: Root, path: str) -> Code | None:
+        code = layout.code_of(root, layout.home_of(root, path))
+        return replace(code, paths=code.paths | {path})
 
-    def find(self, name: str) -> Found | None:
-        """What a full dotted name leads to, public or not."""
-        parts = name.split(".")
-        for count in range(len(parts), 0, -1):
-            if pair := self._modules.get(".".join(parts[:count])):
-                return self._descend(Found(pair.definition), parts[count:])
-        return None
+    @staticmethod
+    def code_named(root: Root, name: str) -> Code | None:
+        home = layout.find(root, name) if name else None
+        return layout.code_of(root, home) if home else None
 
-    def member(self, owner: Found, name: str) -> Found | None:
-        if owner.definition.kind == "module":
-            found = self._look_up(self._modules.by_path[owner.definition.path][0].name, name)
-            return found.after(*owner.via) if found else None
-        classes = [owner.definition]
-        for each in classes:
-            if name in each.members:
-                return Found(each.members[name], owner.via)
-            classes += [base.definition for base in self.bases(each) if base.definition not in classes]
-        return None
+    def _class_behind(self, symbol: Symbol) -> Symbol | None:
+        if symbol.kind in _VALUES:
+            return annotations.type_of(symbol)
+        return symbol if symbol.kind == "class" else None
 
-    def _descend(self, found: Found | None, names: list[str]) -> Found | None:
-        for name in names:
-            found = self.member(found, name) if found else None
-        return found
+    def _call(self, symbol: Symbol) -> calls.Call:
+        if symbol not in self._calls:
+            is_class = symbol.kind == "class"
+            self._calls[symbol] = (
+                calls.call_of_class(class_of(symbol)) if is_class else calls.call_of_function(symbol)
+            )
+        return self._calls[symbol]
 
-    def _follow(self, module: str, dotted: str) -> Found | None:
-        first, *rest = dotted.split(".")
-        return self._descend(self._look_up(module, first), rest)
+    def shown(self, symbol: Symbol) -> Symbol:
+        """One of its symbols, with what other places say of it."""
+        if symbol not in self._shown:
+            whole = self._with_added_text(symbol) if not symbol.text and self._added_docs_paths else symbol
+            self._shown[symbol] = _with_constructor(whole) if symbol.kind == "class" else whole
+        return self._shown[symbol]
 
-    def _look_up(self, module: str, name: str) -> Found | None:
-        """What `from module import name` gives. An import that cannot be followed gives itself."""
-        key = module, name
-        if key not in self._found:
-            # An import that comes back round to this name can only mean the submodule.
-            has_folder = (pair := self._modules.get(module)) is None or pair.is_package
-            submodule = self._modules.get(f"{module}.{name}") if module and has_folder else None
-            self._found[key] = Found(submodule.definition) if submodule else None
-            bound = [found for file in (pair.files if pair else ()) if (found := self._bound(file, name))]
-            if bound:
-                self._found[key] = _merged(bound[0], bound[-1])
-        return self._found[key]
+    @cached_property
+    def _added_docs_paths(self) -> list[str]:
+        return sorted(path for path in self.table.code.paths if "add_newdoc" in path and path.endswith(".py"))
 
-    def _bound(self, file: Module, name: str) -> Found | None:
-        if definition := file.names.get(name):
-            return self._resolve(definition)
-        sources = self._modules.starred(file)[::-1]
-        offering = [(star, pair) for star, pair in sources if name in self._public_names(pair)]
-        # With no `__all__`, a star also brings what the module itself only imports.
-        for star, pair in offering or [(star, pair) for star, pair in sources if not _has_whole_all(pair)]:
-            if found := self._look_up(pair.name, name):
-                return found.after(star)
-        return None
+    @cached_property
+    def _added_docs(self) -> dict[str, list[tuple[str, str, str]]]:
+        """The docstrings that the package gives to compiled objects when it runs, by their last names."""
+        docs: dict[str, list[tuple[str, str, str]]] = {}
+        for file in filter(None, map(self.table.file, self._added_docs_paths)):
+            for module, name, text in file.details.get("added_docs", ()):
+                docs.setdefault(name.rpartition(".")[2], []).append((module, name, text))
+        return docs
 
-    def _resolve(self, definition: Definition) -> Found:
-        found = None
-        if definition.kind == "import":
-            source = self._modules.imported(definition)
-            if definition.target:
-                found = self._look_up(source, definition.target)
-            elif pair := self._modules.get(source):
-                found = Found(pair.definition)
-        elif definition.target and not definition.text:
-            found = self._follow(self._modules.by_path[definition.path][0].name, definition.target)
-            # Two constants with one value are still two things.
-            if found and found.definition.kind in ("variable", "import"):
-                found = None
-        return found.after(definition) if found else Found(definition)
-
-    def _public_names(self, pair: Pair) -> dict[str, None]:
-        if pair.name not in self._public:
-            names = self._public[pair.name] = {}
-            lists = [file for file in pair.files if file.listed is not None]
-            for file in lists:
-                names |= dict.fromkeys(file.listed or ())
-            if all(file.computed for file in lists):
-                for file in pair.files:
-                    names |= dict.fromkeys(name for name in self._implied(pair, file) if name[0] != "_")
-        return self._public[pair.name]
-
-    def _implied(self, pair: Pair, file: Module) -> list[str]:
-        """The names that a module offers where `__all__` does not say."""
-        names = [name for _, source in self._modules.starred(file) for name in self._public_names(source)]
-        only_imports = all(
-            each.kind == "import" or (each.kind == "variable" and name.endswith("__"))
-            for name, each in file.names.items()
-        )
-        for name, each in file.names.items():
-            if each.kind != "import":
-                is_public = not any(base.endswith(_PLUMBING) for base in each.bases)
-            else:
-                top = self._modules.imported(each).partition(".")[0]
-                is_own = top.lstrip("_") == pair.name.partition(".")[0].lstrip("_")
-                is_standard = top in sys.stdlib_module_names
-                is_passed_on = (is_own and pair.is_package) or (only_imports and not is_standard)
-                is_marked = each.signatures[0].endswith(f" {name} as {name}")
-                is_public = is_marked or (is_passed_on and bool(each.target))
-            if is_public:
-                names.append(name)
-        return names
+    def _with_added_text(self, symbol: Symbol) -> Symbol:
+        for module_name, name, text in (
+            self._added_docs.get(symbol.name, ()) if symbol.path.endswith(".pyi") else ()
+        ):
+            owner_name, _, last = name.rpartition(".")
+            module = self.modules.get(module_name)
+            found = module.find(owner_name or last).run() if module else None
+            if found and owner_name:
+                found = class_of(found).member(last) if found.kind == "class" else None
+            if found and found.place == symbol.place:
+                copy = replace(symbol, parameters=list(symbol.parameters))
+                document(copy, text)
+                for each in copy.parameters:
+                    if not each.owner:
+                        self.table.adopt(each, symbol)
+                return copy
+        return symbol
 
 
-def _has_whole_all(pair: Pair) -> bool:
-    """Whether the module has an `__all__` that is written out, and not computed."""
-    return any(file.listed is not None and not file.computed for file in pair.files)
+def _shown(symbol: Symbol) -> Symbol:
+    api = symbol.api
+    assert isinstance(api, PythonApi)
+    return api.shown(symbol)
 
 
-def _merged(source: Found, stub: Found) -> Found:
-    """One definition for what a name is in a module's source, which has the text, and its stub, with the types."""
-    written, declared = source.definition, stub.definition
-    if written is declared or declared.kind == "import" or "module" in (written.kind, declared.kind):
-        return stub if written.kind == "import" else source
-    if written.kind == "import" or (written.kind == "variable" and declared.kind != "variable"):
-        declared.text = declared.text or written.text
-        return stub.after(*source.via)
-    if declared.path.endswith(".pyi"):
-        _add_types(written, declared)
-    return Found(written, (*stub.via, declared, *source.via))
+def _with_constructor(symbol: Symbol) -> Symbol:
+    """A class with its constructor's signature and text, and its base's text if it has none."""
+    target = class_of(symbol)
+    holder = target if calls.constructor_in(target) else calls.constructor_holder(target.ancestry)
+    # What every exception or dict takes is no news.
+    is_telling = holder and (holder.module is target.module or not _is_standard(holder.symbol))
+    constructor = calls.constructor_in(holder) if holder and is_telling else None
+    texts = [symbol.text]
+    if not symbol.text:
+        texts = [
+            each.symbol.text
+            for each in target.ancestry
+            if each.symbol.table is symbol.table and each.symbol.text
+        ][:1]
+    if not constructor:
+        return replace(symbol, text="".join(texts))
+    is_own = holder is target
+    if is_own and (written := symbol.members.get(constructor.name)):
+        texts.append(written.text)
+    return replace(
+        symbol,
+        text="\n\n".join(filter(None, texts)),
+        signatures=[*symbol.signatures, *constructor.signatures],
+        deprecated=symbol.deprecated or (constructor.deprecated if is_own else ""),
+    )
 
 
-def _add_types(written: Definition, declared: Definition) -> None:
-    written.text = written.text or declared.text
-    hides_values = declared.kind == "variable" or any("..." in each for each in declared.signatures)
-    if written.kind == declared.kind:
-        written.signatures = [*(written.signatures if hides_values else ()), *declared.signatures]
-    for name, member in declared.members.items():
-        if written.members.setdefault(name, member) is not member:
-            _add_types(written.members[name], member)
+def _is_standard(symbol: Symbol) -> bool:
+    return "" in symbol.table.code.modules
+
+
+def _is_public(step: str) -> bool:
+    return step.isidentifier() and step[0] != "_" and step not in ("conftest", "tests")

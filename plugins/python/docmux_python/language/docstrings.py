@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from textwrap import dedent
 
-from docmux import code_block, code_span
-from docmux_api.prose import FENCE, contained, item, read_fence, titled
-from docmux_api.python.roles import inline
+from docmux import code_block, code_span, prose
+from docmux_python.language.roles import inline
 
 MAX_DEPTH = 12
 
@@ -56,7 +55,7 @@ _OPTION = re.compile(r"\A(?::[\w-]+:(?: .*)?\n)+")
 
 
 def to_markdown(docstring: str) -> str:
-    return contained(_convert(docstring, 0))
+    return prose.contained(_convert(docstring, 0))
 
 
 def _convert(text: str, depth: int) -> str:
@@ -116,8 +115,8 @@ class _Reader:
         line = self._line()
         if line.startswith(" "):
             return self._inner(self._indented())
-        if FENCE.match(line):
-            block, self._row = read_fence(self._lines, self._row)
+        if prose.FENCE.match(line):
+            block, self._row = prose.read_fence(self._lines, self._row)
             return block
         if line.startswith(">>>"):
             return code_block(self._until_blank(), "pycon")
@@ -183,7 +182,7 @@ class _Reader:
         else:
             title = "See also" if name == "seealso" else name.capitalize()
         text = self._inner(f"{argument}\n{body}")
-        return titled(title, text) if text else f"**{title}.**"
+        return prose.titled(title, text) if text else f"**{title}.**"
 
     def _fields(self) -> str:
         fields = []
@@ -197,23 +196,23 @@ class _Reader:
                 written, _, name = name.rpartition(" ")
                 label = _label(name, written or types.get(name, "")) if name else ""
                 title = _FIELD_TITLES.get(kind, kind.capitalize())
-                groups.setdefault(title, []).append(item(label, text) if label else text)
-        return "\n\n".join(titled(title, "\n".join(items)) for title, items in groups.items())
+                groups.setdefault(title, []).append(prose.item(label, text) if label else text)
+        return "\n\n".join(prose.titled(title, "\n".join(items)) for title, items in groups.items())
 
     def _google_section(self) -> str:
         title = self._take()[:-1]
         body = self._indented().strip("\n")
         if title.lower() not in _LISTS:
             is_code = title.lower().startswith(("example", "usage")) and _looks_like_code(body)
-            return titled(title, code_block(body, "python") if is_code else self._inner(body))
+            return prose.titled(title, code_block(body, "python") if is_code else self._inner(body))
         reader = _Reader(body, self._depth)
         items = []
         while body and reader._row < len(reader._lines):
             line = reader._take()
             found = _GOOGLE_ITEM.fullmatch(line)
             label = _label(found[1], found[2] or "") if found else ""
-            items.append(item(label, reader._continued(found[3] if found else line)))
-        return titled(title, "\n".join(items))
+            items.append(prose.item(label, reader._continued(found[3] if found else line)))
+        return prose.titled(title, "\n".join(items))
 
     def _numpy_section(self) -> str:
         title = self._take()
@@ -225,15 +224,15 @@ class _Reader:
                 break
             self._take()
             if title.lower() == "see also":
-                items.append(item(_label(found[1], ""), self._continued(found[2])))
+                items.append(prose.item(_label(found[1], ""), self._continued(found[2])))
             else:
-                items.append(item(_label(found[1], found[2] or ""), self._continued("")))
-        return titled(inline(title), "\n".join(items))
+                items.append(prose.item(_label(found[1], found[2] or ""), self._continued("")))
+        return prose.titled(inline(title), "\n".join(items))
 
 
 def _opens_block(line: str) -> bool:
     return line.startswith(">>>") or bool(
-        FENCE.match(line) or _FIELD.fullmatch(line) or _DIRECTIVE.fullmatch(line)
+        prose.FENCE.match(line) or _FIELD.fullmatch(line) or _DIRECTIVE.fullmatch(line)
     )
 
 

@@ -1,14 +1,16 @@
-"""Which package a file belongs to, and which folder a package is in."""
+"""The packages in a folder that no installer has described: which one a file or a name belongs to."""
 
 import os
 import posixpath
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from docmux import Root
-from docmux_api.package import is_file
+from docmux import Code, DocmuxError, Globs, Root
 
 SUFFIXES = (".py", ".pyi")
 SOURCE_FOLDERS = ("src", "lib", "python")
+
+NOT_API = frozenset({"__pycache__", "tests", "node_modules"})
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
 _INSTALLED = ("site-packages", "dist-packages")
@@ -21,13 +23,27 @@ class Home(NamedTuple):
     """Dotted, as it is imported."""
     place: str
     """Its folder, or its file without the suffix. Empty if it is the root."""
-    base: str
-    """The folder that absolute imports start from."""
+
+
+def code_of(root: Root, home: Home) -> Code:
+    modules = {home.name: home.place}
+    folder, name = posixpath.split(home.place)
+    # `_name` beside `name` is the private half of one package.
+    if name and _is_module(root, twin := posixpath.join(folder, f"_{name}")):
+        modules[".".join([*home.name.split(".")[:-1], f"_{name}"])] = twin
+    return Code(root, frozenset(root.walk(module_globs(modules.values(), NOT_API - {name})).stamps), modules)
+
+
+def module_globs(places: Iterable[str], skip: Iterable[str]) -> Globs:
+    """The source of the packages and modules at these places."""
+    starts = ["".join("?" if each in "[]{}*\\!" else each for each in place) for place in places]
+    patterns = [posixpath.join(start, "**/*.py{,i}") for start in starts]
+    return Globs([*patterns, *(f"{start}.py{{,i}}" for start in starts if start)], skip=frozenset(skip))
 
 
 def home_of(root: Root, path: str) -> Home:
     if _is_package(root, ""):
-        return Home(os.path.basename(root.real), "", "")
+        return Home(os.path.basename(root.real), "")
     parts = posixpath.splitext(path)[0].split("/")
     folders = ["/".join(parts[:count]) for count in range(1, len(parts))]
     length = next((count for count, folder in enumerate(folders, 1) if _is_package(root, folder)), len(parts))
@@ -40,7 +56,7 @@ def home_of(root: Root, path: str) -> Home:
     if _is_package(root, "/".join(public)):
         parts = public
     name = ".".join(part.removesuffix("-stubs") for part in parts[start:length])
-    return Home(name, "/".join(parts[:length]), "/".join(parts[:start]))
+    return Home(name, "/".join(parts[:length]))
 
 
 def find(root: Root, name: str) -> Home | None:
@@ -51,8 +67,8 @@ def find(root: Root, name: str) -> Home | None:
     for base in ("", *SOURCE_FOLDERS, parts[0], f"{parts[0]}/src", f"packages/{parts[0]}/src"):
         for length in range(1, len(parts) + 1):
             place = posixpath.join(base, *parts[:length])
-            if _is_package(root, place) or any(is_file(root, place + suffix) for suffix in SUFFIXES):
-                return Home(".".join(parts[:length]), place, base)
+            if _is_module(root, place):
+                return Home(".".join(parts[:length]), place)
     return None
 
 
@@ -60,9 +76,20 @@ def _starts_imports(root: Root, folder: str) -> bool:
     name = posixpath.basename(folder).removesuffix("-stubs")
     if os.path.basename(root.real) in _INSTALLED:
         return not name.isidentifier()
-    is_project = any(is_file(root, f"{folder}/{file}") for file in _PROJECT_FILES)
+    is_project = any(_is_file(root, f"{folder}/{file}") for file in _PROJECT_FILES)
     return is_project or name in SOURCE_FOLDERS or not name.isidentifier()
 
 
 def _is_package(root: Root, folder: str) -> bool:
-    return any(is_file(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
+    return any(_is_file(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
+
+
+def _is_module(root: Root, place: str) -> bool:
+    return _is_package(root, place) or any(_is_file(root, place + suffix) for suffix in SUFFIXES)
+
+
+def _is_file(root: Root, path: str) -> bool:
+    try:
+        return root.resolve(path).is_file()
+    except (DocmuxError, OSError):
+        return False

@@ -1,105 +1,264 @@
-"""The modules of a Python package, and of those that it imports: where they are, and what they hold."""
+"""Modules, and what their names lead to once imports are followed."""
 
 import posixpath
-from dataclasses import dataclass
-from importlib.util import decode_source
+import sys
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
-from docmux import DocmuxError, Globs
-from docmux_api.package import Definition, Package, glob_of
-from docmux_api.python.layout import SUFFIXES, Home
-from docmux_api.python.parsing import Module, parse
+from docmux import Symbol, Table
+from docmux_python.language.files import BUILTINS, Files
+from docmux_python.language.merging import with_stub
+from docmux_python.language.tasks import Steps, task
 
-_NOT_API = frozenset({"__pycache__", "tests", "node_modules"})
-
-
-@dataclass
-class Pair:
-    """A module's source and its stub, in that order. It has at least one."""
-
-    name: str
-    files: list[Module]
-
-    @property
-    def definition(self) -> Definition:
-        return self.files[0].definition
-
-    @property
-    def is_package(self) -> bool:
-        return posixpath.basename(self.definition.path).startswith("__init__.")
+# What these make is there for the module's own use, though its name has no underscore.
+_PLUMBING = ("TypeVar", "ParamSpec", "TypeVarTuple", "getLogger")
 
 
 class Modules:
-    def __init__(self, package: Package, home: Home) -> None:
-        self._package, self._home = package, home
-        self._pairs: dict[str, Pair | None] = {}
-        self._starred: dict[str, list[tuple[Definition, Pair]]] = {}
-        self.by_path: dict[str, tuple[Pair, Module]] = {}
+    """The modules that one package can import."""
 
-    def names(self) -> list[str]:
-        """The names of all the package's modules but its tests."""
-        home = self._home
-        names = {home.name}
-        pattern = posixpath.join(glob_of(home.place), "**/*.{py,pyi}")
-        if any(map(self._package.has, self.candidates(home.name)[:2])):
-            for path in self._package.root.walk(Globs([pattern], skip=_NOT_API - {home.name})).stamps:
-                names.add(self.name_of(path))
-        return sorted(names)
+    def __init__(self, table: Table) -> None:
+        self.table, self.files = table, Files(table)
+        self._modules: dict[str, Module | None] = {}
+        self._others: dict[str, list[Modules]] = {}
+        self._by_path: dict[str, Module] = {}
 
-    def is_public(self, name: str) -> bool:
-        parts = name.split(".")[self._home.name.count(".") :]
-        return all(part.isidentifier() and part[0] != "_" and part != "conftest" for part in parts)
+    def get(self, name: str) -> "Module | None":
+        if name not in self._modules:
+            self._modules[name] = self._find(name) if name else None
+        return self._modules[name]
 
-    def name_of(self, path: str) -> str:
-        """The dotted name of one of the package's own files."""
-        inner = posixpath.splitext(path)[0].removeprefix(self._home.place).removesuffix("__init__")
-        return ".".join([self._home.name, *filter(None, inner.split("/"))])
+    def around(self, symbol: Symbol) -> "Module":
+        """The module that one of this package's symbols is, or is written in."""
+        if (
+            symbol.kind == "module"
+            and "name" in symbol.details
+            and (named := self.get(symbol.details["name"]))
+        ):
+            return named
+        if symbol.path not in self._by_path:
+            name, file = self.files.name_of(symbol.path), self.table.file(symbol.path)
+            self._by_path[symbol.path] = self.get(name) or Module(name, [file or symbol], self)
+        return self._by_path[symbol.path]
 
-    def candidates(self, name: str) -> list[str]:
-        """The files that a module could be in: a package's two, then a plain module's two."""
-        home = self._home
-        if f"{name}.".startswith(f"{home.name}."):
-            place = posixpath.join(home.place, *name.split(".")[home.name.count(".") + 1 :])
-        else:
-            place = posixpath.join(home.base, *name.split("."))
-        return [stem + suffix for stem in (posixpath.join(place, "__init__"), place) for suffix in SUFFIXES]
+    def providers(self, name: str) -> list["Modules"]:
+        """The packages that may have a part of a module, this one first."""
+        top = self.files.top_of(name)
+        key = top or name
+        if key not in self._others:
+            tables = self.table.imported("" if key == BUILTINS else key)
+            self._others[key] = [modules_of(each) for each in tables if each is not self.table]
+        return [self, *self._others[key]] if top else self._others[key]
 
-    def get(self, name: str) -> Pair | None:
-        if name not in self._pairs:
-            paths = self.candidates(name) if name else []
-            present = list(filter(self._package.has, paths[:2])) or filter(self._package.has, paths[2:])
-            files = [module for path in present if (module := self.read(path))]
-            pair = self._pairs[name] = Pair(name, files) if files else None
-            if pair:
-                pair.definition.name = name
-                pair.definition.text = pair.definition.text or files[-1].definition.text
-                self.by_path |= {module.definition.path: (pair, module) for module in files}
-        return self._pairs[name]
+    def _find(self, name: str) -> "Module | None":
+        providers = self.providers(name)
+        source = stub = None
+        for provider in providers:
+            for file in provider.files.of(name):
+                if file.path.endswith(".pyi"):
+                    stub = stub or file
+                else:
+                    source = source or file
+        if files := [each for each in (source, stub) if each]:
+            home = modules_of(files[0].table)
+            # Its own package makes it, so that all who import it get one and the same.
+            if home is not self and not home._modules.get(name):
+                home._modules[name] = home._find_own(name)
+            return Module(name, files, self) if home is self else home._modules[name]
+        parent, _, last = name.rpartition(".")
+        holder = next((each for each in providers if last in each.files.children.get(parent, ())), None)
+        if not holder and last in self.files.children.get(parent, ()):
+            holder = self
+        return Module(name, [], holder) if holder else None
 
-    def imported(self, statement: Definition) -> str:
-        """The absolute name of the module that an import reads."""
-        relative = statement.module.lstrip(".")
-        if not (dots := len(statement.module) - len(relative)):
+    def _find_own(self, name: str) -> "Module":
+        own = self.files.of(name)
+        stubs = (
+            file
+            for each in self.providers(name)
+            for file in each.files.of(name)
+            if file.path.endswith(".pyi")
+        )
+        return Module(name, list(dict.fromkeys([own[0], next(stubs, own[0])])), self)
+
+
+def modules_of(table: Table) -> Modules:
+    modules: Modules = table.api.modules  # type: ignore[attr-defined]
+    return modules
+
+
+def module_of(symbol: Symbol) -> "Module":
+    return modules_of(symbol.table).around(symbol)
+
+
+class Module:
+    def __init__(self, name: str, files: list[Symbol], home: Modules) -> None:
+        """`files` are its source and its stub, in that order. A namespace or a compiled module has neither."""
+        self.name, self.files, self.home = name, files, home
+        self.memo: dict[object, Any] = {}
+
+    @cached_property
+    def symbol(self) -> Symbol:
+        if self.files:
+            first, last = self.files[0], self.files[-1]
+            return first if first.text or not last.text else replace(first, text=last.text)
+        parent, _, last_step = self.name.rpartition(".")
+        above = next(iter(self.home.files.of(parent)), None)
+        return self.home.table.adopt(Symbol(last_step, "module", details={"name": self.name}), above)
+
+    @cached_property
+    def is_package(self) -> bool:
+        return not self.files or any(map(_is_init, self.files))
+
+    def submodule(self, name: str) -> Symbol | None:
+        found = self.home.get(f"{self.name}.{name}") if self.is_package and name.isidentifier() else None
+        return found.symbol if found else None
+
+    def submodules(self) -> list[str]:
+        """The names of those that have a file."""
+        providers = self.home.providers(self.name) if self.is_package else []
+        return [
+            name for each in providers for name, has in each.files.children.get(self.name, {}).items() if has
+        ]
+
+    @task
+    def look_up(self, name: str) -> Steps[Symbol | None]:
+        """What `from module import name` gives. An import that cannot be followed gives itself."""
+        bound = []
+        for file in self.files:
+            if own := file.members.get(name):
+                bound.append((yield from self.followed(own)))
+            elif "stars" in file.details:
+                bound.append((yield from self.starred(file, name)))
+        found = [each for each in bound if each]
+        if not found or all(each.kind == "import" for each in found):
+            return self.submodule(name) or next(iter(found), None)
+        return with_stub(found[0], found[-1]) if len(found) > 1 else found[0]
+
+    @task
+    def find(self, dotted: str) -> Steps[Symbol | None]:
+        """What a name in its code stands for. It goes through modules, and through what classes define themselves."""
+        first, *steps = dotted.split(".")
+        found = yield from self.look_up(first)
+        # A package's code does not see its submodules unless it imports them.
+        if not found or (found.kind == "module" and not steps and not self.binds(first)):
+            builtins = self.home.get(BUILTINS)
+            found = (yield from builtins.look_up(first)) if builtins else None
+        return (yield from descend(found, steps))
+
+    def binds(self, name: str) -> bool:
+        return any(name in file.members for file in self.files)
+
+    def followed(self, symbol: Symbol) -> Steps[Symbol | None]:
+        """What one of its bindings stands for."""
+        if symbol.kind == "import":
+            found = yield from self._imported(symbol)
+            is_guess = symbol.details.get("lazy") == "tabled"
+            return found or (None if is_guess else symbol)
+        if (alias := symbol.details.get("alias")) and not symbol.text and alias != symbol.name:
+            found = yield from self.find(alias)
+            # Two constants with one value are still two things.
+            if found and found.kind not in ("variable", "import"):
+                return found
+        return symbol
+
+    def _imported(self, statement: Symbol) -> Steps[Symbol | None]:
+        written, target = statement.details["module"], statement.details["target"]
+        source = self.source_of(statement, written)
+        if not source and "lazy" in statement.details:
+            source = self.source_of(statement, f".{written}")
+        if not (source and target):
+            return source.symbol if source else None
+        if source is self and target == statement.name:
+            return self.submodule(target)
+        # An import that comes back round to itself can only mean the submodule.
+        found = (yield from source.look_up(target)) or source.submodule(target)
+        # One that leads nowhere is shown where users meet it.
+        return None if found and found.kind == "import" and found.table is not statement.table else found
+
+    def starred(self, file: Symbol, name: str) -> Steps[Symbol | None]:
+        """What a file's `import *` statements bind a name to. The last one wins."""
+        unlisted = []
+        for written, _ in reversed(file.details.get("stars", ())):
+            if source := self.source_of(file, written):
+                if name in source.listed:
+                    if found := (yield from source.look_up(name)):
+                        return found
+                elif not (source.has_whole_all or name.startswith("_")):
+                    if name in ((yield from source.exports()) or ()) and (
+                        found := (yield from source.look_up(name))
+                    ):
+                        return found
+                    unlisted.append(source)
+        # With no `__all__`, a star also brings what the module itself only imports.
+        for source in unlisted:
+            if found := (yield from source.look_up(name)):
+                return found
+        return None
+
+    def absolute(self, within: Symbol, written: str) -> str:
+        """The full name of a module, from how an import in one of its files writes it."""
+        relative = written.lstrip(".")
+        if not (dots := len(written) - len(relative)):
             return relative
-        pair = self.by_path[statement.path][0]
-        parts = pair.name.split(".") + (["__init__"] if pair.is_package else [])
+        parts = self.name.split(".") + ["__init__"] * _is_init(within)
         return ".".join(filter(None, [*parts[:-dots], relative])) if dots < len(parts) else ""
 
-    def starred(self, file: Module) -> list[tuple[Definition, Pair]]:
-        """Each `import *` of a file that can be followed, with its module."""
-        path = file.definition.path
-        if path not in self._starred:
-            self._starred[path] = [
-                (star, pair) for star in file.stars if (pair := self.get(self.imported(star)))
-            ]
-        return self._starred[path]
+    def source_of(self, within: Symbol, written: str) -> "Module | None":
+        return self.home.get(self.absolute(within, written))
 
-    def read(self, path: str) -> Module | None:
-        return self._package.read(path, lambda: parse(path, self._source(path)))
+    @cached_property
+    def listed(self) -> dict[str, None]:
+        """What `__all__` is seen to hold."""
+        return {name: None for file in self.files for name, _ in file.details.get("all", ())}
 
-    def _source(self, path: str) -> str:
-        try:
-            return decode_source(self._package.root.read_bytes(path))
-        except (SyntaxError, UnicodeError, LookupError):
-            raise DocmuxError(
-                f"{path}: is not UTF-8 text, nor in an encoding it declares; save it as UTF-8"
-            ) from None
+    @cached_property
+    def has_whole_all(self) -> bool:
+        return any("all" in file.details and "computed" not in file.details for file in self.files)
+
+    @task
+    def exports(self) -> Steps[dict[str, None]]:
+        """Its public names, but for submodules."""
+        names = dict(self.listed)
+        for file in () if self.has_whole_all else self.files:
+            for written, _ in file.details.get("stars", ()):
+                if source := self.source_of(file, written):
+                    starred = (yield from source.exports()) or ()
+                    names |= dict.fromkeys(name for name in starred if not name.startswith("_"))
+            names |= dict.fromkeys(self._implied(file))
+        return names
+
+    def _implied(self, file: Symbol) -> list[str]:
+        """The names that a file offers where `__all__` does not say."""
+        only_imports = all(
+            each.kind == "import" or name.endswith("__") for name, each in file.members.items()
+        )
+        names = []
+        for name, each in file.members.items():
+            if each.kind != "import":
+                is_public = not each.details.get("made_by", "").endswith(_PLUMBING)
+            else:
+                top = self.absolute(file, each.details["module"]).partition(".")[0]
+                is_own = top.lstrip("_") == self.name.partition(".")[0].lstrip("_")
+                is_passed_on = (is_own and self.is_package) or (
+                    only_imports and top not in sys.stdlib_module_names
+                )
+                is_marked = "lazy" in each.details or each.signatures[0].endswith(f" {name} as {name}")
+                is_public = is_marked or (is_passed_on and bool(each.details["target"]))
+            if is_public and name.isidentifier() and name[0] != "_":
+                names.append(name)
+        return names
+
+
+def descend(found: Symbol | None, steps: list[str]) -> Steps[Symbol | None]:
+    for step in steps:
+        if found and found.kind == "module":
+            found = yield from module_of(found).look_up(step)
+        else:
+            found = found.members.get(step) if found else None
+    return found
+
+
+def _is_init(symbol: Symbol) -> bool:
+    return posixpath.basename(symbol.path).startswith("__init__.")

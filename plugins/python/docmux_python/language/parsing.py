@@ -1,233 +1,304 @@
-"""The definitions and imports of one Python file."""
+"""One Python file as a module: all that it binds, private names and imports too.
 
+What a symbol's `details` may hold:
+
+- of a module: `all` and `stars`, each entry with its conditions; `computed`, if `__all__` may hold more;
+  `added_docs`; `conditional`, if it needs `settle`
+- of an import: `module`, `target`, and `lazy` if a table lists it
+- of a class: `decorators`, `keywords` as written, and `sets`, the line of each attribute that a method assigns
+- of a variable: `alias` or `made_by`, with the names `given` to that call; `field`; `property`; `instance`
+- of a function: `overload`, `passes`
+- of any: `when`, its conditions; `dynamic`, if it sets names that are computed; `stand_in`, if it is for checkers
+"""
+
+import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from importlib.util import decode_source
 
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from docmux import clip
-from docmux_api.package import Definition, Kind
-from docmux_api.python import signatures
-from docmux_api.syntax import MAX_VALUE, descendants, field_text, lines_of, one_line, syntax_problem, text_of
-
-_PYTHON = Language(tree_sitter_python.language())
-_BRANCHES = frozenset(
-    {"block", "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause"}
-    | {"finally_clause", "with_statement", "ERROR"}
+from docmux import DocmuxError, Symbol, syntax
+from docmux_python.language import deprecations, lazy, signatures, variables
+from docmux_python.language.conditions import IS_CONDITION, bind
+from docmux_python.language.nodes import (
+    DOTTED,
+    arguments_of,
+    called_name,
+    cleaned,
+    docstring,
+    field_text,
+    first_statement,
+    flat,
+    last_name,
+    string_value,
+    strings_in,
+    text_of,
+    tree_of,
 )
-_SUBSTANCE = {"variable": 0, "import": 1, "function": 2, "class": 2}
-_DOTTED = re.compile(r"[^\W\d][\w.]*")
+from docmux_python.language.sections import Sections, as_field, described, document
+
+When = tuple[str, ...]
+
+_BRANCHES = frozenset(
+    {"block", "try_statement", "except_clause", "else_clause", "finally_clause", "with_statement", "ERROR"}
+)
+_FOR_CHECKERS = "TYPE_CHECKING"
 _SCRIPT = re.compile(r"""__name__\s*==\s*["']__main__""")
+_TELLING = re.compile(r"(?:async)?contextmanager|\w*property|(?:class|static|abstract)method|dataclass")
+_PROPERTY = re.compile(r"\w*property|cache_readonly|\w*memoized_attribute|reify|lazy_?attr\w*", re.I)
+_SETS = re.compile(rb"(?:self|cls)\.(\w++)(?=(?:, [\w., ]{1,200}?|: [^=\n]{1,200}?)? ?=[^=])")
+_SETS_ANY = re.compile(rb"setattr(?:__)?\(\s*+\w++,\s*+(?![\"'])|__dict__(?:\.update\(|\[\w++\] =| = )")
+_SETS_GLOBALS = re.compile(
+    rb"globals\(\)(?:\.update\(|\[[^\]\n]{1,80}\] =)|= globals\(\)\n|setattr\(sys\.modules"
+)
 
 
-@dataclass
-class Module:
-    definition: Definition
-    names: dict[str, Definition] = field(default_factory=dict)
-    stars: list[Definition] = field(default_factory=list)
-    listed: list[str] | None = None
-    """What `__all__` is seen to hold."""
-    computed: bool = False
-    """Whether `__all__` may hold more."""
-    added_docs: dict[str, str] = field(default_factory=dict)
-    """The docstrings that it gives to compiled objects, by their full names."""
-    problem: str = ""
+def parse(path: str, data: bytes) -> tuple[Symbol, str]:
+    source = source_of(path, data)
+    tree = tree_of(source)
+    folder, name = posixpath.split(posixpath.splitext(path)[0])
+    module = Symbol(posixpath.basename(folder) if name == "__init__" else name, "module")
+    _Reader(module, source).read(tree)
+    return module, syntax.syntax_problem(tree)
 
 
-def parse(path: str, source: str) -> Module:
-    return _Reader(path, source).module
+def source_of(path: str, data: bytes) -> bytes:
+    """As UTF-8, with `\\n` line endings."""
+    try:
+        return decode_source(data).encode()
+    except (SyntaxError, UnicodeError, LookupError):
+        raise DocmuxError(
+            f"{path}: is not UTF-8 text, nor in an encoding it declares; save it as UTF-8"
+        ) from None
 
 
-def _statements(node: Node) -> Iterator[Node]:
-    """The statements of a body, and of every branch in it, since any of them may be the one that runs."""
+def _statements(node: Node, when: When = ()) -> Iterator[tuple[Node, When]]:
+    """The statements of a body and of every branch in it, each with the conditions that can be judged."""
     for child in node.named_children:
-        if child.type not in _BRANCHES:
-            if child.type != "comment":
-                yield child
+        kind = child.type
+        if kind in _BRANCHES:
+            yield from _statements(child, when)
+        elif kind != "if_statement":
+            yield child, when
         elif not _SCRIPT.search(field_text(child, "condition")):
-            yield from _statements(child)
-
-
-def _first_statement(body: Node | None) -> Node | None:
-    return next((each for each in body.named_children if each.type != "comment"), None) if body else None
-
-
-def _bind(names: dict[str, Definition], new: Definition) -> None:
-    """Keep the binding that tells most. Of equals that is the first: later ones are fallbacks, or wrap it."""
-    if not new.name.isidentifier():  # The grammar makes up what broken code lacks.
-        return
-    old = names.setdefault(new.name, new)
-    if _SUBSTANCE[new.kind] > _SUBSTANCE[old.kind]:
-        names[new.name] = new
-    names[new.name].text = names[new.name].text or old.text or new.text
+            others = when
+            for branch in (child, *child.children_by_field_name("alternative")):
+                test = flat(branch.child_by_field_name("condition"))
+                own = (
+                    (test,) if IS_CONDITION.search(test) else (_FOR_CHECKERS,) * test.endswith(_FOR_CHECKERS)
+                )
+                body = branch.child_by_field_name("consequence") or branch.child_by_field_name("body")
+                yield from _statements(body, (*others, *own)) if body else ()
+                others += (f"not ({test})",) if IS_CONDITION.search(test) else ()
 
 
 class _Reader:
-    def __init__(self, path: str, source: str) -> None:
-        self._path = path
-        self._lines = source.split("\n")
-        self._overloaded: set[Definition] = set()
-        tree = Parser(_PYTHON).parse(source.encode()).root_node
-        self.module = Module(Definition("module", "", path), problem=syntax_problem(tree))
-        first = _first_statement(tree)
-        if first and (text := signatures.docstring(first)):
-            self.module.definition.text, self.module.definition.end = text, lines_of(first)[1]
-        self._read_body(tree, self.module.names)
+    def __init__(self, module: Symbol, source: bytes) -> None:
+        self._module, self._source = module, source
+        self._values: dict[str, Node] = {}
 
-    def _new(self, kind: Kind, name: str, node: Node, signature: str) -> Definition:
-        return Definition(kind, name, self._path, *lines_of(node), [signature])
+    def read(self, tree: Node) -> None:
+        module, first = self._module, first_statement(tree)
+        text = docstring(first)
+        sections = document(module, text)
+        module.last_line = syntax.lines_of(first)[1] if first and text else 1
+        self._read_body(tree, module)
+        self._describe_attributes(module, sections)
+        if b"warn" in self._source:
+            deprecations.read_warnings(module, tree)
+        if _SETS_GLOBALS.search(self._source):
+            module.details["dynamic"] = True
+        if "__getattr__" in module.members:
+            self._read_lazy_tables()
 
-    def _read_body(self, body: Node, names: dict[str, Definition]) -> None:
-        for statement in _statements(body):
+    def _bind(self, owner: Symbol, new: Symbol, when: When) -> None:
+        if when:
+            if _FOR_CHECKERS in when:
+                new.details["stand_in"] = True
+            if tests := self._tests(when):
+                new.details["when"] = tests
+        bind(owner.members, new)
+
+    def _tests(self, when: When) -> list[str]:
+        tests = [each for each in when if each != _FOR_CHECKERS]
+        if tests:
+            self._module.details["conditional"] = True
+        return tests
+
+    def _has(self, pattern: re.Pattern[bytes], node: Node) -> bool:
+        return bool(pattern.search(self._source, node.start_byte, node.end_byte))
+
+    def _read_body(self, body: Node, owner: Symbol) -> None:
+        for statement, when in _statements(body):
             match statement.type:
                 case "function_definition" | "class_definition" | "decorated_definition":
-                    self._read_definition(statement, names)
+                    self._bind(owner, self._definition(statement, owner), when)
                 case "expression_statement":
-                    self._read_expression(statement, names)
+                    self._read_expression(statement, owner, when)
                 case "type_alias_statement":
-                    name = field_text(statement, "left").partition("[")[0]
-                    alias = self._new("variable", name, statement, clip(one_line(statement), MAX_VALUE))
-                    alias.text = self._text_around(statement)
-                    _bind(names, alias)
-                case "import_statement" | "import_from_statement" if names is self.module.names:
-                    self._read_import(statement)
+                    self._bind(owner, variables.type_alias(statement, self._source), when)
+                case "import_statement" | "import_from_statement":
+                    self._read_import(statement, owner, when)
 
-    def _read_definition(self, statement: Node, names: dict[str, Definition]) -> None:
+    def _definition(self, statement: Node, owner: Symbol) -> Symbol:
         node = statement.child_by_field_name("definition") or statement
-        decorators = [each.named_children[0] for each in statement.children if each.type == "decorator"]
-        marks = set(map(signatures.last_name, decorators))
-        name, body = field_text(node, "name"), node.child_by_field_name("body")
-        kind: Kind = "class" if node.type == "class_definition" else "function"
-        new = self._new(kind, name, statement, signatures.decorations(decorators) + signatures.header(node))
-        texts = signatures.docstring(_first_statement(body)), signatures.parameter_docs(node)
-        new.text = "\n\n".join(filter(None, texts))
-        if kind == "class" and body:
-            self._read_class(new, node, body)
-        elif name == "__init__" and body:
-            self._read_attributes(body, names)
-        old = names.get(name)
-        if old and old in self._overloaded:
-            # The implementation goes first: it has the real defaults.
-            old.signatures.insert(len(old.signatures) if "overload" in marks else 0, new.signatures[0])
-            old.text, old.end = new.text or old.text, new.end
-            if "overload" not in marks:
-                self._overloaded.remove(old)
+        marked = statement.children if node is not statement else ()
+        decorators = [
+            each.named_children[0] for each in marked if each.type == "decorator" and each.named_children
+        ]
+        marks = list(map(last_name, decorators))
+        body = node.child_by_field_name("body")
+        new = Symbol(field_text(node, "name"), "function", *syntax.lines_of(statement))
+        if node.type == "class_definition":
+            header = self._read_class(new, node, body, decorators)
         else:
-            _bind(names, new)
-            if "overload" in marks:
-                self._overloaded.add(new)
+            header = signatures.read_signature(
+                new, node, owner.kind == "class" and "staticmethod" not in marks
+            )
+            self._read_function(new, body, owner, marks)
+        if decorators:
+            deprecations.read_decorators(new, decorators)
+        new.signatures = ["".join(f"@{each} " for each in marks if _TELLING.fullmatch(each)) + header]
+        return new
 
-    def _read_class(self, new: Definition, node: Node, body: Node) -> None:
-        arguments = node.child_by_field_name("superclasses")
-        bases = [text_of(each).partition("[")[0] for each in (arguments.named_children if arguments else ())]
-        new.bases = [base for base in bases if _DOTTED.fullmatch(base)]
-        members: dict[str, Definition] = {}
-        self._read_body(body, members)
-        if slots := members.get("__slots__"):
-            members = slots.members | members
-        if constructor := members.get("__init__") or members.get("__new__"):
-            new.signatures += ["    " + each.replace("\n", "\n    ") for each in constructor.signatures]
-            new.further_texts = [constructor.text]
-        for name, member in members.items():
-            is_special = name.endswith("__") and member.kind == "function" and member is not constructor
-            if not name.startswith("_") or (is_special and (member.text or name == "__call__")):
-                new.members[name] = member
-
-    def _read_attributes(self, body: Node, members: dict[str, Definition]) -> None:
-        """Add the attributes that `__init__` sets."""
-        for statement in _statements(body):
-            if statement.type == "expression_statement" and statement.children[0].type == "assignment":
-                owner, _, name = field_text(statement.children[0], "left").partition(".")
-                if owner == "self" and name.isidentifier():
-                    attribute = self._variable(name, statement)
-                    attribute.target = ""
-                    _bind(members, attribute)
-
-    def _read_expression(self, statement: Node, names: dict[str, Definition]) -> None:
-        node: Node | None = statement.children[0]
-        if text_of(statement).startswith("__all__") and names is self.module.names:
-            self._read_all(statement.children[0])
+    def _read_function(self, new: Symbol, body: Node | None, owner: Symbol, marks: list[str]) -> None:
+        if "overload" in marks:
+            new.details["overload"] = True
+        elif owner.kind == "class" and any(map(_PROPERTY.fullmatch, marks)):
+            new.kind, new.details["property"], new.parameters = "variable", True, []
+        if not body:
             return
-        self.module.added_docs |= signatures.added_doc(statement.children[0])
+        if text := docstring(first_statement(body)):
+            document(new, text)
+        if self._has(deprecations.MAY_WARN, body):
+            deprecations.read_warnings(new, body)
+        if owner.kind == "module":
+            if self._has(_SETS_ANY, body):
+                new.details["dynamic"] = True
+        elif new.name == "__init__":
+            signatures.read_passing_on(new, body)
+            for statement, _ in _statements(body):
+                if attribute := variables.attribute(statement, new, self._source):
+                    bind(owner.members, attribute)
+
+    def _read_class(self, new: Symbol, node: Node, body: Node | None, decorators: list[Node]) -> str:
+        new.kind = "class"
+        bases, keywords = arguments_of(node)
+        new.bases = [flat(each, syntax.MAX_VALUE) for each in bases]
+        if keywords:
+            new.details["keywords"] = {key: flat(value, syntax.MAX_VALUE) for key, value in keywords.items()}
+        if decorators:
+            new.details["decorators"] = [flat(each, syntax.MAX_VALUE) for each in decorators]
+        for base in bases:
+            if base.type == "call":
+                new.members |= variables.named_fields(base)
+        if body:
+            sections = document(new, docstring(first_statement(body)))
+            self._read_body(body, new)
+            if slots := new.members.get("__slots__"):
+                new.members, slots.members = slots.members | new.members, {}
+            self._describe_attributes(new, sections)
+            self._note_assignments(new, body)
+        written = (flat(node.child_by_field_name(each)) for each in ("type_parameters", "superclasses"))
+        return f"class {new.name}{''.join(written)}"
+
+    def _describe_attributes(self, owner: Symbol, sections: Sections) -> None:
+        for name, entry in sections.attributes.items():
+            if member := owner.members.get(name):
+                owner.members[name] = member if member.text else described(member, entry)
+            elif owner.kind == "class" and entry.text:
+                attribute = Symbol(name, "variable", owner.first_line, owner.first_line, [name])
+                attribute.details["instance"] = True
+                owner.members[name] = described(attribute, entry)
+            elif entry.text:
+                owner.text += as_field("ivar", name, entry.text)
+
+    def _note_assignments(self, new: Symbol, body: Node) -> None:
+        line, position = syntax.lines_of(body)[0], body.start_byte
+        for found in _SETS.finditer(self._source, position, body.end_byte):
+            if (name := found[1].decode()) not in new.members:
+                line += self._source.count(b"\n", position, found.start())
+                position = found.start()
+                new.details.setdefault("sets", {}).setdefault(name, line)
+        if self._has(_SETS_ANY, body):
+            new.details["dynamic"] = True
+
+    def _read_expression(self, statement: Node, owner: Symbol, when: When) -> None:
+        node = statement.child(0)
+        if not node:
+            return
+        if owner.kind == "module" and self._source.startswith(b"__all__", node.start_byte):
+            self._read_all(node, when)
+        elif node.type == "call" and last_name(node) == "add_newdoc" and len(strings := strings_in(node)) > 2:
+            # It is how packages that follow NumPy's conventions document their compiled parts.
+            module, *names, text = strings
+            # A line of two dashes ends a signature that is meant for `inspect`.
+            docs = self._module.details.setdefault("added_docs", [])
+            docs.append([module, ".".join(names), cleaned(text).rpartition("\n--\n")[2].strip()])
         while node and node.type == "assignment":
-            left = node.children[0]
-            owner, _, attribute = text_of(left).partition(".")
-            if attribute == "__doc__" and owner in names:
-                text = signatures.string_value(node.child_by_field_name("right"))
-                names[owner].text = signatures.cleaned(text) or names[owner].text
-            elif left.type == "identifier":
-                _bind(names, self._variable(text_of(left), statement))
-            elif left.type in ("pattern_list", "tuple_pattern"):
-                for name in filter(str.isidentifier, map(text_of, left.named_children)):
-                    _bind(names, self._new("variable", name, statement, clip(one_line(statement), MAX_VALUE)))
-            node = node.child_by_field_name("right")
+            value = node.child_by_field_name("right")
+            self._read_target(node.children[0], value, statement, owner, when)
+            node = value
 
-    def _variable(self, name: str, statement: Node) -> Definition:
-        typed, value = (statement.children[0].child_by_field_name(each) for each in ("type", "right"))
-        while value and value.type == "assignment":
-            value = value.child_by_field_name("right")
-        annotation = signatures.annotation(typed) if typed else ""
-        assigned = clip(one_line(value), MAX_VALUE) if value else ""
-        signature = name + (f": {annotation}" if annotation else "") + (f" = {assigned}" if assigned else "")
-        variable = self._new("variable", name, statement, signature)
-        variable.text = self._text_around(statement) or signatures.annotated_doc(typed)
-        if variable.text and (text := statement.next_named_sibling) and signatures.docstring(text):
-            variable.end = lines_of(text)[1]
-        if value and (name == "__slots__" or signatures.last_name(value) == "namedtuple"):
-            variable.members = self._fields(name, value)
-        called = field_text(value, "function") if value else ""
-        if _DOTTED.fullmatch(assigned):
-            variable.target = assigned
-        elif made_by := _DOTTED.match(annotation.strip("\"'") or called):
-            variable.bases = [made_by[0]]
-        return variable
+    def _read_target(
+        self, left: Node, value: Node | None, statement: Node, owner: Symbol, when: When
+    ) -> None:
+        if left.type == "identifier":
+            self._bind(owner, variables.variable(text_of(left), statement, self._source), when)
+            if value and value.type == "dictionary" and owner.kind == "module":
+                self._values[text_of(left)] = value
+        elif left.type in ("pattern_list", "tuple_pattern"):
+            for name in map(text_of, left.named_children):
+                written = [flat(statement, syntax.MAX_VALUE)]
+                self._bind(owner, Symbol(name, "variable", *syntax.lines_of(statement), written), when)
+            for each in lazy.attached(value) if value else ():
+                self._bind_lazy(each, "attached")
+        elif left.type == "attribute" and (target := owner.members.get(field_text(left, "object"))):
+            name = field_text(left, "attribute")
+            if name == "__doc__" and (text := cleaned(string_value(value))):
+                document(target, text)
+            elif target.kind == "class" and not name.startswith("__"):
+                bind(target.members, variables.variable(name, statement, self._source))
 
-    def _fields(self, owner: str, value: Node) -> dict[str, Definition]:
-        """The attributes that strings name."""
-        return {
-            name: self._new("variable", name, string, name)
-            for string in descendants(value, "string")
-            for name in signatures.string_value(string).replace(",", " ").split()
-            if name.isidentifier() and name != owner and not name.startswith("_")
-        }
-
-    def _text_around(self, statement: Node) -> str:
-        """An assignment's text: a docstring below it, or `#:` comments above or after it."""
-        if text := signatures.docstring(statement.next_named_sibling):
-            return text
-        first, last = lines_of(statement)
-        row = first - 1
-        while row and self._lines[row - 1].lstrip().startswith("#:"):
-            row -= 1
-        above = "\n".join(line.lstrip()[2:] for line in self._lines[row : first - 1])
-        after = self._lines[last - 1].encode()[statement.end_point[1] :].decode().strip()
-        return signatures.cleaned("\n" + above) or (after[2:].strip() if after.startswith("#:") else "")
-
-    def _read_all(self, node: Node) -> None:
-        module = self.module
-        listed = module.listed = module.listed or []
+    def _read_all(self, node: Node, when: When) -> None:
+        details = self._module.details
+        listed = details.setdefault("all", [])
         value = node.child_by_field_name("right") or node.child_by_field_name("arguments") or node
-        strings = list(map(signatures.string_value, descendants(value, "string")))
-        if field_text(node, "function") == "__all__.remove":
-            module.listed = [name for name in listed if name not in strings]
+        strings, tests = strings_in(value), self._tests(when)
+        if called_name(node) == "__all__.remove":
+            details["all"] = [each for each in listed if each[0] not in strings]
         else:
-            listed += strings
-            module.computed |= any(descendants(value, "identifier"))
+            listed += [[name, tests] for name in strings]
+            if any(syntax.descendants(value, "identifier")):
+                details["computed"] = True
 
-    def _read_import(self, statement: Node) -> None:
+    def _read_import(self, statement: Node, owner: Symbol, when: When) -> None:
         source = field_text(statement, "module_name")
         if statement.children[-1].type == "wildcard_import":
-            self.module.stars.append(
-                Definition("import", "*", self._path, *lines_of(statement), module=source)
-            )
+            self._module.details.setdefault("stars", []).append([source, self._tests(when)])
         for each in statement.children_by_field_name("name"):
-            imported, alias = field_text(each, "name") or text_of(each), field_text(each, "alias")
-            signature = f"from {source} import {text_of(each)}" if source else f"import {text_of(each)}"
-            new = self._new("import", alias or imported.partition(".")[0], each, signature)
+            written = text_of(each)
+            imported, alias = field_text(each, "name") or written, field_text(each, "alias")
+            signature = f"from {source} import {written}" if source else f"import {written}"
+            new = Symbol(alias or imported.partition(".")[0], "import", *syntax.lines_of(each), [signature])
             if source:
-                new.module, new.target = source, imported
+                new.details = {"module": source, "target": imported}
             else:
-                new.module = imported if alias else new.name
-            _bind(self.module.names, new)
+                new.details = {"module": imported if alias else new.name, "target": ""}
+            self._bind(owner, new, when)
+
+    def _read_lazy_tables(self) -> None:
+        hook = self._module.members["__getattr__"]
+        code = b"\n".join(self._source.split(b"\n")[hook.first_line - 1 : hook.last_line]).decode()
+        for name in dict.fromkeys(DOTTED.findall(code.replace(".", " "))):
+            for each in lazy.tabled(self._values[name]) if name in self._values else ():
+                self._bind_lazy(each, "tabled")
+
+    def _bind_lazy(self, entry: lazy.Lazy, how: str) -> None:
+        name, module, target, node = entry
+        signature = f"from {module} import {target}" if target else f"from . import {name}"
+        new = Symbol(name, "import", *syntax.lines_of(node), [signature])
+        new.details = {"module": module, "target": target, "lazy": how}
+        if name.isidentifier():
+            self._module.members.setdefault(name, new)

@@ -2,11 +2,10 @@
 
 import re
 
-from docmux import code_span
-from docmux_api.prose import CODE_SPAN, tame
+from docmux import code_span, prose
 
 _MARKUP = re.compile(
-    rf"(?::(?P<role>[A-Za-z][\w:+-]{{0,40}}):)?{CODE_SPAN}(?P<link>__?(?!\w))?"
+    rf"(?::(?P<role>[A-Za-z][\w:+-]{{0,40}}):)?{prose.CODE_SPAN}(?P<link>__?(?!\w))?"
     r"|(?<![\w\]])\[(?P<label>[^\[\]]{1,200})\]\[[\w.]*\]"
     r"|(?P<note>\[\w+\])_(?!\w)"
 )
@@ -15,7 +14,7 @@ _PROSE_ROLES = frozenset({"ref", "doc", "term", "abbr", "dfn", "emphasis", "guil
 
 
 def inline(text: str) -> str:
-    return tame(_MARKUP.sub(_replacement, text))
+    return prose.tame(_MARKUP.sub(_replacement, text))
 
 
 def _replacement(found: re.Match[str]) -> str:

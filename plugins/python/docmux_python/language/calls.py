@@ -1,0 +1,166 @@
+"""What a call takes: a function's parameters, a class's constructor or fields, and the options behind `**kwargs`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from docmux import Symbol
+from docmux_python.language.annotations import class_named
+from docmux_python.language.classes import CONSTRUCTORS, Class, class_of, head_of
+from docmux_python.language.merging import filled
+from docmux_python.language.sections import is_keywords
+
+_RECORD_DECORATOR = re.compile(r"(?:\w+\.)*_?(?:dataclass|define|frozen|mutable)|attrs?\.(?:s|attrs)|attrs")
+_MODELS = frozenset({"BaseModel", "BaseSettings", "SQLModel"})
+_RECORDS = frozenset({"TypedDict", "NamedTuple", "namedtuple", "Struct"})
+_NO_FIELD = re.compile(r"""["']?(?:\w+\.)*(?:ClassVar|KW_ONLY)\b""")
+
+
+@dataclass
+class Call:
+    parameters: list[Symbol] = field(default_factory=list)
+    open_keywords: str = ""
+    """The name of a `**kwargs` that may take more than is listed."""
+
+
+def call_of_function(function: Symbol) -> Call:
+    keywords = next(filter(is_keywords, function.parameters), None)
+    if not keywords:
+        return Call(function.parameters)
+    options = class_named(keywords, keywords.type) if "Unpack[" in keywords.type else None
+    if not options:
+        return Call(function.parameters, keywords.name)
+    ancestry = class_of(options).ancestry
+    is_whole = all(base for each in ancestry for base in each.bases.values())
+    documented = [each for each in function.parameters if each.kind == "option"]
+    fields = filled(_as_options(_fields(ancestry)), documented)
+    parameters = [each for each in function.parameters if each.kind != "option"]
+    return Call(_joined(parameters, fields, documented), "" if is_whole else keywords.name)
+
+
+def call_of_class(target: Class) -> Call:
+    ancestry = target.ancestry
+    kinds = {kind for each in ancestry for kind in each.kinds}
+    holder = constructor_holder(ancestry)
+    if holder and (constructor := constructor_in(holder)):
+        call = _with_passed_on(constructor, ancestry[ancestry.index(holder) :])
+        if call.open_keywords and kinds & _MODELS:
+            fields = [replace(each, passing="name") for each in _fields(ancestry)]
+            call = Call(_joined([each for each in call.parameters if each.passing != "rest"], fields))
+    elif holder or kinds & (_RECORDS | _MODELS):
+        is_by_name = bool(kinds & {"TypedDict", *_MODELS})
+        fields = _fields([each for each in ancestry if not holder or _is_record(each)])
+        call = Call([replace(each, passing="name") for each in fields] if is_by_name else fields)
+    else:
+        call = Call()
+    # A class's docstring may describe them, and so may those of the classes that it takes them from.
+    parameters = call.parameters
+    for each in ancestry:
+        if each.symbol.parameters:
+            is_near = not holder or each in ancestry[: ancestry.index(holder) + 1]
+            described = (
+                each.symbol.parameters
+                if is_near
+                else [replace(one, deprecated="") for one in each.symbol.parameters]
+            )
+            parameters = filled(parameters, described)
+            if is_near and (call.open_keywords or not call.parameters):
+                parameters = _joined(parameters, each.symbol.parameters)
+    return Call(parameters, call.open_keywords)
+
+
+def constructor_holder(ancestry: Sequence[Class]) -> Class | None:
+    """The first that writes a constructor, or has one made from its fields."""
+    return next((each for each in ancestry if constructor_in(each) or _is_record(each)), None)
+
+
+def constructor_in(holder: Class) -> Symbol | None:
+    written = [holder.own(name) for name in CONSTRUCTORS if name in holder.symbol.members]
+    functions = [each for each in written if each.kind == "function"]
+    telling = (each for each in functions if any(one.passing != "rest" for one in each.parameters))
+    return next(telling, functions[0] if functions else None)
+
+
+def _is_record(target: Class) -> bool:
+    decorators = target.symbol.details.get("decorators", ())
+    return any(_RECORD_DECORATOR.fullmatch(head_of(each)) for each in decorators)
+
+
+def _with_passed_on(constructor: Symbol, ancestry: Sequence[Class]) -> Call:
+    """Its parameters, then those of each base's constructor that its `**kwargs` reach."""
+    call = call_of_function(constructor)
+    found = {each.name: each for each in call.parameters}
+    name, is_open, takes_more, position = call.open_keywords, bool(call.open_keywords), False, 0
+    taken: set[str] = set()
+    while is_open and (passes := constructor.details.get("passes")):
+        takes_more = takes_more or not passes["alone"]
+        if passes["to"]:
+            named = class_named(constructor, passes["to"])
+            later = (
+                number for number, each in enumerate(ancestry) if named and each.symbol.place == named.place
+            )
+            start = next((number for number in later if number > position), len(ancestry))
+        else:
+            start = position + 1
+        position = next(
+            (n for n in range(start, len(ancestry)) if "__init__" in ancestry[n].symbol.members), 0
+        )
+        if not position:
+            break
+        constructor = ancestry[position].own("__init__")
+        inner = call_of_function(constructor)
+        by_position = [each.name for each in inner.parameters if each.passing in ("position", "either")]
+        taken.update(passes["names"], by_position[: passes["positions"]])
+        for each in _as_options(filled(inner.parameters, ancestry[position].symbol.parameters)):
+            if each.name not in taken:
+                found.setdefault(each.name, each)
+        is_open = bool(inner.open_keywords)
+    return Call(list(found.values()), name if is_open or takes_more else "")
+
+
+def _fields(ancestry: Sequence[Class]) -> list[Symbol]:
+    fields = {each.name: each for holder in reversed(ancestry) for each in _own_fields(holder)}
+    return sorted(fields.values(), key=lambda each: each.passing == "name")
+
+
+def _own_fields(holder: Class) -> Iterator[Symbol]:
+    details = holder.symbol.details
+    decorators = " ".join(details.get("decorators", ()))
+    by_name = "kw_only=True" in decorators or details.get("keywords", {}).get("kw_only") == "True"
+    is_total = details.get("keywords", {}).get("total") != "False"
+    for name, each in holder.symbol.members.items():
+        facts = each.details.get("field")
+        by_name = by_name or each.type.endswith("KW_ONLY")
+        if each.kind != "variable" or not each.details.keys().isdisjoint(("instance", "property")):
+            continue
+        if not (each.type or facts is not None) or _NO_FIELD.match(each.type) or name.startswith("__"):
+            continue
+        facts = facts or {}
+        if name.startswith("_") and not decorators:
+            continue
+        if "dataclass" not in decorators:
+            name = name.lstrip("_")  # As attrs does.
+        alias = facts.get("alias", "")
+        if facts.get("init") != "False" and name != "model_config":
+            is_marked = bool(re.search(r"\bRequired\[", each.type))
+            yield replace(
+                holder.own(each.name),
+                name=alias[1:-1] if alias[1:-1].isidentifier() and alias[0] in "\"'" else name,
+                kind="parameter",
+                required=is_marked or (is_total and not each.default and "NotRequired[" not in each.type),
+                passing="name" if by_name or facts.get("kw_only") == "True" else "either",
+            )
+
+
+def _as_options(parameters: Sequence[Symbol]) -> list[Symbol]:
+    by_name = (each for each in parameters if each.passing in ("either", "name"))
+    return [replace(each, kind="option", passing="name") for each in by_name]
+
+
+def _joined(*groups: Sequence[Symbol]) -> list[Symbol]:
+    """The first of each name."""
+    found: dict[str, Symbol] = {}
+    for group in groups:
+        for each in group:
+            found.setdefault(each.name, each)
+    return list(found.values())

@@ -1,0 +1,196 @@
+"""A class's ancestors, in the order in which Python searches them, and the members that it has through them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from docmux import Symbol
+from docmux_python.language.conditions import SHADOWED
+from docmux_python.language.merging import filled
+from docmux_python.language.modules import descend, module_of
+from docmux_python.language.tasks import Steps, task
+
+MARKERS = frozenset({"object", "Generic", "Protocol", "ABC", "TypedDict", "NamedTuple", "namedtuple"})
+"""Bases that say what kind of class it is. They are not looked up."""
+CONSTRUCTORS = ("__init__", "__new__")
+
+_NAME = re.compile(r"[\w.]*")
+
+
+def class_of(symbol: Symbol) -> "Class":
+    """The one object for all copies of a class."""
+    memo, key = module_of(symbol).memo, (Class, symbol.place)
+    if key not in memo:
+        memo[key] = Class(_whole(symbol))
+    found: Class = memo[key]
+    return found
+
+
+def _whole(symbol: Symbol) -> Symbol:
+    """A class as its module has it: with what its stub adds, and nothing that it inherits."""
+    first, *steps = symbol.local_name.split(".")
+    module = module_of(symbol)
+    found = module.look_up(first).run() if len(module.files) > 1 else module.files[0].members.get(first)
+    for step in steps:
+        found = found.members.get(step) if found else None
+    return found if found and found.place == symbol.place else symbol
+
+
+def head_of(written: str) -> str:
+    """The `a.B` of `a.B[T]` and of `a.B(c)`."""
+    found = _NAME.match(written)
+    return found[0] if found else ""
+
+
+class Class:
+    def __init__(self, symbol: Symbol) -> None:
+        self.symbol, self.module = symbol, module_of(symbol)
+        self.memo: dict[object, Any] = {}
+        self._own: dict[str, Symbol] = {}
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        """The last names of its bases, as written."""
+        return {head_of(each).rpartition(".")[2] for each in self.symbol.bases}
+
+    @cached_property
+    def bases(self) -> dict[str, "Class | None"]:
+        """By how they are written. None is for one that cannot be found."""
+        bases = {}
+        for written in self.symbol.bases:
+            name = head_of(written)
+            is_call = written.startswith("(", len(name))
+            if name.rpartition(".")[2] in MARKERS:
+                continue
+            found = None if is_call else self._base(name)
+            bases[written] = class_of(found) if found else None
+            # What a class's own method makes, as in `Base.with_options(...)`, is taken to derive from it.
+            if is_call and (maker := self._base(name.rpartition(".")[0])):
+                bases[name] = class_of(maker)
+        return bases
+
+    def _base(self, name: str) -> Symbol | None:
+        found = self._in_scope(name).run() if name else None
+        if found and found.kind == "variable" and found.default.startswith("[", len(head_of(found.default))):
+            found = module_of(found).find(head_of(found.default)).run()  # An alias such as `Base = Box[int]`.
+        return found if found and found.kind == "class" and found.place != self.symbol.place else None
+
+    @task
+    def _in_scope(self, name: str) -> Steps[Symbol | None]:
+        first, *steps = name.split(".")
+        owner = self.symbol.owner
+        beside = owner.members if owner else {}
+        is_own_name = first == self.symbol.name
+        if earlier := beside.get(first + SHADOWED if is_own_name else first if owner and owner.owner else ""):
+            return (yield from descend((yield from self.module.followed(earlier)), steps))
+        if is_own_name and owner and not owner.owner:
+            found = yield from self.module.starred(owner, first)
+            builtins = self.module.home.get("builtins")
+            if not found and builtins:
+                found = yield from builtins.look_up(first)
+            return (yield from descend(found, steps))
+        return (yield from self.module.find(name))
+
+    @task
+    def order(self) -> Steps[list["Class"]]:
+        """Itself, then its ancestors."""
+        lines = []
+        for base in filter(None, self.bases.values()):
+            if (line := (yield from base.order())) and self not in line:
+                lines.append(line)
+        return [self, *(lines[0] if len(lines) == 1 else _linearized(lines))]
+
+    @property
+    def ancestry(self) -> list["Class"]:
+        return self.order().run()
+
+    def own(self, name: str) -> Symbol:
+        """A member that it defines, with an alias followed, and with its original's text if it has none."""
+        if name not in self._own:
+            member = self._own[name] = self.symbol.members[name]
+            member = self._own[name] = self._followed(member)
+            if not member.text and member.kind != "class" and self.symbol.bases:
+                self._own[name] = self._with_inherited_text(member, name)
+        return self._own[name]
+
+    def _followed(self, member: Symbol) -> Symbol:
+        alias = member.details.get("alias")
+        if alias in self.symbol.members and alias != member.name and not member.text:
+            found: Symbol | None = self.symbol.members[alias]
+            return found if found and (found.kind != "variable" or "property" in found.details) else member
+        if member.kind == "import":
+            return self._imported(member).run() or member
+        return member
+
+    @task
+    def _imported(self, statement: Symbol) -> Steps[Symbol | None]:
+        return (yield from self.module.followed(statement))
+
+    def _with_inherited_text(self, member: Symbol, name: str) -> Symbol:
+        for ancestor in self.ancestry:
+            original = ancestor.symbol.members.get(name)
+            if original and (original.text or any(each.text for each in original.parameters)):
+                if ancestor is self:
+                    break
+                # That the original's parameter is deprecated says nothing of this one's.
+                texts = [replace(each, deprecated="", since="") for each in original.parameters]
+                return replace(member, text=original.text, parameters=filled(member.parameters, texts))
+        return member
+
+    def member(self, name: str) -> Symbol | None:
+        if name in self.symbol.members and "instance" not in self.symbol.members[name].details:
+            return self.own(name)
+        holders = [each for each in self.ancestry if name in each.symbol.members]
+        # What `__init__` assigns to may be a base's property.
+        holder = next((each for each in holders if "property" in each.symbol.members[name].details), None)
+        if holders:
+            is_assigned = "instance" in holders[0].symbol.members[name].details
+            return (holder if holder and is_assigned else holders[0]).own(name)
+        for each in self.ancestry:
+            if line := each.symbol.details.get("sets", {}).get(name):
+                return each.symbol.table.adopt(Symbol(name, "variable", line, line, [name]), each.symbol)
+        return None
+
+    @task
+    def members(self) -> Steps[dict[str, Symbol]]:
+        """The public ones: its own, then those that it inherits."""
+        own = {
+            name: self.member(name) for name, each in self.symbol.members.items() if _is_public(name, each)
+        }
+        members = {name: each for name, each in own.items() if each}
+        bases = list(filter(None, self.bases.values()))
+        if len(bases) == 1:
+            inherited = (yield from bases[0].members()) or {}
+            return members | inherited | members
+        for ancestor in self.ancestry[1:]:
+            for name, each in ancestor.symbol.members.items():
+                if name not in members and _is_public(name, each) and (found := self.member(name)):
+                    members[name] = found
+        return members
+
+
+def _is_public(name: str, member: Symbol) -> bool:
+    if not name.startswith("_"):
+        return name.isidentifier()
+    is_special = name.endswith("__") and member.kind == "function" and name not in CONSTRUCTORS
+    return is_special and bool(member.text or name == "__call__")
+
+
+def _linearized(lines: Sequence[Sequence[Class]]) -> list[Class]:
+    """C3. Where the bases allow no order, as when one was mistaken, the first that is waiting goes next."""
+    pending = [list(reversed(each)) for each in (*lines, [line[0] for line in lines]) if each]
+    waiting = Counter(each for line in pending for each in line[:-1])
+    order: dict[Class, None] = {}
+    while pending:
+        chosen = next((line[-1] for line in pending if not waiting[line[-1]]), pending[0][-1])
+        order[chosen] = None
+        for line in pending:
+            while line and line[-1] in order:
+                line.pop()
+                if line:
+                    waiting[line[-1]] -= 1
+        pending = [line for line in pending if line]
+    return list(order)

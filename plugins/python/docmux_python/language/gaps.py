@@ -1,0 +1,98 @@
+"""Why a module or a class may have more members than its source shows."""
+
+from collections.abc import Iterator
+
+from docmux import Symbol
+from docmux_python.language.annotations import resolve
+from docmux_python.language.classes import Class, class_of, head_of
+from docmux_python.language.modules import Module
+from docmux_python.well_known import GENERATED
+
+
+def of_module(module: Module) -> Iterator[str]:
+    top = module.name.partition(".")[0]
+    if module.name in module.home.table.code.details.get("compiled", ()) and not module.files:
+        yield f"It is compiled and has no stub, so its members are not known; {_stubs_for(top)}."
+    elif not module.files and module.name not in module.home.files.children:
+        yield "Its file cannot be read, so its members are not known."
+    if top in GENERATED and module.name == top:
+        yield GENERATED[top]
+    has_stub = any(file.path.endswith(".pyi") for file in module.files)
+    for file in module.files:
+        if file.path in file.table.problems:
+            yield f"Some may be missing: {file.path}: {file.table.problems[file.path]}."
+    # A stub speaks for what the source makes as it runs.
+    for file in module.files[-1:]:
+        if "__getattr__" in file.members or "dynamic" in file.details:
+            yield "It may make more names when it runs."
+    if not has_stub or len(module.files) == 1:
+        yield from (
+            f"It also has the names of `{name}`, which cannot be read; {_stubs_for(name)}."
+            for name in _unread_stars(module)
+        )
+
+
+def _unread_stars(module: Module) -> Iterator[str]:
+    pending, seen = [module], {module}
+    for each in pending:
+        for file in each.files[-1:]:
+            for written, _ in file.details.get("stars", ()):
+                source = each.source_of(file, written)
+                if not (source and source.files):
+                    yield each.absolute(file, written) or written
+                elif source not in seen:
+                    seen.add(source)
+                    pending.append(source)
+
+
+def of_class(target: Class) -> Iterator[str]:
+    makers = []
+    for each in target.ancestry:
+        symbol = each.symbol
+        for written in (written for written, base in each.bases.items() if not base):
+            found = resolve(symbol, head_of(written))
+            cure = f"; {_cure(found)}" if found and found.kind == "import" else ""
+            yield f"It also has the members of `{written}`, which cannot be read{cure}."
+        if "__getattr__" in symbol.members:
+            makers.append(f"`{symbol.name}.__getattr__`")
+        elif "dynamic" in symbol.details:
+            makers.append(f"`{symbol.name}`")
+        helpers = [
+            symbol.details.get("keywords", {}).get("metaclass", ""),
+            *symbol.details.get("decorators", ()),
+        ]
+        makers += [f"`{name}`" for name in map(head_of, helpers) if name and _adds_members(symbol, name)]
+        if symbol.path in symbol.table.problems:
+            yield f"Some may be missing: {symbol.path}: {symbol.table.problems[symbol.path]}."
+    if makers:
+        yield f"{makers[0]} may give it more members when it runs."
+        if generated := GENERATED.get(target.module.name.partition(".")[0]):
+            yield generated
+
+
+def _adds_members(symbol: Symbol, name: str) -> bool:
+    """Whether a metaclass or a decorator sets attributes whose names are computed."""
+    if name.rpartition(".")[2] in ("ABCMeta", "dataclass", "final", "runtime_checkable", "deprecated"):
+        return False
+    found = resolve(symbol, name)
+    makers = (
+        [each.symbol for each in class_of(found).ancestry] if found and found.kind == "class" else [found]
+    )
+    return any(each and ("dynamic" in each.details or "__getattr__" in each.members) for each in makers)
+
+
+def of_import(statement: Symbol) -> str:
+    return f"Its definition cannot be read; {_cure(statement)}."
+
+
+def _cure(statement: Symbol) -> str:
+    module = statement.details["module"]
+    is_own = module.startswith(".") or module.partition(".")[0] in statement.table.code.modules
+    if is_own:
+        return _stubs_for(next(iter(statement.table.code.modules)))
+    return f"install `{module.partition('.')[0]}`, or its stubs if it is compiled"
+
+
+def _stubs_for(name: str) -> str:
+    top = name.partition(".")[0]
+    return f"install its stubs if there are any, which are usually named `types-{top}` or `{top}-stubs`"

@@ -1,0 +1,112 @@
+"""Strings, names and types, from the nodes of a Python file."""
+
+import codecs
+import inspect
+import re
+from collections.abc import Iterator
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+from docmux import clip, syntax
+
+DOTTED = re.compile(r"[^\W\d][\w.]*")
+text_of, field_text = syntax.text_of, syntax.field_text
+
+_PYTHON = Language(tree_sitter_python.language())
+_ESCAPE = re.compile(r"""\\(?:[\\'"nt\n]|x[0-9a-fA-F]{2}|u(?![dD])[0-9a-fA-F]{4})""")
+
+
+def tree_of(source: bytes) -> Node:
+    return Parser(_PYTHON).parse(source).root_node
+
+
+def parts_of(node: Node | None) -> list[Node]:
+    return [each for each in node.named_children if not each.is_extra or each.is_error] if node else []
+
+
+def flat(node: Node | None, size: int = syntax.MAX_SIGNATURE) -> str:
+    """A node's code on one line, with `Annotated[T, Doc(...)]` reduced to `T`."""
+    text = text_of(node)
+    if node and "Doc(" in text:
+        text = syntax.one_line(node, edits=_without_docs(node))
+    elif node and "\n" in text:
+        # Of a long value only the start is shown.
+        start = text[: size * 20]
+        text = syntax.one_line(node, node.start_byte + len(start.encode())) + ("" if start == text else "...")
+    return text if len(text) <= size else clip(text, size)
+
+
+def string_value(node: Node | None) -> str:
+    """The text of a string literal; nothing for any other node."""
+    if not node:
+        return ""
+    kind = node.type
+    if kind in ("concatenated_string", "parenthesized_expression"):
+        return "".join(map(string_value, node.named_children))
+    if kind != "string":
+        return ""
+    opening = text_of(node.child(0))
+    body = text_of(node)[len(opening) :].removesuffix(opening.lstrip("rRbBuUfFtT"))
+    if "\\" not in body or "r" in opening.lower():
+        return body
+    return _ESCAPE.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), body)
+
+
+def strings_in(node: Node) -> list[str]:
+    return list(map(string_value, syntax.descendants(node, "string", "concatenated_string")))
+
+
+def docstring(statement: Node | None) -> str:
+    literal = statement.child(0) if statement and statement.type == "expression_statement" else None
+    if literal and literal.type == "binary_operator":  # A template: `"""...""" % values`.
+        literal = literal.child(0)
+    return cleaned(string_value(literal))
+
+
+def first_statement(body: Node | None) -> Node | None:
+    first = body.named_child(0) if body and body.named_child_count else None
+    while first and first.type == "comment":
+        first = first.next_named_sibling
+    return first
+
+
+def cleaned(text: str) -> str:
+    return (inspect.cleandoc(text) if "\n" in text else text).strip()
+
+
+def called_name(node: Node) -> str:
+    """The `a.b` of `a.b` and of `a.b(c)`."""
+    return text_of(node.child_by_field_name("function") or node)
+
+
+def last_name(node: Node) -> str:
+    return called_name(node).rpartition(".")[2]
+
+
+def arguments_of(call: Node) -> tuple[list[Node], dict[str, Node]]:
+    """Those given by position, and those given by name."""
+    given = parts_of(call.child_by_field_name("arguments") or call.child_by_field_name("superclasses"))
+    named = {
+        field_text(each, "name"): value
+        for each in given
+        if each.type == "keyword_argument" and (value := each.child_by_field_name("value"))
+    }
+    return [each for each in given if each.type != "keyword_argument"], named
+
+
+def annotated_notes(node: Node | None) -> dict[str, str]:
+    """The texts in `Annotated[T, Doc(...), deprecated(...)]`, by those names."""
+    if not node or b"Annotated" not in (node.text or b""):
+        return {}
+    calls = syntax.descendants(node, "call")
+    return {last_name(each): cleaned("".join(map(string_value, arguments_of(each)[0]))) for each in calls}
+
+
+def _without_docs(node: Node) -> Iterator[tuple[Node, str]]:
+    for each in syntax.descendants(node, "generic_type", "subscript"):
+        name, *arguments = parts_of(each)
+        if each.type == "generic_type" and arguments:
+            arguments = parts_of(arguments[0])
+        if last_name(name) == "Annotated" and arguments:
+            yield each, syntax.one_line(arguments[0])

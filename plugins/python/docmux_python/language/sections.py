@@ -1,0 +1,197 @@
+"""What a docstring says of parameters, attributes, deprecation and age, in Google, NumPy, Sphinx or Markdown style."""
+
+import re
+from dataclasses import dataclass, field, replace
+from textwrap import dedent
+
+from docmux import Symbol
+
+_TITLE = r"(?i:(?:keyword\ |other\ |optional\ )?(?:arg(?:ument)?s|param(?:eter)?s)|kwargs|attributes)"
+_START = re.compile(
+    rf"""^(?:
+        (?P<numpy>{_TITLE}):?\ *+\n-{{3,}}+\ *+$
+      | (?:\#++\ |\*\*)?(?P<listed>{_TITLE})(?::?\*\*:?|:)?\ *+$
+      | :(?P<field>param|parameter|arg|argument|key|keyword|kwarg|type|[ic]?var|vartype)
+            \ (?P<name>[^:`\n]{{1,200}}+):(?P<first>.*)
+      | \.\.\ (?P<directive>deprecated(?:-removed)?|versionadded)\ ?::\ *+(?P<version>v?\d\S*+)?(?P<notice>.*)
+      | (?P<admonition>!!!\ (?:\w++\ ")?[Dd]eprecated\b.*|Deprecated:\ *+$)
+    )""",
+    re.M | re.X,
+)
+_BELOW = r"(?P<below>(?:\n(?:[ \t]*+\n)*+[ \t].*)*+)"
+_INDENTED = re.compile(_BELOW)
+_NAME = r"[\\*`]{0,6}+\w++`{0,2}+"
+_NAMES = rf"(?P<names>{_NAME}(?:, ?(?:{_NAME}|\.\.\.))*+)"
+_NUMPY_ITEM = re.compile(rf"\n*+{_NAMES} *+(?::(?P<type>.*)|$)(?P<first>)(?!\n---){_BELOW}", re.M)
+_GOOGLE_ITEM = re.compile(rf"\n*+{_NAMES} ?(?:\((?P<type>.{{0,300}}?)\))? ?:(?P<first>.*){_BELOW}")
+_MARKDOWN_ITEM = re.compile(
+    rf"\n*+[-*] ++{_NAMES}\*{{0,2}}+ ?(?:\((?P<type>.{{0,300}}?)\))? ?(?::\*{{0,2}}|--?|–|—)"
+    rf"(?P<first>.*(?:\n(?![-*] )\S.*)*+){_BELOW}"
+)
+_ABOUT_A_PART = re.compile(
+    r"\b(?:param(?:eter)?|argument|keyword|kwarg|option|passing|support for)s?\b|:paramref:", re.I
+)
+_ABOUT_THE_WHOLE = re.compile(
+    r"use\b|(?:this|the(?: \S+)?) (?:function|method|class|property|attribute|module)\b", re.I
+)
+_ABOUT_A_VALUE = re.compile(r"\b(?:passing|values?|default|support for)\b", re.I)
+_OPENS_AS_DEPRECATED = re.compile(
+    r"[*(\[]{0,3}deprecated(?:[*)\]]|[.:,;!]| -| since| in | as of| alias|$)"
+    r"|this (?:\w+ )?is (?:now )?deprecated",
+    re.I,
+)
+_DEFAULT = re.compile(r"\bdefaults?(?: to| is|:|=)? *+(\S.*)", re.I)
+
+
+@dataclass(slots=True)
+class Entry:
+    name: str
+    type: str = ""
+    text: str = ""
+
+
+@dataclass(slots=True)
+class Sections:
+    text: str = ""
+    """What is left."""
+    parameters: dict[str, Entry] = field(default_factory=dict)
+    attributes: dict[str, Entry] = field(default_factory=dict)
+    deprecated: str = ""
+    since: str = ""
+
+
+def split(text: str, of_parameter: bool = False) -> Sections:
+    sections, kept, position, searched = Sections(), [], 0, 0
+    while found := _START.search(text, searched):
+        if found["directive"] or found["admonition"]:
+            end = _read_note(found, sections, of_parameter)
+        else:
+            end = 0 if of_parameter else _read_entries(found, sections)
+        if end:
+            kept.append(text[position : found.start()].strip("\n"))
+            position = end
+        searched = end or found.end()
+    sections.text = "\n\n".join(filter(None, [*kept, text[position:].strip("\n")])) if kept else text
+    if not sections.deprecated and _OPENS_AS_DEPRECATED.match(sections.text):
+        sections.deprecated, _, sections.text = sections.text.partition("\n\n")
+    return sections
+
+
+def document(symbol: Symbol, text: str) -> Sections:
+    """Give a symbol that is being made its docstring. A class keeps the parameters for its constructor."""
+    sections = split(text)
+    symbol.text, symbol.since = sections.text, sections.since
+    symbol.deprecated = symbol.deprecated or sections.deprecated
+    known = {each.name: number for number, each in enumerate(symbol.parameters)}
+    takes_options = symbol.kind == "class" or any(map(is_keywords, symbol.parameters))
+    for name, entry in sections.parameters.items():
+        if name in known:
+            symbol.parameters[known[name]] = described(symbol.parameters[known[name]], entry)
+        elif takes_options:
+            option = Symbol(name, "option", symbol.first_line, symbol.last_line, [name], passing="name")
+            symbol.parameters.append(described(option, entry))
+        else:
+            symbol.text += as_field("param", entry.name, entry.text)
+    if symbol.kind not in ("class", "module"):
+        symbol.text += "".join(
+            as_field("ivar", each.name, each.text) for each in sections.attributes.values()
+        )
+    return sections
+
+
+def described(symbol: Symbol, entry: Entry) -> Symbol:
+    """A parameter or an attribute with what its owner's docstring says of it."""
+    sections = split(entry.text, of_parameter=True)
+    text, default = sections.text, _DEFAULT.search(entry.type)
+    # The docstring's type is shown only where it says more than the annotation.
+    if entry.type and (not symbol.type or default or "{" in entry.type):
+        text = f"({entry.type}) {text}".strip()
+    return replace(
+        symbol,
+        text=symbol.text or text,
+        type=symbol.type or re.split(r", *(?:optional|default)", entry.type)[0],
+        default=symbol.default or (default[1] if default and symbol.kind == "option" else ""),
+        deprecated=symbol.deprecated or sections.deprecated,
+        since=sections.since,
+    )
+
+
+def is_keywords(parameter: Symbol) -> bool:
+    """Whether it is a `**kwargs`."""
+    return parameter.passing == "rest" and parameter.signatures[0].startswith("**")
+
+
+def as_field(kind: str, name: str, text: str) -> str:
+    """Text that has no symbol to go to, to be put back in its docstring."""
+    indented = text.replace("\n", "\n    ")
+    return f"\n\n:{kind} {name}: {indented}"
+
+
+def _read_note(found: re.Match[str], sections: Sections, of_parameter: bool) -> int:
+    """Take a note that is about the whole, and give its end. One about a part stays in the text."""
+    below = _below(found)
+    notice = " ".join(f"{found['notice'] or ''} {below[0]}".split())
+    if found["directive"] == "versionadded":
+        if notice or sections.since or not found["version"]:
+            return 0
+        sections.since = found["version"]
+        return below.end()
+    is_partial = (_ABOUT_A_VALUE if of_parameter else _ABOUT_A_PART).search(notice.partition(". ")[0])
+    if sections.deprecated or (is_partial and not _ABOUT_THE_WHOLE.match(notice)):
+        return 0
+    sections.deprecated = deprecation(notice, found["version"] or "")
+    return below.end()
+
+
+def deprecation(notice: str, version: str = "") -> str:
+    notice = " ".join(notice.split())
+    if not version and "deprecated" in notice.lower():
+        return notice
+    opening = f"Deprecated since {version}" if version else "Deprecated"
+    return f"{opening}: {notice}" if notice else f"{opening}."
+
+
+def _read_entries(found: re.Match[str], sections: Sections) -> int:
+    """Take a field or a list, and give its end."""
+    if kind := found["field"]:
+        written, _, name = found["name"].strip().rpartition(" ")
+        entries = sections.attributes if "var" in kind else sections.parameters
+        below, name = _below(found), name.strip("\\*")
+        if not name.isidentifier():
+            return 0
+        entry, text = entries.setdefault(name, Entry(name)), _joined(found["first"], below[0])
+        if kind.endswith("type"):
+            entry.type = " ".join(text.split())
+        else:
+            entry.type, entry.text = written or entry.type, text
+        return below.end()
+    title = (found["numpy"] or found["listed"]).lower()
+    entries = sections.attributes if title == "attributes" else sections.parameters
+    below = _below(found)
+    if found["numpy"] or not below[0]:
+        pattern = _NUMPY_ITEM if found["numpy"] else _MARKDOWN_ITEM
+        end = _read_items(pattern, found.string, found.end(), entries)
+        return end if end > found.end() else 0
+    block = dedent(below[0])
+    end = _read_items(_GOOGLE_ITEM, block, 0, entries) or _read_items(_MARKDOWN_ITEM, block, 0, entries)
+    # A list with a line that is not understood stays in the text as well.
+    return below.end() if end == len(block) else 0
+
+
+def _read_items(pattern: re.Pattern[str], text: str, position: int, entries: dict[str, Entry]) -> int:
+    while found := pattern.match(text, position):
+        kind, said = (found["type"] or "").strip(), _joined(found["first"], found["below"])
+        for name in re.findall(r"\w+", found["names"]):
+            entries[name] = Entry(name, kind, said)
+        position = found.end()
+    return position
+
+
+def _below(found: re.Match[str]) -> re.Match[str]:
+    below = _INDENTED.match(found.string, found.end())
+    assert below
+    return below
+
+
+def _joined(first: str, below: str) -> str:
+    return (first + dedent(below)).strip() if below else first.strip()
