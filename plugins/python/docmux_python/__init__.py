@@ -12,7 +12,17 @@ PYTHON = Language(
     definition=DEFINITION,
     needs=("tree_sitter", "tree_sitter_python"),
 )
-MANIFESTS = ("pyproject.toml", "requirements*.txt", "requirements/*.txt")
+MANIFESTS = (
+    "pyproject.toml",
+    "requirements*.txt",
+    "requirements/*.txt",
+    "setup.py",
+    "setup.cfg",
+    "Pipfile",
+    "pixi.toml",
+    "environment.yml",
+    "environment.yaml",
+)
 
 
 @hookimpl

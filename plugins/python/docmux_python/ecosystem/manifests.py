@@ -1,12 +1,15 @@
-"""The direct dependencies in `pyproject.toml` and in requirements files."""
+"""The direct dependencies that a project's manifests list."""
 
+import codecs
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from docmux import Declared, DocmuxError, Globs, Root, fields, load_toml
 from docmux_python.ecosystem import requirements
+from docmux_python.ecosystem.other_manifests import READERS, Requirements, of_pixi
 
 PYPROJECT = "pyproject.toml"
 _REQUIREMENTS = ("requirements*.txt", "requirements/*.txt")
@@ -23,6 +26,10 @@ def read_manifests(root: Root, workspaces: bool) -> Declared:
         members, others = fields.texts_at(workspace, "members"), fields.texts_at(workspace, "exclude")
         for path in declared.find_workspaces(root, PYPROJECT, members, others):
             _read_pyproject(root, path, declared)
+    for path, read in READERS.items():
+        if root.stamp(path):
+            with _reported(path, declared):
+                _add(path, read(root.read_text(path)), declared)
     files = list(dict.fromkeys(files))
     for path in files:
         # The loop goes on over those that are added, and each is added once.
@@ -33,27 +40,37 @@ def read_manifests(root: Root, workspaces: bool) -> Declared:
 
 
 def _read_pyproject(root: Root, path: str, declared: Declared) -> dict[str, Any]:
-    try:
+    with _reported(path, declared):
         top = load_toml(root.read_text(path))
+        # An extra may ask for the project's other extras.
+        _add(path, _requirements_in(top), declared, own=fields.text_at(top, "project", "name"))
+        return top
+    return {}
+
+
+@contextmanager
+def _reported(path: str, declared: Declared) -> Iterator[None]:
+    try:
+        yield
     except DocmuxError as error:
         declared.problems.append(
             f"{path}: {str(error).removeprefix(f'{path}: ')}; its packages are not known"
         )
-        return {}
-    # An extra may ask for the project's other extras.
-    own = requirements.normal(str(fields.mapping_at(top, "project").get("name")))
-    for requirement, needed in _requirements_in(top):
+
+
+def _add(path: str, listed: Requirements, declared: Declared, own: str = "") -> None:
+    for requirement, needed in listed:
         name = requirements.name_of(requirement)
-        if name and name not in (own, "python"):
+        if name and name not in (requirements.normal(own), "python"):
             declared.add(name, needed and not requirements.is_conditional(requirement))
         elif not (name or requirements.is_nameless(requirement)):
             declared.problems.append(f"{path}: {requirement[:60]!r} is not a requirement; correct it")
-    return top
 
 
-def _requirements_in(top: dict[str, Any]) -> Iterator[tuple[str, bool]]:
+def _requirements_in(top: dict[str, Any]) -> Requirements:
     """Each requirement, with whether it is always needed."""
     yield from ((each, True) for each in fields.texts_at(top, "project", "dependencies"))
+    yield from of_pixi(fields.mapping_at(top, "tool", "pixi"))
     poetry = fields.mapping_at(top, "tool", "poetry")
     for name, terms in fields.mapping_at(poetry, "dependencies").items():
         yield name, not fields.mapping_at(terms).keys() & {"optional", "markers", "python", "platform"}
@@ -73,7 +90,10 @@ def _read_requirements(root: Root, path: str, declared: Declared) -> Iterator[st
     """Add a file's packages, and give the files that it includes."""
     root.stamp(path)
     try:
-        text = root.read_text(path)
+        data = root.read_bytes(path)
+        # As pip does. PowerShell writes `pip freeze > requirements.txt` in UTF-16.
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = data.decode("utf-16", errors="replace") if is_wide else root.read_text(path)
     except DocmuxError as error:
         declared.problems.append(str(error))
         return

@@ -16,14 +16,23 @@ _JSON = "application/vnd.pypi.simple.v1+json"
 
 def find_sdist(name: str, version: str) -> Remote:
     """The sdist on the first index that knows the name. A later one may have a stranger's package of that name."""
-    for index in indexes():
+    # A local build, such as `2.5.1+cpu`, was made from the release's sdist, which its own index seldom has.
+    release, is_local, _ = version.partition("+")
+    asked = indexes()
+    for index in asked:
+        is_extra = index != asked[-1]
         with Http(index) as http:
             reply = http.get(
                 f"{index.rstrip('/')}/{name}/", {"Accept": ACCEPT_JSON_PREFERRED}, MAX_PAGE_BYTES
             )
         if reply.status == 200:
-            url, sha256 = _sdist_in(_page(name, reply), version)
+            page = _page(name, reply)
+            if is_local and is_extra and all(each.package_type != "sdist" for each in page.packages):
+                continue
+            url, sha256 = _sdist_in(page, release)
             return Remote(url, find_docs=True, trusted=False, listed_at=index, sha256=sha256)
+        if reply.status == 403 and is_extra:
+            continue  # An index in a storage bucket answers so for a name that it lacks.
         if reply.status in (401, 403):
             raise DocmuxError("the index refuses access; put your credentials in its address")
         if reply.status != 404:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from docmux import Api, Code, Root, Symbol, Table
-from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing
+from docmux import Api, Code, Root, Symbol, Table, Use
+from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing, uses
 from docmux_python.language.classes import class_of
 from docmux_python.language.files import BUILTINS
 from docmux_python.language.modules import Modules, module_of
@@ -109,6 +109,10 @@ class PythonApi(Api):
         return docstrings.to_markdown(text)
 
     @staticmethod
+    def uses(path: str, data: bytes) -> Iterable[Use]:
+        return uses.uses(path, data)
+
+    @staticmethod
     def code_around(root: Root, path: str) -> Code | None:
         code = layout.code_of(root, layout.home_of(root, path))
         return replace(code, paths=code.paths | {path})
@@ -204,7 +208,7 @@ def _with_constructor(symbol: Symbol) -> Symbol:
 
 
 def _is_standard(symbol: Symbol) -> bool:
-    return "" in symbol.table.code.modules
+    return "version" in symbol.table.code.details
 
 
 def _is_public(step: str) -> bool:

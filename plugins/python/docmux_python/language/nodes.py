@@ -4,17 +4,28 @@ import codecs
 import inspect
 import re
 from collections.abc import Iterator
+from importlib.util import decode_source
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
-from docmux import clip, syntax
+from docmux import DocmuxError, clip, syntax
 
 DOTTED = re.compile(r"[^\W\d][\w.]*")
 text_of, field_text = syntax.text_of, syntax.field_text
 
 _PYTHON = Language(tree_sitter_python.language())
 _ESCAPE = re.compile(r"""\\(?:[\\'"nt\n]|x[0-9a-fA-F]{2}|u(?![dD])[0-9a-fA-F]{4})""")
+
+
+def source_of(path: str, data: bytes) -> bytes:
+    """As UTF-8, with `\\n` line endings."""
+    try:
+        return decode_source(data).encode()
+    except (SyntaxError, UnicodeError, LookupError):
+        raise DocmuxError(
+            f"{path}: is not UTF-8 text, nor in an encoding it declares; save it as UTF-8"
+        ) from None
 
 
 def tree_of(source: bytes) -> Node:

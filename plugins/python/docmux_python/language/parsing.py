@@ -14,11 +14,10 @@ What a symbol's `details` may hold:
 import posixpath
 import re
 from collections.abc import Iterator
-from importlib.util import decode_source
 
 from tree_sitter import Node
 
-from docmux import DocmuxError, Symbol, syntax
+from docmux import Symbol, syntax
 from docmux_python.language import deprecations, lazy, signatures, variables
 from docmux_python.language.conditions import IS_CONDITION, bind
 from docmux_python.language.nodes import (
@@ -31,6 +30,7 @@ from docmux_python.language.nodes import (
     first_statement,
     flat,
     last_name,
+    source_of,
     string_value,
     strings_in,
     text_of,
@@ -61,16 +61,6 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
     module = Symbol(posixpath.basename(folder) if name == "__init__" else name, "module")
     _Reader(module, source).read(tree)
     return module, syntax.syntax_problem(tree)
-
-
-def source_of(path: str, data: bytes) -> bytes:
-    """As UTF-8, with `\\n` line endings."""
-    try:
-        return decode_source(data).encode()
-    except (SyntaxError, UnicodeError, LookupError):
-        raise DocmuxError(
-            f"{path}: is not UTF-8 text, nor in an encoding it declares; save it as UTF-8"
-        ) from None
 
 
 def _statements(node: Node, when: When = ()) -> Iterator[tuple[Node, When]]:
@@ -225,9 +215,7 @@ class _Reader:
             new.details["dynamic"] = True
 
     def _read_expression(self, statement: Node, owner: Symbol, when: When) -> None:
-        node = statement.child(0)
-        if not node:
-            return
+        node = statement.children[0]
         if owner.kind == "module" and self._source.startswith(b"__all__", node.start_byte):
             self._read_all(node, when)
         elif node.type == "call" and last_name(node) == "add_newdoc" and len(strings := strings_in(node)) > 2:
@@ -236,10 +224,10 @@ class _Reader:
             # A line of two dashes ends a signature that is meant for `inspect`.
             docs = self._module.details.setdefault("added_docs", [])
             docs.append([module, ".".join(names), cleaned(text).rpartition("\n--\n")[2].strip()])
-        while node and node.type == "assignment":
+        while node.type == "assignment":
             value = node.child_by_field_name("right")
             self._read_target(node.children[0], value, statement, owner, when)
-            node = value
+            node = value or statement
 
     def _read_target(
         self, left: Node, value: Node | None, statement: Node, owner: Symbol, when: When

@@ -1,0 +1,248 @@
+"""The names of other packages that one of a project's files uses."""
+
+import builtins
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from docmux import Use, syntax
+from docmux_python.language.annotations import named_type
+from docmux_python.language.classes import head_of
+from docmux_python.language.nodes import field_text, flat, parts_of, source_of, text_of, tree_of
+from docmux_python.language.scopes import Binding, Scope, Walk, bases_of
+
+MAX_STEPS = 24
+CALL = "()"
+
+
+class Name(NamedTuple):
+    """Something of another package's."""
+
+    module: str
+    steps: tuple[str, ...]
+    is_spelt: bool = True
+    """Whether the expression names it, and is not just a variable that holds it."""
+
+
+class Own(NamedTuple):
+    """A class of this file, an instance of it, or `super()` in it."""
+
+    scope: Scope
+    form: str
+
+
+class Maker(NamedTuple):
+    """A function of this file whose result is annotated."""
+
+    binding: Binding
+
+
+Values = tuple[Name | Own | Maker, ...]
+"""What an expression may be. There are several only for a class with several bases."""
+
+
+def uses(path: str, data: bytes) -> list[Use]:
+    walk = Walk(tree_of(source_of(path, data)))
+    reader = _Reader(walk.stars)
+    found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0]) for each in walk.imports]
+    for node, scope in walk.reads:
+        with suppress(RecursionError):  # A chain of hundreds of calls costs only itself.
+            found += reader.uses_at(node, scope)
+    for scope in walk.classes:
+        found += reader.overrides(scope)
+    return sorted(found, key=lambda each: each.line)
+
+
+def _imported(binding: Binding) -> Name:
+    if binding.name:
+        return Name(binding.module, (binding.name,))
+    first, *steps = binding.module.split(".")
+    return Name(first, tuple(steps))
+
+
+class _Reader:
+    def __init__(self, stars: Sequence[str]) -> None:
+        self._stars = stars
+        self._known: dict[object, Values] = {}
+
+    def uses_at(self, node: Node, scope: Scope) -> Iterator[Use]:
+        named = node.child_by_field_name("function") or node
+        line = syntax.lines_of(named)[1]
+        for value in self._value(named, scope):
+            if node is named:
+                if isinstance(value, Name) and value.is_spelt and value.steps:
+                    yield Use(value.module, value.steps, line)
+                continue
+            for name in self._constructors(value) if isinstance(value, Own) else [value]:
+                if isinstance(name, Name) and name.steps[-1:] not in ((), (CALL,)):
+                    yield _call(name, line, node, is_unbound=name.steps[-1] == "__init__")
+
+    def overrides(self, scope: Scope) -> Iterator[Use]:
+        """What a class defines may be a base's member. Whoever has the base can tell."""
+        for base in self._outside_bases(scope, ""):
+            for name, (first, *_) in scope.names.items():
+                if first.block and not name.startswith("_"):
+                    yield Use(base.module, (*base.steps, name), syntax.lines_of(first.node)[0])
+
+    def _constructors(self, value: Own) -> list[Name]:
+        """The bases that get the arguments of a call of one of this file's classes."""
+        has_fields = any(each[0].how == "type" for each in value.scope.names.values())
+        if value.form != "class" or has_fields or "__init__" in value.scope.names:
+            return []
+        return self._outside_bases(value.scope, "__init__")[:1]
+
+    def _value(self, node: Node | None, scope: Scope) -> Values:
+        if not node:
+            return ()
+        match node.type:
+            case "identifier":
+                return self._named(text_of(node), scope, node.start_byte)
+            case "attribute":
+                owners = self._value(node.child_by_field_name("object"), scope)
+                return self._members(owners, field_text(node, "attribute")) if owners else ()
+            case "call":
+                if node.id not in self._known:
+                    is_super = field_text(node, "function") == "super" and not scope.holder("super")
+                    callee = self._value(node.child_by_field_name("function"), scope)
+                    around = scope.around if is_super else None
+                    self._known[node.id] = (Own(around, "super"),) if around else self._results(callee)
+                return self._known[node.id]
+            case "await" | "parenthesized_expression":
+                return self._value(next(iter(parts_of(node)), None), scope)
+        return ()
+
+    def _results(self, callees: Values) -> Values:
+        results: list[Name | Own | Maker] = []
+        for each in callees:
+            if isinstance(each, Maker):
+                results += self._instance(
+                    flat(each.binding.node.child_by_field_name("return_type")), each.binding
+                )
+            elif isinstance(each, Own):
+                results += [Own(each.scope, "instance")] if each.form == "class" else []
+            elif len(each.steps) < MAX_STEPS:
+                results.append(Name(each.module, (*each.steps, CALL), is_spelt=False))
+        return tuple(results)
+
+    def _members(self, owners: Values, name: str) -> Values:
+        members: list[Name | Own | Maker] = []
+        for owner in owners:
+            if isinstance(owner, Name) and len(owner.steps) < MAX_STEPS:
+                members.append(Name(owner.module, (*owner.steps, name)))
+            elif isinstance(owner, Own):
+                own = self._line_of(owner.scope)[owner.form == "super" :]
+                if holder := next((each for each in own if name in each.names), None):
+                    members += self._agreed(holder.names[name])
+                    continue
+                for base in self._outside_bases(owner.scope, ""):
+                    steps = () if name == "__init__" else (name,) if owner.form == "class" else (CALL, name)
+                    members.append(Name(base.module, (*base.steps, *steps)))
+        return tuple(members)
+
+    def _bases(self, scope: Scope) -> Values:
+        if scope not in self._known:
+            self._known[scope] = ()
+            names = [head_of(text_of(each)) for each in bases_of(scope) if each.type != "call"]
+            at = scope.node.start_byte
+            self._known[scope] = tuple(
+                each for name in names for each in self._dotted(name, scope.outer or scope, at)
+            )
+        return self._known[scope]
+
+    def _line_of(self, scope: Scope) -> list[Scope]:
+        """A class, and its ancestors in this file."""
+        line = [scope]
+        for each in line:
+            line += [
+                base.scope for base in self._bases(each) if isinstance(base, Own) and base.scope not in line
+            ]
+        return line
+
+    def _outside_bases(self, scope: Scope, unless: str) -> list[Name]:
+        """None if an ancestor in this file defines the name `unless`."""
+        line = self._line_of(scope)
+        if any(unless in each.names for each in line):
+            return []
+        return [base for each in line for base in self._bases(each) if isinstance(base, Name)]
+
+    def _dotted(self, dotted: str, scope: Scope, at: int) -> Values:
+        first, *steps = dotted.split(".")
+        values = self._named(first, scope, at) if first else ()
+        for step in steps:
+            values = self._members(values, step)
+        return values
+
+    def _named(self, name: str, scope: Scope, at: int) -> Values:
+        holder = scope.holder(name)
+        if not holder:
+            return () if hasattr(builtins, name) else tuple(Name(each, (name,)) for each in self._stars)
+        bindings = holder.names[name]
+        if holder is scope and len(bindings) > 1 and bindings[0].how != "type":
+            # The last one before it counts, if that is sure to have run.
+            last = bindings[max(0, bisect_right(bindings, at, key=lambda each: each.node.end_byte) - 1)]
+            if last.block and last.node.end_byte <= at < last.block.end_byte:
+                return self._bound(last)
+        return self._agreed(bindings)
+
+    def _agreed(self, bindings: Sequence[Binding]) -> Values:
+        """What a name is wherever it is read: as it is declared, or as all its bindings but `None` have it."""
+        key = "agreed", id(bindings)
+        if key not in self._known:
+            self._known[key] = ()
+            declared = [each for each in bindings[:1] if each.how == "type"]
+            values = {self._bound(each) for each in declared or bindings if each.node.type != "none"}
+            self._known[key] = values.pop() if len(values) == 1 else ()
+        return self._known[key]
+
+    def _bound(self, binding: Binding) -> Values:
+        if binding not in self._known:
+            self._known[binding] = ()
+            self._known[binding] = self._work_out(binding)
+        return self._known[binding]
+
+    def _work_out(self, binding: Binding) -> Values:
+        match binding.how:
+            case "import":
+                return (_imported(binding),)
+            case "value":
+                values = self._value(binding.node, binding.scope)
+                return tuple(
+                    each._replace(is_spelt=False) if isinstance(each, Name) else each for each in values
+                )
+            case "type":
+                return self._instance(flat(binding.node), binding)
+            case "function":
+                return (Maker(binding),)
+            case "class" | "cls":
+                return (Own(binding.scope, "class"),)
+            case "self":
+                return (Own(binding.scope, "instance"),)
+        return ()
+
+    def _instance(self, annotation: str, binding: Binding) -> Values:
+        name = named_type(annotation)
+        holder = binding.scope.holder(name)
+        # An alias, such as `Db = Annotated[Session, Depends(connect)]`.
+        if holder and (alias := holder.names[name][0]).node.type in ("subscript", "binary_operator"):
+            name = named_type(flat(alias.node))
+        classes = self._dotted(name, binding.scope, binding.node.start_byte)
+        return self._results(tuple(each for each in classes if not isinstance(each, Maker)))
+
+
+def _call(name: Name, line: int, call: Node, is_unbound: bool) -> Use:
+    """`is_unbound` is for `Base.__init__(self, ...)`, which is a call of `Base`."""
+    arguments = call.child_by_field_name("arguments")
+    given = parts_of(arguments) if arguments and arguments.type == "argument_list" else [call]
+    keywords = {
+        field_text(each, "name"): syntax.lines_of(each)[0]
+        for each in given
+        if each.type == "keyword_argument"
+    }
+    spread = sum(each.type.endswith("_splat") for each in given)
+    count = max(0, len(given) - len(keywords) - spread - is_unbound)
+    return Use(
+        name.module, name.steps[:-1] if is_unbound else name.steps, line, count, keywords, bool(spread)
+    )
