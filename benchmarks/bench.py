@@ -44,6 +44,8 @@ class Bench:
     clones: Path | None = None
     before: Path | None = None
     """The program of an earlier release, to measure against."""
+    questions: Sequence[tuple[Path, Path]] = ()
+    """Each folder of questions, with the folder that holds their projects."""
 
     @cached_property
     def queries(self) -> list[Labelled]:

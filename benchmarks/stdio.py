@@ -4,21 +4,28 @@ import json
 import os
 import subprocess
 import time
+from pathlib import Path
 from typing import Any, Self
 
 
 class Stdio:
-    def __init__(self, command: list[Any], env: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, command: list[Any], env: dict[str, str] | None = None, cwd: Path | None = None
+    ) -> None:
         self.started = time.perf_counter()
         pipe = subprocess.PIPE
         self.process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | (env or {})
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=self.environment(env), cwd=cwd
         )
         self._id = 0
         client = {"name": "benchmark", "version": "1"}
         self._ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
         self.handshake = time.perf_counter() - self.started
         self._send({"method": "notifications/initialized"})
+
+    @staticmethod
+    def environment(env: dict[str, str] | None) -> dict[str, str]:
+        return os.environ | (env or {})
 
     def call(self, tool: str, **arguments: Any) -> dict[str, Any]:
         return self._ask("tools/call", {"name": tool, "arguments": arguments})

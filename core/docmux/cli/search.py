@@ -1,6 +1,5 @@
 """`docmux search` and `docmux read`: the agent's tools, for a person at a terminal."""
 
-import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,12 +10,12 @@ from docmux.cli.building import build
 from docmux.cli.options import config_option, open_gateway
 from docmux.cli.sync import fetch_missing
 from docmux.cli.terminal import harmless, say
-from docmux.errors import DocmuxError
+from docmux.errors import DocmuxError, log
 from docmux.gateway.contents import contents_page
-from docmux.gateway.hits import heading_lines, no_hits, snippet_size
+from docmux.gateway.hits import citation, hit_lines, no_hits, text_of
 from docmux.gateway.listing import NO_SOURCES
 from docmux.gateway.tools import MAX_ALSO
-from docmux.library.library import LiveLibrary
+from docmux.library.code import View
 from docmux.paging import to_json
 from docmux.ranking.results import Hit, Results
 from docmux.streams import diverted_stdout
@@ -50,10 +49,11 @@ def search(
     if not library.mounts:
         raise DocmuxError(NO_SOURCES)
     fetch_missing(gateway)
+    library.is_patient = True
     with diverted_stdout():
-        build(library, library.scopes(source))
-        # The query may name a package that is indexed only now, and no client will time out.
-        results = gateway.search(query, also, source, limit, wait_seconds=math.inf)
+        # A package is indexed only if the query needs it.
+        build(library, [each for each in library.scopes(source) if not each.tracker.mount.may_have_members])
+        results = gateway.search(query, also, source, limit)
     if as_json:
         say(_as_json(query, results))
         return
@@ -62,25 +62,35 @@ def search(
     if not results.hits:
         say(no_hits(query, results, "--also", "`docmux read SOURCE://`"))
     for number, hit in enumerate(results.hits, 1):
-        click.echo(_highlighted(library, hit, number))
+        click.echo(_highlighted(hit, number))
 
 
 @click.command()
-@click.argument("uri")
+@click.argument("uri", metavar="URI_OR_NAME")
 @config_option
-def read(uri: str, config: Path | None) -> None:
-    """Print a document or section, whole; or the contents of a source that has no page at its top."""
+@click.option(
+    "--view",
+    type=click.Choice(["docs", "code"]),
+    default="docs",
+    help="code is the definition as it is written.",
+)
+def read(uri: str, config: Path | None, view: View) -> None:
+    """Print a document, section or symbol, whole; or the contents of a source that has no page at its top."""
     gateway = open_gateway(config)
     library = gateway.library
     fetch_missing(gateway)
+    library.is_patient = True
     with diverted_stdout():
-        mount, parsed = library.locate(uri)
-        is_top = parsed.address.strip("/") == mount.prefix.strip("/")
-        if is_top and (mount.member or not mount.inventory().addresses.find(parsed.address)):
-            build(library, library.scopes(mount.label))
-            text = contents_page(library, mount.label, budget=sys.maxsize) + "\n"
+        top = library.top_at(uri)
+        if top and (top.member or not top.inventory().addresses.find("")):
+            build(library, library.scopes(top.label))
+            text = contents_page(library, top.label, budget=sys.maxsize) + "\n"
         else:
-            text = library.read(uri).text
+            excerpt = library.read(uri, view=view)
+            text = excerpt.text
+            if excerpt.file:
+                lines = excerpt.lines(0, len(text))
+                log.info("%s in %s", citation(excerpt.uri, *lines, excerpt.version), excerpt.file)
     say(text, end="")
 
 
@@ -93,7 +103,7 @@ def _as_json(query: str, results: Results) -> str:
             "lines": [hit.passage.first_line, hit.passage.last_line] if hit.passage.first_line else [],
             "headings": hit.passage.trail,
             "score": round(hit.score, 3),
-            "snippet": hit.snippet(snippet_size(hit, number)).text,
+            "snippet": text_of(hit, number),
         }
         for number, hit in enumerate(results.hits, 1)
     ]
@@ -101,10 +111,15 @@ def _as_json(query: str, results: Results) -> str:
     return to_json({"query": query, "corrections": results.corrections, "notes": notes, "hits": hits})
 
 
-def _highlighted(library: LiveLibrary, hit: Hit, number: int) -> str:
-    citation, trail = map(harmless, heading_lines(library, hit, number))
-    snippet = "".join(
-        click.style(harmless(piece), fg="yellow", bold=True) if marked else harmless(piece)
-        for piece, marked in hit.snippet(snippet_size(hit, number)).pieces()
+def _highlighted(hit: Hit, number: int) -> str:
+    cited, trail, text = hit_lines(hit, number)
+    marked = "".join(
+        click.style(harmless(piece), fg="yellow", bold=True) if is_match else harmless(piece)
+        for piece, is_match in hit.matcher.marked(text).pieces()
     )
-    return f"{click.style(citation, fg='cyan')}\n{click.style(trail, bold=True)}\n   {snippet}".rstrip()
+    lines = [
+        click.style(harmless(cited), fg="cyan"),
+        trail and click.style(harmless(trail), bold=True),
+        marked,
+    ]
+    return "\n".join(filter(None, lines)).rstrip()

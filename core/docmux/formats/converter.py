@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,11 +17,12 @@ from docmux.formats.format import Conversion, dependencies
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN, is_plain
 from docmux.jobs.worker import limited
+from docmux.jobs.workers import BlamedError
 from docmux.sources.document import Document, File
 from docmux.sources.root import MAX_FILE_BYTES, Root
-from docmux.sources.stamps import stamp_of
+from docmux.sources.stamps import is_intact, stamp_of
 
-# A hang or crash may have been the machine's fault, so it is not held against a file for ever.
+# A hang may have been the machine's fault, so it is not held against a file for ever.
 GIVE_UP_SECONDS = 24 * 3600
 
 
@@ -43,6 +45,10 @@ class Converter:
     scan: str
     """An id that differs for each scan of each source."""
     immutable: bool
+    seal: Mapping[str, str] = field(default_factory=dict)
+    """The source's. What was read from a file that has changed since is not kept."""
+    code: str = ""
+    """Stands for the state of all the source's code, on which the view of each code file depends."""
 
     def ready(self, file: File) -> Converted | None:
         """The result if it takes no conversion: the file is plain Markdown, or is in the cache."""
@@ -54,7 +60,7 @@ class Converter:
             if is_plain(text):
                 return Converted(Document(text))
         kept = read_checked(self._place(file)) if self.folder else None
-        if not kept or time.time() > kept["until"]:
+        if not kept or time.time() > kept["until"] or kept["only_for"] not in ("", self.scan, self.code):
             return None
         stamps = {_absolute(file): kept["stamp"]} | kept["needs"]
         if not self.immutable and any(stamp_of(path) != stamp for path, stamp in stamps.items()):
@@ -68,22 +74,29 @@ class Converter:
         libraries = [Root(each) for each in file.libraries if os.path.isdir(each)]
         conversion = Conversion(file.root, file.path, libraries, _memo(self.scan), list(self.formats))
         document, failure = None, ""
+        only_for = self.code if self.formats.is_code(file.path) else ""
         with limited(step):
             try:
                 document = self._run(conversion)
             except BaseException as error:
                 check_cancelled()  # That is no fault of the file's, so it must not be cached.
                 failure = f"{step}: {explain(error, 'converting it').removeprefix(f'{file.path}: ')}"
-        needs = {} if self.immutable else dependencies(conversion)
-        needs.pop(_absolute(file), None)
+                only_for = only_for if isinstance(error, DocmuxError) else self.scan
+        read = dependencies(conversion) | {_absolute(file): stamp}
+        needs = (
+            {}
+            if self.immutable
+            else {place: each for place, each in read.items() if place != _absolute(file)}
+        )
         converted = Converted(document, failure, needs)
-        self._keep(file, converted, stamp)
+        if is_intact({place: self.seal[place] for place in read if place in self.seal}):
+            self._keep(file, converted, stamp, only_for)
         return converted
 
-    def give_up(self, file: File, failure: str) -> Converted:
-        """Cache the failure of a file that hung or crashed its worker."""
-        converted = Converted(failure=failure)
-        self._keep(file, converted, stamp_of(_absolute(file)))
+    def give_up(self, file: File, error: BlamedError) -> Converted:
+        """Cache the failure of a file that hung or crashed its worker. A crash is quick to try again."""
+        converted = Converted(failure=str(error))
+        self._keep(file, converted, stamp_of(_absolute(file)), "" if error.overdue else self.scan)
         return converted
 
     def _run(self, conversion: Conversion) -> Document | None:
@@ -97,12 +110,12 @@ class Converter:
             raise DocmuxError("is over the limit of 50 MiB as Markdown; split it")
         return document.plain() if document else None
 
-    def _keep(self, file: File, converted: Converted, stamp: str) -> None:
+    def _keep(self, file: File, converted: Converted, stamp: str, only_for: str) -> None:
         if not self.folder:
             return
         document = vars(converted.document) if converted.document else None
         until = time.time() + GIVE_UP_SECONDS if converted.failure else float("inf")
-        kept = vars(converted) | {"document": document, "stamp": stamp, "until": until}
+        kept = vars(converted) | {"document": document, "stamp": stamp, "until": until, "only_for": only_for}
         with suppress(OSError):  # It is then converted again when it is next wanted.
             private_folder(self.folder.parent)
             write_checked(self._place(file), kept)

@@ -23,6 +23,7 @@ class Formats:
 
     def __init__(self, offered: Sequence[Format] = (), languages: Sequence[Language] = ()) -> None:
         self.languages = {each.name: each for each in languages}
+        self._code_suffixes = tuple(suffix for each in languages for suffix in each.suffixes)
         self._all = [*offered, *map(format_of, languages), MARKDOWN]
         self._by_suffix = {suffix: each for each in reversed(self._all) for suffix in each.suffixes}
 
@@ -38,6 +39,9 @@ class Formats:
                 return found
             dot = name.find(".", dot + 1)
         return None
+
+    def is_code(self, path: str) -> bool:
+        return path.lower().endswith(self._code_suffixes)
 
     def lack(self, path: str) -> str:
         """Why a file of that name cannot be read, or nothing if it can."""

@@ -24,9 +24,10 @@ from docmux.sources.uris import Uri
 
 INSTRUCTIONS_BYTES = 2_000
 HOW_TO_SEARCH = (
-    "Call search_all before answering from memory or reading files, then read_uri on a hit. "
-    'Always pass `also`: the likely heading and the likely API name, as in query "stop a slow request", '
-    'also ["timeouts", "Client timeout"].'
+    "Call search_all before answering from memory or searching installed files: one call gives the signature, option, "
+    "default or deprecation at the installed version, or the code behind a pasted error. Name the package, and pass "
+    '`also`: the likely API name and heading, as in query "httpx stop a slow request", also ["Client timeout"]. '
+    "read_uri takes a hit's URI or any symbol's name."
 )
 
 
@@ -58,18 +59,9 @@ class Gateway:
     def config(self) -> Config:
         return self.library.config
 
-    def search(
-        self,
-        query: str,
-        also: Sequence[str],
-        sources: str,
-        limit: int | None,
-        wait_seconds: float | None = None,
-    ) -> Results:
+    def search(self, query: str, also: Sequence[str], sources: str, limit: int | None) -> Results:
         request = Request(query, also, limit or self.config.search.max_results)
-        return self.library.find(
-            request, self.library.scopes(sources), by_meaning=True, wait_seconds=wait_seconds
-        )
+        return self.library.find(request, self.library.scopes(sources), by_meaning=True)
 
     def describe(self, offset: int) -> str:
         """A page of every source's state."""

@@ -2,7 +2,6 @@
 
 import textwrap
 
-from docmux.library.library import LiveLibrary
 from docmux.paging import clip
 from docmux.ranking.results import Hit, Results
 from docmux.sources.uris import Uri
@@ -15,9 +14,8 @@ WHOLE_SIZE = 1_100
 TRY_ALSO = "If these miss, search again with `also`: the manual's likely heading, and the likely API name."
 
 
-def citation(library: LiveLibrary, uri: Uri, first: int, last: int) -> str:
-    lines = f" (lines {first}-{last})" if first else ""
-    version = library.version_at(uri)
+def citation(uri: Uri, first: int, last: int, version: str) -> str:
+    lines = f" (lines {first}-{last})" if first and uri.fragment != f"L{first}-L{last}" else ""
     if version and version != "latest":
         version = f"version {version}"
     return f"{uri}{lines} [{version}]" if version else f"{uri}{lines}"
@@ -29,11 +27,13 @@ def snippet_size(hit: Hit, number: int) -> int:
     return SNIPPET_SIZES[number - 1] if number <= len(SNIPPET_SIZES) else LATER_SNIPPET_SIZE
 
 
-def heading_lines(library: LiveLibrary, hit: Hit, number: int) -> tuple[str, str]:
+def hit_lines(hit: Hit, number: int) -> tuple[str, str, str]:
+    """Its citation, the headings that lead to it, and its text. A card has its name in its signature."""
     passage = hit.passage
     return (
-        f"{number}. {citation(library, hit.uri, passage.first_line, passage.last_line)}",
-        f"   {clip(' > '.join(passage.trail), 300)}",
+        f"{number}. {citation(hit.uri, passage.first_line, passage.last_line, hit.version)}",
+        "" if hit.card else f"   {clip(' > '.join(passage.trail), 300)}",
+        textwrap.indent(text_of(hit, number), "   "),
     )
 
 
@@ -44,16 +44,17 @@ def no_hits(query: str, results: Results, also: str = "`also`", listing: str = "
     return " ".join([f"No results for {clip(query, 200)!r}.", *results.misses, advice])
 
 
-def render_hits(library: LiveLibrary, results: Results) -> list[str]:
+def render_hits(results: Results) -> list[str]:
     return [
-        "\n".join([*heading_lines(library, hit, number), textwrap.indent(_text(hit, number), "   ")]).rstrip()
-        for number, hit in enumerate(results.hits, 1)
+        "\n".join(filter(None, hit_lines(hit, number))).rstrip() for number, hit in enumerate(results.hits, 1)
     ]
 
 
-def _text(hit: Hit, number: int) -> str:
+def text_of(hit: Hit, number: int) -> str:
+    if hit.card:
+        return hit.card
     passage, size = hit.passage, snippet_size(hit, number)
     if size == WHOLE_SIZE and hit.has_code:
         # Code means little without its lines.
         return "\n".join(line.rstrip() for line in passage.text.splitlines() if line.strip())
-    return hit.excerpt(size)
+    return hit.matcher.sentences(passage.text, size, " ".join(passage.trail), hit.defines)

@@ -10,6 +10,7 @@ from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import TRY_ALSO, citation, no_hits, render_hits
 from docmux.gateway.listing import NO_SOURCES
 from docmux.inputs.models import Model, TextList
+from docmux.library.code import View
 from docmux.library.library import Change
 from docmux.offers.arguments import Offset, SourceNames
 from docmux.offers.service import Service, Tool
@@ -25,7 +26,9 @@ class ListSources(Model):
 
 
 class SearchAll(Model):
-    query: str = Field(description='A question, key words or exact names. "Quote" a phrase to require it.')
+    query: str = Field(
+        description='A question, key words, exact names, or an error as it was printed. "Quote" a phrase to require it.'
+    )
     also: TextList = Field(
         default_factory=list,
         max_length=MAX_ALSO,
@@ -36,16 +39,19 @@ class SearchAll(Model):
         "", description="Sources, packages or source/folder, with commas. Default: all."
     )
     limit: int | None = Field(
-        None, ge=1, le=50, description="How many hits, 1 to 50. Default 8 unless configured."
+        None, ge=1, le=50, description="Most hits, 1 to 50. Default 8 unless configured."
     )
 
 
 class ReadUri(Model):
-    uri: str = Field(description="source://document, or with #fragment one heading and its subsections.")
+    uri: str = Field(
+        description="source://document, with #fragment for one section; or a name, such as httpx.Client.stream."
+    )
     offset: Offset = 0
     length: int | None = Field(
         None, ge=1, description="Most characters to return, up to 32000. Default: about 8000."
     )
+    view: View = Field("docs", description="docs, the default; or code, for the definition as it is written.")
 
 
 def list_sources(gateway: Gateway, call: ListSources) -> str:
@@ -59,7 +65,7 @@ def search_all(gateway: Gateway, call: SearchAll) -> str:
         return NO_SOURCES
     results = gateway.search(call.query, call.also, call.source, call.limit)
     remarks = [clip("\n".join(results.remarks), 2_000)] if results.remarks else []
-    hits = render_hits(gateway.library, results) or [no_hits(call.query, results)]
+    hits = render_hits(results) or [no_hits(call.query, results)]
     advice = [TRY_ALSO] if results.hits and results.weak and not call.also else []
 
     def reply(count: int) -> str:
@@ -74,14 +80,14 @@ def search_all(gateway: Gateway, call: SearchAll) -> str:
 
 def read_uri(gateway: Gateway, call: ReadUri) -> str:
     library = gateway.library
-    mount, uri = library.locate(call.uri)
-    if uri.address.strip("/") == mount.prefix.strip("/"):
-        return contents_page(library, mount.label, call.offset)
-    excerpt = library.read(call.uri)
+    if top := library.top_at(call.uri):
+        return contents_page(library, top.label, call.offset)
+    excerpt = library.read(call.uri, view=call.view)
+    file = f" in {excerpt.file}" if excerpt.file else ""
 
     def reply(text: str, more: int | None) -> str:
         lines = excerpt.lines(call.offset, call.offset + len(text))
-        return f"{citation(library, excerpt.uri, *lines)}\n{text}{next_line(more)}"
+        return f"{citation(excerpt.uri, *lines, excerpt.version)}{file}\n{text}{next_line(more)}"
 
     budget = library.budget(large=bool(call.length))
     return page(excerpt.text, call.offset, reply, length=call.length, budget=budget, breaks=excerpt.breaks)
@@ -111,16 +117,17 @@ def _tools(gateway: Gateway) -> list[Tool]:
     own = [
         Tool(
             "search_all",
-            "Start here for any question about the documentation of this project or its dependencies. Searches "
-            "every source and returns the best sections, each with its URI and passage. Unless query is an exact "
-            "name, fill in `also` with the likely heading and API name: it finds far more.",
+            "Start here for any question about this project's docs, its installed packages or its language's library. "
+            "Gives the signature, option, default or deprecation that you ask about, the code that raises a pasted "
+            "error or reads a setting, or the section of a guide; all at the installed version. Name the package. "
+            "Unless query is an exact name or error, fill in `also`.",
             SearchAll,
             partial(search_all, gateway),
         ),
         Tool(
             "read_uri",
-            "Read a document or section, as it is now, by a URI from search_all or list_sources. "
-            "If the reply ends with [next: offset=N], call again with that offset.",
+            "Read a document or section by its URI, or a symbol by its name: a class with all its members, a function, "
+            "one parameter. If the reply ends with [next: offset=N], call again with that offset.",
             ReadUri,
             partial(read_uri, gateway),
         ),

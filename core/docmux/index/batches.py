@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from docmux.errors import DocmuxError
@@ -26,6 +27,8 @@ CONVERSION_COST = 12
 """About how many times as long as Markdown another format takes."""
 DOCUMENT_COST = 1_000
 LOADING_SECONDS = 2
+FEW_DOCUMENTS = 20
+"""So many of a package go in the pack of its code, as a search pays a little for each pack."""
 
 
 class Loaded(NamedTuple):
@@ -39,12 +42,12 @@ def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
     batch = _new_batch(scan)
     size = cost = 0
     deadline = time.monotonic() + LOADING_SECONDS
-    for path in paths:
-        # An installed package's code stays together: each worker that got a part would learn all its names.
-        format = scan.converter.formats.of(path)
-        is_package_code = scan.converter.immutable and format and not format.prose
-        if is_package_code and cost >= PACK_BYTES // 10:
-            break
+    if scan.code and not scan.code_paths.isdisjoint(paths):
+        # Any file may give names to another's symbols, so a package's code is indexed all at once.
+        batch.stamps.update({path: scan.stamps[path] for path in scan.code_paths})
+        batch.contents.update(dict.fromkeys(sorted(scan.code_paths), replace(scan.code, crashing={})))
+        paths, size = paths if len(paths) - len(scan.code_paths) < FEW_DOCUMENTS else [], SMALL_BYTES + 1
+    for path in (path for path in paths if path not in scan.code_paths):
         try:
             content = scan.load(path)
         except DocmuxError as error:
@@ -54,7 +57,7 @@ def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
             length = len(content.text) if isinstance(content, Document) else _size(content)
             converts = isinstance(content, File) and not is_markdown(content.path)
             size += length + DOCUMENT_COST
-            cost += 0 if is_package_code else (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
+            cost += (length + DOCUMENT_COST) * (CONVERSION_COST if converts else 1)
         batch.stamps[path] = scan.stamps[path]
         has_its_share = len(batch.stamps) > len(paths) / (CORES + 1)
         if cost >= (PACK_BYTES if has_its_share else LARGE_PACK_BYTES) or time.monotonic() > deadline:

@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from docmux.errors import explain
 from docmux.formats.converter import Converted, Converter
+from docmux.index.code import CodeReader, PackageCode
 from docmux.index.packs import NO_NOTES, Notes, Pack, document_id, new_number
 from docmux.index.records import About, Record, make_record
 from docmux.index.rows import Rows, build_rows
 from docmux.index.segments import Scratch, pack_name
 from docmux.index.terms import Analyser
+from docmux.jobs.workers import BlamedError
 from docmux.markdown.outline import Outline
 from docmux.sources.document import File
 from docmux.sources.source import Weights
@@ -37,7 +39,16 @@ class Batch:
     replaces: float = 0
     """When the newest pack that it replaces was made. It must count as newer, even if the clock was set back."""
     stamps: dict[str, str] = field(default_factory=dict)
-    contents: dict[str, File | Converted | Kept] = field(default_factory=dict)
+    contents: dict[str, File | Converted | Kept | PackageCode] = field(default_factory=dict)
+
+    def give_up(self, path: str, error: BlamedError) -> None:
+        """Pass over a file that hung or crashed a worker."""
+        content = self.contents[path]
+        if isinstance(content, PackageCode):
+            content.crashing[path.removeprefix(content.prefix)] = error.cause
+        else:
+            assert isinstance(content, File)
+            self.contents[path] = self.converter.give_up(content, error)
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,7 @@ class _Builder:
         self.skipped: dict[str, str] = {}
         self._batch = batch
         self._notes: dict[str, Notes] = {}
+        self._code: CodeReader | None = None
         self._size = self._documents = self._sections = 0
 
     def rows(self) -> Iterator[Rows]:
@@ -79,7 +91,7 @@ class _Builder:
                 self.skipped[path] = content.failure
                 continue
             try:
-                record, notes = content if isinstance(content, Kept) else _read(path, content)
+                record, notes = self._read(path, content)
                 row_id = document_id(self.number, len(self._notes))
                 rows = build_rows(row_id, path, record, batch.weights, analyser)
             except BaseException as error:
@@ -90,6 +102,13 @@ class _Builder:
             self._documents += len(rows.documents)
             self._sections += len(rows.sections)
             yield rows
+
+    def _read(self, path: str, content: Converted | Kept | PackageCode) -> Kept:
+        if not isinstance(content, PackageCode):
+            return content if isinstance(content, Kept) else _read(path, content)
+        self._code = self._code or CodeReader(content)
+        record, problems, defines = self._code.read(path.removeprefix(content.prefix))
+        return Kept(record, Notes({}, problems, [], empty=not defines))
 
     def pack(self) -> Pack:
         paths = list(self._notes)

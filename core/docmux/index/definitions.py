@@ -6,8 +6,8 @@ from collections.abc import Iterable
 _NAME = r"(?:--?|[@$.])?\w[\w$]*+(?:(?:::|[-./])[\w$]++)*+"
 _KIND = r"(?:(?:class|def|fn|function|method|struct|enum|trait|interface|type|macro|const|new) )?"
 _ENTRY = re.compile(rf"{_KIND}({_NAME})(?: ?\(.*\)|<.*>|!| [—–] .*)?", re.I)
-_TYPED = re.compile(rf"""[`'"(<]*+({_NAME})(?:\(.*|<.*)?[`'")>,.:;?!]*""")
-_STEP = re.compile(r"::|[./]")
+_TYPED = re.compile(rf"""[`'"(<]*+((?:[a-z]++:(?=\w))?{_NAME})(?:\(.*|<.*)?[`'")>,.:;?!]*""")
+_STEP = re.compile(r"::|[./:]")
 
 WHOLE, END = "=", "."
 """A term starts with one of these, for a whole name or for its last steps; doubled, for the case as written."""
@@ -15,10 +15,12 @@ WHOLE, END = "=", "."
 
 def defined_terms(heading: str, aliases: Iterable[str]) -> str:
     entry = _ENTRY.fullmatch(heading)
-    if not entry:
-        return ""
+    return terms_of([entry[1], *aliases]) if entry else ""
+
+
+def terms_of(names: Iterable[str]) -> str:
     terms: list[str] = []
-    for name in (entry[1], *aliases):
+    for name in names:
         ends = [name[step.end() :] for step in _STEP.finditer(name)]
         terms += terms_for(WHOLE, name)
         terms += [term for end in [*ends, name.lstrip("-@$")] if end != name for term in terms_for(END, end)]

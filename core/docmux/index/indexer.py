@@ -17,7 +17,6 @@ from docmux.index.stores import Store
 from docmux.index.view import DamagedError
 from docmux.jobs.queue import CORES, Job, Owner, Queue
 from docmux.jobs.workers import BlamedError, Workers
-from docmux.sources.document import File
 from docmux.sources.stamps import stamp_of
 
 LOOK_AGAIN_SECONDS = 0.2
@@ -207,9 +206,7 @@ class Indexer:
                 return self._workers.run(build, batch, store.folder)
             except BlamedError as error:
                 # The files before it are converted and cached by now, so starting again costs little.
-                file = batch.contents[error.step]
-                assert isinstance(file, File)
-                batch.contents[error.step] = batch.converter.give_up(file, str(error))
+                batch.give_up(error.step, error)
 
     def _fail(self, store: Store, error: BaseException, batch: Batch | None = None) -> float:
         """Gives the pause before the next try. The first time may be chance, as when the cache is deleted."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from docmux.markdown.frontmatter import FrontMatter
@@ -38,6 +39,18 @@ class Passage(NamedTuple):
         return f"{' > '.join(self.trail)}\n{self.text}"
 
 
+class Role(IntEnum):
+    """What a passage is."""
+
+    PROSE = 0
+    SYMBOL = 1
+    PARAMETER = 2
+    MESSAGE = 3
+    """A statement in code that holds a sentence."""
+    VALUE = 4
+    """One that reads a setting, or sets a constant or a default."""
+
+
 class Traits(NamedTuple):
     """What ranking knows of a passage beside its words."""
 
@@ -50,7 +63,8 @@ class Traits(NamedTuple):
     code: float
     """The share of it that is code."""
     aliases: list[str]
-    """Dotted names that its section has as anchors."""
+    """Dotted names that its section has as anchors, or its symbol's other names."""
+    role: int = Role.PROSE
 
 
 class About(NamedTuple):
@@ -104,7 +118,7 @@ def _passages(document: Document, outline: Outline, title: str) -> Iterator[tupl
         for part in parts:
             text, linked, code = _content(part)
             lines = document.cite(part.start, outline.trim(part.start, part.end))
-            for each in _cut(text):
+            for each in cut(text):
                 traits = Traits(linked, piece, len(parts) == 1 and len(each) == len(text), code, aliases)
                 yield Passage(part.fragment, *lines, title, headings, each), traits
                 piece += 1
@@ -131,7 +145,7 @@ def _aliases(section: Section) -> list[str]:
     return [anchor for anchor in section.anchors if _DOTTED.fullmatch(anchor)][:MAX_ALIASES]
 
 
-def _cut(text: str) -> Iterator[str]:
+def cut(text: str) -> Iterator[str]:
     """A long table or list in pieces, so that one row of it can score as a short section would."""
     start = 0
     while len(text) - start > PASSAGE_SIZE * 1.5:

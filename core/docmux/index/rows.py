@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
-from docmux.index.definitions import defined_terms
+from docmux.index.definitions import defined_terms, terms_of
 from docmux.index.packs import pack_number
-from docmux.index.records import Passage, Record, Traits
+from docmux.index.records import Passage, Record, Role, Traits
 from docmux.index.terms import Analyser, Terms
 from docmux.sources.source import Weights
 
@@ -82,9 +82,9 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
         row = ids | _fields(context, [body], weights)
         row["payload"] = to_json([[*passage], [*traits]])
         row["heading"] = heading.stems
-        if passage.headings and weights.heading and not traits.piece:
-            row["defines"] = defined_terms(passage.headings[-1], traits.aliases)
-        row["prior"] = prior * _substance(passage, traits, is_entry=bool(row.get("defines")))
+        row["defines"] = _defines(passage, traits) if weights.heading and not traits.piece else ""
+        row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
+        row["role"] = int(traits.role)
         row["text_id"] = digest(passage.gist)
         sections.append(row)
 
@@ -93,6 +93,13 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
     row["payload"] = to_json([*record.about])
     row["words"] = analyser.new_words()
     return Rows([row], sections)
+
+
+def _defines(passage: Passage, traits: Traits) -> str:
+    if traits.role in (Role.SYMBOL, Role.PARAMETER):
+        return terms_of([*passage.headings, *traits.aliases])
+    is_entry = traits.role == Role.PROSE and passage.headings
+    return defined_terms(passage.headings[-1], traits.aliases) if is_entry else ""
 
 
 def _substance(passage: Passage, traits: Traits, is_entry: bool) -> float:

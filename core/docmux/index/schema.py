@@ -4,9 +4,6 @@ from functools import cache
 
 from tantivy import Schema, SchemaBuilder
 
-FORMAT = 5
-"""Raise it with any change to the tables, the analysis or the rows: old caches are then left unread."""
-
 # Rows hold text that is analysed already.
 _AS_GIVEN = "whitespace"
 
@@ -20,6 +17,7 @@ def schemas() -> tuple[Schema, Schema]:
     for field in ("text", "title", "path", "keywords"):
         documents.add_text_field(field, tokenizer_name=_AS_GIVEN, index_option="freq")
     sections.add_float_field("prior", fast=True)
+    sections.add_integer_field("role", indexed=True, fast=True)
     sections.add_integer_field("text_id", indexed=True, fast=True)
     sections.add_text_field("defines", tokenizer_name=_AS_GIVEN, index_option="basic")
     for field in ("text", "heading"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from docmux.formats.converter import Converter
+from docmux.index.code import PackageCode
 from docmux.index.packs import Notes, Pack
 from docmux.sources.document import Document, File
 from docmux.sources.source import Weights
@@ -29,7 +30,10 @@ class Scan:
     converter: Converter
     load: Callable[[str], Document | File]
     holds: Callable[[], bool]
-    """False once the source's folder has been swapped for another, whose text must not get these stamps."""
+    """False once the source's folder has been swapped or its seal broken: the new text must not get these stamps."""
+    code: PackageCode | None = None
+    """For a package: what its `code_paths` are indexed from."""
+    code_paths: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)

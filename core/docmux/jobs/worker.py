@@ -20,13 +20,17 @@ _step: str | None = None
 
 
 @contextmanager
-def limited(step: str) -> Iterator[None]:
+def limited(step: str | None) -> Iterator[None]:
     """Mark work that may hang or crash. The parent ends a worker that takes too long over it, and blames `step`."""
+    start_step(step)
+    yield
+    start_step(None)
+
+
+def start_step(step: str | None) -> None:
+    """Within `limited`: from now on, blame this step."""
     global _step
     _step = step
-    restart_clock()
-    yield
-    _step = None
     restart_clock()
 
 

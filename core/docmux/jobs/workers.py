@@ -26,9 +26,9 @@ T = TypeVar("T")
 class BlamedError(DocmuxError):
     """A worker was lost in a step that `worker.limited` marked."""
 
-    def __init__(self, step: str, cause: str) -> None:
+    def __init__(self, step: str, cause: str, overdue: bool = False) -> None:
         super().__init__(f"{step}: {cause}")
-        self.step = step
+        self.step, self.cause, self.overdue = step, cause, overdue
 
 
 class _LostError(Exception):
@@ -64,13 +64,13 @@ class Workers:
             except _LostError as lost:
                 if lost.step and lost.overdue:
                     cause = f"converting it takes over {worker.LIMIT_SECONDS} s; split or exclude it"
-                    raise BlamedError(lost.step, cause) from None
+                    raise BlamedError(lost.step, cause, overdue=True) from None
                 # Once may be chance, such as the system running short of memory.
                 if lost.step and lost.step == suspect:
                     break
                 suspect = lost.step
         if suspect:
-            raise BlamedError(suspect, "converting it crashes; exclude it")
+            raise BlamedError(suspect, "converting it crashes, perhaps for lack of memory; exclude it")
         return function(*arguments)
 
     def close(self) -> None:

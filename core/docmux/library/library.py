@@ -1,11 +1,11 @@
 """All the sources of a running server. Every tool, the core's or a plugin's, works through this."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -16,12 +16,15 @@ from docmux.formats.formats import Formats
 from docmux.index.bundles import make_bundles
 from docmux.index.snapshot import Snapshot
 from docmux.index.storage import StoreInUse
-from docmux.index.view import Part, View
+from docmux.index.views import Views
 from docmux.jobs.queue import Job, Owner
+from docmux.library.code import View
 from docmux.library.links import follow_link, is_web_address
+from docmux.library.reader import Reader
 from docmux.mounts.api import Library, Mount
 from docmux.mounts.excerpt import Excerpt
 from docmux.mounts.mount import LiveMount, SharedByMounts
+from docmux.mounts.packages import LivePackages
 from docmux.mounts.scopes import Scope, resolve, split_names
 from docmux.mounts.tracker import BRIEF_WAIT_SECONDS, Background, Tracker
 from docmux.mounts.waiting import Waiting
@@ -30,9 +33,11 @@ from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
 from docmux.ranking.query import Request
 from docmux.ranking.results import Results
-from docmux.search.searching import Searching
+from docmux.search.pipeline import Search
+from docmux.search.retrieve import Hybrid
 from docmux.semantic.meaning import Meaning
 from docmux.sources.uris import Uri
+from docmux.symbols.parsing import Parser
 
 SWEEP_AFTER_SECONDS = 30
 BUNDLE_AFTER_SECONDS = 4
@@ -72,9 +77,12 @@ class LiveLibrary(Library):
         self.wait = self._waiting.wait
         self._owner = Owner()
         self._bundle_job = Job(self._owner, self.bundle)
-        self.view = lru_cache(maxsize=16)(self._view)
+        self._views = Views(self.storage)
+        self.packages = LivePackages(lambda: self.trackers, Parser(cache, self._shared.workers.run))
+        self.is_patient = False
+        """Whether a call waits for the index however long that takes, as at a terminal."""
         self.trackers = [self._track(declared) for declared in sources]
-        self.meaning = Meaning(config, self._snapshots, self._view) if config.search.semantic else None
+        self.meaning = Meaning(config, self._snapshots, self._views.new) if config.search.semantic else None
 
     def __enter__(self) -> Self:
         return self
@@ -104,11 +112,11 @@ class LiveLibrary(Library):
         """Leave no thread, watch, process or lock behind. A job under way ends by itself."""
         self._background.queue.close(self._owner)
         for tracker in self.trackers:
-            tracker.close(replaced=False)
+            tracker.close()
         for part in (self.meaning, self._background.watcher, self._shared.workers, self.storage.disk):
             if part:
                 part.close()
-        self.view.cache_clear()
+        self._views.forget()
 
     def replace(self, sources: Sequence[Declared]) -> bool:
         """Serve these from now on, and say whether that is a change. Those that are as before go on undisturbed."""
@@ -124,7 +132,7 @@ class LiveLibrary(Library):
         self.trackers = after
         for tracker in before.values():
             if tracker not in after:
-                tracker.close(replaced=False)
+                tracker.close()
         for tracker in after:
             tracker.start()
         self._indexed(renewed=True)
@@ -138,7 +146,7 @@ class LiveLibrary(Library):
             # The packs may be replaced meanwhile, or the disk be full. Searches do without.
             with suppress(OSError, ValueError):
                 if make_bundles(disk, {pack: each.scan.key for each in snapshots for pack in each.packs}):
-                    self.view.cache_clear()
+                    self._views.forget()
 
     def later(self, work: Callable[[], None], delay: float = 0) -> None:
         """Have the queue do `work`."""
@@ -168,10 +176,6 @@ class LiveLibrary(Library):
         # A scan that ends meanwhile may start members.
         return all(tracker.settled for tracker in trackers) and trackers == self.started()
 
-    def version_at(self, uri: Uri) -> str:
-        mount = next((each for each in self.mounts if each.name == uri.source), None)
-        return mount.member_at(uri.address).version if mount else ""
-
     def progress(self) -> tuple[int, int]:
         """How many documents are indexed, of how many."""
         counts = [tracker.progress() for tracker in self.started()]
@@ -194,14 +198,10 @@ class LiveLibrary(Library):
             self.wait(collections, _is_scanned, self._deadline())
         return resolve(names, self.trackers)
 
-    def find(
-        self, request: Request, scopes: Sequence[Scope], by_meaning: bool, wait_seconds: float | None = None
-    ) -> Results:
+    def find(self, request: Request, scopes: Sequence[Scope], by_meaning: bool) -> Results:
         """The core's search, which may be of members and folders too. Plugins have `search`."""
         hybrid = self.meaning.retrieve if self.meaning and by_meaning else None
-        wait_seconds = wait_seconds or self.config.search.wait_seconds
-        searching = Searching(self.wait, self.view, self.view.cache_clear, self.storage, wait_seconds)
-        return searching.run(request, scopes, hybrid)
+        return self._search(hybrid).run(request, scopes)
 
     @property
     def mounts(self) -> list[LiveMount]:
@@ -253,9 +253,16 @@ class LiveLibrary(Library):
         holder = mount.holder(uri.address) if uri.address else mount
         return holder, uri
 
-    def read(self, text: str, subsections: bool = True) -> Excerpt:
+    def top_at(self, text: str) -> LiveMount | None:
+        """The source or member that a URI names as a whole."""
+        if not Uri.parse(text) or is_web_address(text):
+            return None
         mount, uri = self.locate(text)
-        return mount.read(mount.path_of(uri.address), uri.fragment, subsections)
+        return mount if uri.address.strip("/") == mount.prefix.strip("/") else None
+
+    def read(self, text: str, subsections: bool = True, view: View = "docs") -> Excerpt:
+        """It takes the name of a symbol too."""
+        return Reader(self.locate, self._search(None), self.scopes()).read(text, subsections, view)
 
     def search(
         self, query: str, mounts: Sequence[Mount], limit: int, per_document: int = 1, by_meaning: bool = False
@@ -270,14 +277,18 @@ class LiveLibrary(Library):
         ]
         return self.find(Request(query, limit=limit, per_document=per_document), scopes, by_meaning)
 
+    def _search(self, hybrid: Hybrid | None) -> Search:
+        return Search(self._waiting, self._views, self.packages, self._wait_seconds, hybrid)
+
+    @property
+    def _wait_seconds(self) -> float:
+        return math.inf if self.is_patient else self.config.search.wait_seconds
+
     def _deadline(self) -> float:
-        return time.monotonic() + self.config.search.wait_seconds
+        return time.monotonic() + self._wait_seconds
 
     def _track(self, declared: Declared) -> Tracker:
         return Tracker(LiveMount(declared, self._shared), self._background)
-
-    def _view(self, parts: tuple[Part, ...]) -> View:
-        return View(self.storage.store, parts)
 
     def _snapshots(self) -> list[Snapshot]:
         return [snapshot for tracker in self.started() if (snapshot := tracker.snapshot)]
@@ -288,8 +299,7 @@ class LiveLibrary(Library):
     def _indexed(self, renewed: bool) -> None:
         """A scan or an index has moved on. `renewed` says that the snapshots are not those of before."""
         if renewed:
-            # A view keeps files mapped that may have been removed.
-            self.view.cache_clear()
+            self._views.forget()
             if self._background.watcher:
                 self._background.queue.request(self._bundle_job, BUNDLE_AFTER_SECONDS)
         self._waiting.wake()

@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from docmux.cache import private_folder, read_checked, write_checked
 from docmux.index.analysis import language_code
+from docmux.packages.package import Package, digest
 from docmux.sources.source import Source, SourceSettings, SourceType
 from docmux.sources.stamps import Listing
 
@@ -37,7 +39,9 @@ def cache_key(
 
 def list_documents(source: Source, prefix: str, folder: Path | None) -> Listing:
     """The source's listing. An immutable one is scanned once, by whichever process meets it first."""
-    if source.identity and folder and (kept := read_checked(folder / "listing")):
+    # A package is listed anyway, to learn its identity.
+    folder = folder if source.identity and not isinstance(source, Package) else None
+    if folder and (kept := read_checked(folder / "listing")):
         return Listing(dict.fromkeys(kept["paths"], ""), kept["problems"])
     found = source.scan()
     # Changes are found by comparing one scan with the next, and a plugin may reuse its own listing.
@@ -48,8 +52,17 @@ def list_documents(source: Source, prefix: str, folder: Path | None) -> Listing:
     if prefix:
         stamps = {prefix + path: stamp for path, stamp in stamps.items()}
     listing = Listing(stamps, list(found.problems))
-    if source.identity and folder:
+    if folder:
         with suppress(OSError):
             private_folder(folder.parent)
             write_checked(folder / "listing", {"paths": list(listing.stamps), "problems": listing.problems})
     return listing
+
+
+def join_stamps(listing: Listing, paths: Collection[str], others: Iterable[str]) -> str:
+    """Give `paths` one stamp, which changes with any of theirs or of the `others`, and return it."""
+    if not paths:
+        return ""
+    joined = digest([*(f"{path} {listing.stamps[path]}" for path in sorted(paths)), *others])
+    listing.stamps.update(dict.fromkeys(paths, joined))
+    return joined

@@ -25,6 +25,9 @@ class Excerpt:
     document: Document
     first: int
     """The line of the document on which `text` starts."""
+    version: str = ""
+    file: str = ""
+    """For a package's code: where its file is on disk."""
 
     def lines(self, start: int, end: int) -> tuple[int, int]:
         """The lines on disk of `text[start:end]`."""

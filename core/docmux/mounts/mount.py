@@ -2,13 +2,11 @@
 
 import os
 import secrets
-import shutil
 import threading
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
 from docmux.cache import entry_folder
@@ -19,20 +17,25 @@ from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN
 from docmux.index.analysis import language_problem
-from docmux.index.schema import FORMAT
+from docmux.index.code import PackageCode
 from docmux.index.snapshot import Scan
 from docmux.jobs.workers import BlamedError, Workers
 from docmux.markdown.outline import Outline
 from docmux.mounts.api import Inventory, Mount, S
-from docmux.mounts.caching import cache_key, language_of, list_documents
+from docmux.mounts.caching import cache_key, join_stamps, language_of, list_documents
 from docmux.mounts.excerpt import Excerpt, Style, cut_excerpt
+from docmux.mounts.views import view_of
 from docmux.names import unknown_name
+from docmux.packages.package import Package
 from docmux.paging import clip
+from docmux.revision import revision
 from docmux.sources.document import Document, File, Summary, summarise
 from docmux.sources.remote import Copy
 from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Member, Source
+from docmux.sources.stamps import Listing, is_intact
 from docmux.sources.uris import Addresses, Uri
+from docmux.symbols.parsing import Parser
 
 # Paging through a long document would otherwise parse it for each page.
 _parse = lru_cache(maxsize=4)(Outline)
@@ -48,9 +51,8 @@ class SharedByMounts:
 
     @cached_property
     def revision(self) -> object:
-        """The versions of all the code that makes a cache entry."""
-        formats = [(each.name, each.revision, bool(each.lack())) for each in self.formats]
-        return FORMAT, [version(name) for name in ("docmux", "pyromark", "tantivy")], formats
+        """Stands for all the code that makes a cache entry."""
+        return revision(), [(each.name, each.revision, bool(each.lack())) for each in self.formats]
 
 
 class LiveMount(Mount):
@@ -111,6 +113,10 @@ class LiveMount(Mount):
     @property
     def root(self) -> Root | None:
         return self._source.root if self._source else None
+
+    @property
+    def package(self) -> Package | None:
+        return self._source if isinstance(self._source, Package) else None
 
     @property
     def description(self) -> str:
@@ -196,7 +202,9 @@ class LiveMount(Mount):
     def load(self, path: str) -> Document:
         if (holder := self.holder(path)) is not self:
             return holder.load(path)
-        file, scan = self._load(path), self.scan
+        if (package := self.package) and package.on_disk.is_code(path):
+            return view_of(package.on_disk, path.removeprefix(self.prefix), self._shared.cache)
+        file, scan = self.file(path), self.scan
         if isinstance(file, Document):
             return file
         if not scan:
@@ -205,7 +213,7 @@ class LiveMount(Mount):
         try:
             converted = converter.ready(file) or self._shared.workers.run(converter.convert, file, path)
         except BlamedError as error:
-            converted = converter.give_up(file, str(error))
+            converted = converter.give_up(file, error)
         if converted.failure:
             raise DocmuxError(converted.failure)
         return converted.document or Document("")
@@ -239,10 +247,6 @@ class LiveMount(Mount):
     def lacks(self, name: str) -> str:
         return self._source.lacks(name) if self._source else ""
 
-    def discard_cache(self) -> None:
-        if self.scan and self.scan.converter.folder:
-            shutil.rmtree(self.scan.converter.folder, ignore_errors=True)
-
     def _unavailable(self) -> DocmuxError:
         return DocmuxError(f"source {self.label!r} is unavailable: {self.error}")
 
@@ -270,10 +274,15 @@ class LiveMount(Mount):
             return
         place = source.root.real if source.root else str(self.settings.path)
         try:
-            self.immutable = bool(source.identity)
+            if self.package:
+                self.package.look_again()
+            self.immutable, seal = bool(source.identity), source.seal
+            if self.package and self.package.is_replaced:
+                raise DocmuxError("it is being installed again; ask again shortly")
             key = cache_key(source, self.type, self.settings, self.prefix, place, self._shared.revision)
             folder = entry_folder(self._shared.cache, key) if self._shared.cache else None
             listing = list_documents(source, self.prefix, folder)
+            code, code_paths, code_stamp = self._code_in(listing)
             members = {member.name: self._mount_of(member) for member in source.members()}
             if before and before.listing.stamps.keys() == listing.stamps.keys():
                 addresses = before.addresses
@@ -300,11 +309,28 @@ class LiveMount(Mount):
             stamps=inventory.listing.stamps,
             addresses=addresses,
             scanned=started,
-            converter=Converter(self._shared.formats, folder, secrets.token_hex(8), self.immutable),
-            load=self._load,
-            holds=lambda: not source.root or source.root.real == place,
+            converter=Converter(
+                self._shared.formats, folder, secrets.token_hex(8), self.immutable, seal, code_stamp
+            ),
+            load=self.file,
+            holds=lambda: (not source.root or source.root.real == place) and is_intact(seal),
+            code=code,
+            code_paths=code_paths,
         )
         self.members, self._inventory, self.error, self.warning = members, inventory, "", ""
+
+    def _code_in(self, listing: Listing) -> tuple[PackageCode | None, frozenset[str], str]:
+        """A package's code, the paths of any source's, and the one stamp that those get."""
+        files = self.package.on_disk if self.package else None
+        paths = frozenset(filter(files.is_code if files else self._shared.formats.is_code, listing.stamps))
+        stamp = "" if self.immutable else join_stamps(listing, paths, [self.version] if files else [])
+        if not (files and files.language):
+            return None, frozenset(), stamp
+        return (
+            PackageCode(files.language, files.code, files.indexed, Parser(self._shared.cache), self.prefix),
+            paths,
+            stamp,
+        )
 
     def _mount_of(self, member: Member) -> "LiveMount":
         known = self.members.get(member.name)
@@ -315,10 +341,13 @@ class LiveMount(Mount):
     def _stands_for(self, member: Member) -> bool:
         if not self.member or _likeness(self.member) != _likeness(member):
             return False
+        if self.package:
+            return True  # It looks at its own files again when it is used.
         # An identity may be slow to learn, so that of a member which nobody has wanted is left unread.
         return not self._is_wanted or self.member.source.identity == member.source.identity
 
-    def _load(self, path: str) -> Document | File:
+    def file(self, path: str) -> Document | File:
+        """A document as its source gives it, before any conversion."""
         try:
             loaded = self.source.load(path.removeprefix(self.prefix))
             return loaded if isinstance(loaded, File) else loaded.plain()
@@ -331,6 +360,17 @@ def _likeness(member: Member) -> object:
     source = member.source
     place = source.root.real if source.root else None
     shown = source.version, source.description, source.caution
+    if isinstance(source, Package):
+        installed = source.manifest, source.manifest_stamp, source.requires, source.details, source.project
+        return (
+            type(source),
+            shown,
+            place,
+            member.aliases,
+            member.eager,
+            installed,
+            source.types and source.types.manifest_stamp,
+        )
     return type(source), shown, place, member.aliases, member.eager
 
 

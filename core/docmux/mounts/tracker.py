@@ -46,8 +46,9 @@ class Background:
 class Tracker:
     """Keeps one mount scanned and indexed. It does nothing until `start`, and `close` ends all its work."""
 
-    def __init__(self, mount: LiveMount, background: Background) -> None:
+    def __init__(self, mount: LiveMount, background: Background, parent: "Tracker | None" = None) -> None:
         self.mount = mount
+        self.parent = parent
         self.members: dict[str, Tracker] = {}
         self.owner = Owner(background=bool(mount.member))
         self.started_at: float | None = None
@@ -99,6 +100,10 @@ class Tracker:
         yield self
         yield from (member for member in self.members.values() if member.started_at)
 
+    def successor(self) -> "Tracker":
+        """The member that has its name now, as after an upgrade; else itself."""
+        return self.parent.members.get(self.mount.prefix.rstrip("/"), self) if self.parent else self
+
     def progress(self) -> tuple[int, int]:
         """How many documents are indexed, of how many."""
         scan, snapshot = self.mount.scan, self.snapshot
@@ -132,17 +137,14 @@ class Tracker:
             self.indexer.thorough = self._background.thorough
             self._background.queue.request(self._scan_job)
 
-    def close(self, replaced: bool) -> None:
-        """End its jobs, lock and watch. `replaced` says that it has gone from the disk, not just from the config."""
+    def close(self) -> None:
+        """End its jobs, lock and watch."""
         self._background.queue.close(self.owner)
         self.indexer.close()
         if self._background.watcher:
             self._background.watcher.drop(self)
-        # Its files may have been replaced while they were read, and the cache would keep them under its name.
-        if replaced and self.started_at and not self.indexer.built and self.mount.immutable:
-            self.mount.discard_cache()
         for member in self.members.values():
-            member.close(replaced)
+            member.close()
 
     def notice(self, paths: Collection[str] | None = None) -> None:
         """Ask for a scan, as something has happened at `paths`, or with none, anywhere."""
@@ -179,6 +181,8 @@ class Tracker:
         elif events is None or events:
             self._note_needs()
             self.mount.rescan(events)
+        if self.parent and self.mount.package and self.mount.package.is_replaced:
+            self.parent.notice()
         if self._scans != scans:
             self._scan_seconds = time.monotonic() - started
         if watcher := self._background.watcher:
@@ -222,7 +226,7 @@ class Tracker:
             self.members = {
                 name: old[name]
                 if name in old and old[name].mount is member
-                else Tracker(member, self._background)
+                else Tracker(member, self._background, self)
                 for name, member in mount.members.items()
             }
             is_first = not self._scans
@@ -233,7 +237,7 @@ class Tracker:
                     self.indexer.update(mount.scan)
         for name, member in old.items():
             if self.members.get(name) is not member:
-                member.close(replaced=True)
+                member.close()
         # Listings do not wait long for a first scan, so clients may have been given one without this source.
         is_late = bool(self.started_at and time.monotonic() - self.started_at > BRIEF_WAIT_SECONDS)
         # Even with the same listing, a prompt or an included file may have changed.

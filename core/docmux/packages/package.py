@@ -15,9 +15,9 @@ from docmux.formats.formats import Formats
 from docmux.packages.origin import Origin
 from docmux.sources.document import Document, File
 from docmux.sources.remote import Remote
-from docmux.sources.root import Root, footprint_of
+from docmux.sources.root import Root, footprint_of, forget
 from docmux.sources.source import Source
-from docmux.sources.stamps import Listing, size_in, stamp_of
+from docmux.sources.stamps import Listing, is_intact, size_in, stamp_of
 from docmux.symbols.language import Code, Language
 from docmux.symbols.model import Symbol
 
@@ -61,7 +61,7 @@ class Package(Source):
     types: "Package | None" = None
     """Another package that declares its API, and is served as a part of it."""
     project = ""
-    """The folder of the project that it was found for. The source that lists it sets this."""
+    """The real folder of the project that it was found for. The source that lists it sets this."""
 
     def __init__(self, formats: Formats, manifest: str) -> None:
         """`manifest` is the real path of the file that gives its version. Call this before reading that."""
@@ -87,12 +87,16 @@ class Package(Source):
 
     @cached_property
     def on_disk(self) -> "OnDisk":
-        """Its files, as they were when this was first asked since `forget`."""
+        """Its files, as they were when this was first asked since `look_again`."""
         return _look_at(self)
 
-    def forget(self) -> None:
-        """Have its files looked at again."""
+    def look_again(self) -> bool:
+        """Drop `on_disk` if a file has changed since, and say whether one has."""
+        if "on_disk" not in vars(self) or is_intact(self.on_disk.seal):
+            return False
+        forget(self.root)
         vars(self).pop("on_disk", None)
+        return True
 
     @property
     def is_replaced(self) -> bool:
@@ -111,8 +115,10 @@ class Package(Source):
         return self.on_disk.seal
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OnDisk:
+    """A package's files at one moment."""
+
     package: Package
     language: Language | None
     """None if it cannot be read."""
@@ -126,6 +132,10 @@ class OnDisk:
     def is_code(self, path: str) -> bool:
         language = self.language
         return bool(language and path.lower().endswith((*language.suffixes, *language.scripts)))
+
+    @cached_property
+    def is_all_indexed(self) -> bool:
+        return all(path in self.indexed for path in self.listing.stamps if self.is_code(path))
 
     @cached_property
     def digest(self) -> str:

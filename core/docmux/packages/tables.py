@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import partial
 
 from docmux.packages.package import Package
-from docmux.symbols.language import Code
 from docmux.symbols.model import Symbol
 from docmux.symbols.parsing import Parser
 from docmux.symbols.table import Table
@@ -18,11 +17,14 @@ class Tables:
 
     def __init__(self, packages: Iterable[Package], parser: Parser | None = None) -> None:
         """Of two packages that are imported by one name, the earlier is preferred."""
-        self.packages = list(dict.fromkeys(each for one in packages for each in (one, one.types) if each))
+        packages = list(packages)
+        self._by_manifest: dict[str, Package] = {}
+        for package in [*packages, *(each.types for each in packages if each.types)]:
+            self._by_manifest.setdefault(package.manifest, package)
+        self.packages = list(self._by_manifest.values())
         self._parser = parser
         self._tables: dict[Package, Table | None] = {}
         self._owners: dict[Table, Package] = {}
-        self._by_manifest = {each.manifest: each for each in reversed(self.packages)}
         self._by_module: dict[str, list[Package]] = {}
         for package in self.packages:
             for name in package.modules:
@@ -30,12 +32,11 @@ class Tables:
 
     def of(self, package: Package) -> Table | None:
         """None if its language cannot be read."""
+        package = self._by_manifest[package.manifest]
         if package not in self._tables:
             files, table = package.on_disk, None
             if files.language:
-                table = Table(
-                    files.language, files.code, self._parser, partial(self._imported, package)
-                )
+                table = Table(files.language, files.code, self._parser, partial(self._imported, package))
                 self._owners[table] = package
             self._tables[package] = table
         return self._tables[package]
@@ -43,13 +44,18 @@ class Tables:
     def owner(self, symbol: Symbol) -> Package:
         return self._owners[symbol.table]
 
-    def opened(self) -> dict[Package, Code]:
-        """The packages whose tables have been made, each with the files that it had then."""
-        return {package: table.code for table, package in self._owners.items()}
+    def opened(self) -> list[Package]:
+        """The packages whose tables have been made."""
+        return list(self._owners.values())
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a package has looked at its files again since its table was made."""
+        return any(package.on_disk.code is not table.code for table, package in self._owners.copy().items())
 
     @property
     def bytes_read(self) -> int:
-        return sum(table.bytes_read for table in self._owners)
+        return sum(table.bytes_read for table in list(self._owners))
 
     def providing(self, name: str) -> list[Package]:
         """The packages that are imported by `name` or by a start of it, the longest first."""
@@ -62,6 +68,9 @@ class Tables:
     def required(self, package: Package) -> list[Package]:
         """The installed packages that it depends on."""
         return [self._by_manifest[each] for each in package.requires.values() if each in self._by_manifest]
+
+    def with_types(self, package: Package) -> list[Package]:
+        return [self._by_manifest[each.manifest] for each in (package, package.types) if each]
 
     def _with(self, module: str) -> list[Package]:
         return self._by_module.get(module, [])
@@ -76,5 +85,5 @@ class Tables:
         for each in providers:
             if each.project == importer.project and all(each.name != other.name for other in found):
                 found.append(each)
-        found = [each for one in found for each in (one, one.types) if each and each is not importer]
+        found = [each for one in found for each in self.with_types(one) if each is not importer]
         return [table for each in dict.fromkeys(found) if (table := self.of(each))]

@@ -13,6 +13,9 @@ from docmux.index.analysis import CAMEL_BREAK, CJK, MAX_TERM_BYTES, stem
 MAX_MATCHES = 2_000
 _SPELLED_OUT = re.compile(r"([a-z])(plusplus|sharp)")
 _ROW_END = re.compile(r"^(.* \| .*)\n(?=.)", re.M)
+_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?=\s|$)|[。！？]|\n(?![a-z ])")
+TELLING = re.compile(r"\b(?:[Dd]efault|[Dd]eprecat)")
+"""What makes a sentence worth showing though it has none of the query's words."""
 _SYMBOLS = {"plusplus": "++", "sharp": "#"}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LETTERS = re.compile(rf"[^\W_{CJK.pattern[1:-2]}]*")
@@ -75,6 +78,10 @@ class Matcher:
         terms = {match.term for text in texts for match in self.matches(text)}
         return {word for term in terms for word in self._words.get(term, ())}
 
+    def terms_in(self, text: str) -> dict[str, float]:
+        """The terms that it has, each with its worth."""
+        return {match.term: self._worth[match.term] for match in self.matches(text)}
+
     def _find(self, text: str) -> list[Match]:
         folded = _fold(text)
         found = {
@@ -134,17 +141,38 @@ class Matcher:
 
     def excerpt(self, text: str, size: int, heading: str = "", from_start: bool = False) -> str:
         """About `size` bytes of `text`, from the start of the sentence or row that matches best."""
+        start, end = self._window(text, size, heading, from_start)
+        if end < len(text):
+            end = max(text.rfind(" ", end - 20, end), text.rfind("\n", end - 20, end), end - 20)
+        return ("..." if start else "") + _on_one_line(text[start:end]) + ("..." if end < len(text) else "")
+
+    def sentences(self, text: str, size: int, heading: str = "", from_start: bool = False) -> str:
+        """Like `excerpt`, but it ends with a whole sentence, or with the next if that gives a default or a warning."""
+        start, end = self._window(text, size, heading, from_start)
+        length = end - start
+        stops = [stop.end() for stop in _SENTENCE_END.finditer(text, start + length // 2, end + length)]
+        if len(text) <= end + length // 4:
+            stops = [len(text)]
+        if not stops:
+            return self.excerpt(text, size, heading, from_start)
+        nearest = min(range(len(stops)), key=lambda number: abs(stops[number] - end))
+        end, *later = stops[nearest : nearest + 2]
+        if later and TELLING.search(text, end, later[0]):
+            end = later[0]
+        return ("..." if start else "") + _on_one_line(text[start:end])
+
+    def _window(self, text: str, size: int, heading: str, from_start: bool) -> tuple[int, int]:
         size = size * len(text) // max(len(text.encode()), 1)
         start = 0
         if len(text) > size and not from_start and (matches := self.matches(text)):
             known = frozenset(match.term for match in self.matches(heading))
             at = matches[self.best(matches, size * 2 // 3, known)].start
             start = _sentence_start(text, at, size // 3)
-        end = start + size
-        if end < len(text):
-            end = max(text.rfind(" ", end - 20, end), text.rfind("\n", end - 20, end), end - 20)
-        shown = _ROW_END.sub(r"\1 ; ", text[start:end]) if " | " in text[start:end] else text[start:end]
-        return ("..." if start else "") + " ".join(shown.split()) + ("..." if end < len(text) else "")
+        return start, start + size
+
+
+def _on_one_line(text: str) -> str:
+    return " ".join((_ROW_END.sub(r"\1 ; ", text) if " | " in text else text).split())
 
 
 def _places(text: str, part: str) -> list[int]:

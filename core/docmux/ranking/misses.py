@@ -50,9 +50,9 @@ def absences(readings: Sequence[Reading]) -> Iterator[str]:
     # The other wordings are guesses, and a guessed word that is absent misleads nobody. A guessed name may.
     absent = [*names, *readings[0].absent_words]
     if absent:
-        yield f"{_listed(absent)} {'occurs' if len(absent) == 1 else 'occur'} nowhere in the searched sources."
+        yield f"{listed_words(absent)} {'occurs' if len(absent) == 1 else 'occur'} nowhere in the searched sources."
     if phrases := readings[0].absent_phrases:
-        yield f"The quoted part {_listed(phrases)} was not found; the hits match the rest."
+        yield f"The quoted part {listed_words(phrases)} was not found; the hits match the rest."
 
 
 def shortfall(judges: Sequence[Judge], hits: Sequence[Hit], said: Collection[str]) -> Iterator[str]:
@@ -60,9 +60,9 @@ def shortfall(judges: Sequence[Judge], hits: Sequence[Hit], said: Collection[str
     first = hits[:HITS_JUDGED]
     if first and all(judge.share(hit) < POOR for hit in first for judge in judges):
         lacking = [word for word in judges[0].lacking(first[0]) if word not in said and not CJK.match(word)]
-        detail = f"; the first lacks {_listed(lacking)}" if lacking else ""
+        detail = f"; the first lacks {listed_words(lacking)}" if lacking else ""
         yield f"The hits match only the query's more common words{detail}."
 
 
-def _listed(words: Iterable[str]) -> str:
+def listed_words(words: Iterable[str]) -> str:
     return ", ".join(repr(word[:100]) for word in list(words)[:WORDS_SHOWN])

@@ -1,7 +1,7 @@
 """What a query asks for. Nothing in it is syntax except a pair of double quotes, and `*` after a word."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -32,20 +32,6 @@ _GRAMMAR = re.compile(f"[{HIRAGANA}]")
 
 
 @dataclass(frozen=True)
-class Subject:
-    """A source or package that the query names."""
-
-    word: str
-    label: str
-    keys: Collection[str]
-    """Of its documents in the index."""
-    sure: bool
-    """False where it may be just a word."""
-    whole: bool
-    """Whether all of it is indexed, so that finding nothing in it means something."""
-
-
-@dataclass(frozen=True)
 class Request:
     query: str
     also: Sequence[str] = ()
@@ -53,9 +39,6 @@ class Request:
     limit: int = 10
     per_document: int | None = None
     """None is for a reader: two a document unless the list would be short, and one of any copies."""
-    subjects: Sequence[Subject] = ()
-    whole: bool = True
-    """False while what it asks of is still being indexed, so that finding nothing means nothing."""
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 Single words shortlist the documents. Phrases cost more, so they are tried on those alone.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.view import Table, View, all_of, any_of
+from docmux.index.records import Role
+from docmux.index.view import Scored, Table, View, all_of, any_of
 from docmux.ranking.query import Query
 from docmux.ranking.scoring import Plan, Scorer
 
@@ -18,8 +20,6 @@ SECTIONS_A_PASS = 300
 DEFINITIONS = 20
 DEFINITION_BONUS = 0.2
 """As a share of the best score."""
-SHARPNESS = 2
-"""The power to which a wording's scores are raised, so that its vote goes to its few best."""
 
 
 @dataclass(slots=True)
@@ -30,16 +30,25 @@ class Candidate:
     text_id: int
     prior: float
     defines: bool = False
+    role: int = Role.PROSE
+    votes: dict[int, float] = field(default_factory=dict)
+    """By the number of each wording that it matches: its score as a share of the best."""
 
     @property
     def row(self) -> tuple[int, int]:
         return self.address.segment_ord, self.address.doc
 
 
+Rank = Callable[[Collection[int]], list[Candidate]]
+"""Scores by keywords: the shortlisted documents, and those that it is given too."""
+
+
 class Ranker:
     """Ranks by all the wordings of a need together."""
 
     def __init__(self, view: View, scorer: Scorer, queries: Sequence[Query]) -> None:
+        self.scale = 1.0
+        """The score of one whole vote, as of the last `score`."""
         self._view = view
         self._queries = queries
         self._plans = [scorer.plan(query) for query in queries]
@@ -76,7 +85,8 @@ class Ranker:
             self._score(plan, query, documents)
             for plan, query in zip(self._plans, self._queries, strict=True)
         ]
-        return rankings[0] if len(rankings) == 1 else _fuse(rankings)
+        self.scale = max((each.score for each in rankings[0]), default=0) or 1
+        return _fuse(rankings, self.scale)
 
     def _score(self, plan: Plan, query: Query, ids: Collection[int]) -> list[Candidate]:
         documents = self._view.documents
@@ -84,7 +94,9 @@ class Ranker:
         whole = dict(zip(documents.column("id", hits), (score for score, _ in hits), strict=True))
         found = {each.row: each for each in self._sections(plan.scoring, set(ids))}
         for each in found.values():
-            each.score = (each.score + whole.get(each.document, 0)) * each.prior
+            # The rest of a page is about the same subject. The rest of a code file need not be.
+            context = each.score if each.role else whole.get(each.document, 0)
+            each.score = (each.score + context) * each.prior
         if plan.definitions:
             best = max((each.score for each in found.values()), default=1)
             # One that is asked for by name alone comes before any mention.
@@ -93,7 +105,10 @@ class Ranker:
                 plan.definitions, *(tantivy.Query.const_score_query(each, 0) for each in plan.required)
             )
             for each in self._sections(partial(all_of, defining), set(ids)):
-                sureness, each.score = each.score, whole.get(each.document, 0) * each.prior
+                sureness, each.score = (
+                    each.score,
+                    0 if each.role else whole.get(each.document, 0) * each.prior,
+                )
                 definition = found.setdefault(each.row, each)
                 definition.score += bonus * sureness * (1 if query.lookup else each.prior)
                 definition.defines = query.lookup
@@ -107,19 +122,27 @@ class Ranker:
         # A document with thousands of matching sections fills a pass, so the others get another.
         while ids:
             hits = table.search(make_query(table.one_of("id", ids)), SECTIONS_A_PASS)
-            found, text_ids, priors = (table.column(name, hits) for name in ("id", "text_id", "prior"))
-            for (score, address), each, text_id, prior in zip(hits, found, text_ids, priors, strict=True):
-                yield Candidate(score, each, address, text_id, prior)
-            ids = ids - set(found) if len(hits) == SECTIONS_A_PASS else set()
+            found = candidates(table, hits)
+            yield from found
+            ids = ids - {each.document for each in found} if len(hits) == SECTIONS_A_PASS else set()
 
 
-def _fuse(rankings: Iterable[list[Candidate]]) -> list[Candidate]:
+def candidates(table: Table, hits: Scored) -> list[Candidate]:
+    columns = (table.column(name, hits) for name in ("id", "text_id", "prior", "role"))
+    return [
+        Candidate(score, document, address, text_id, prior, role=role)
+        for (score, address), document, text_id, prior, role in zip(hits, *columns, strict=True)
+    ]
+
+
+def _fuse(rankings: Sequence[list[Candidate]], scale: float) -> list[Candidate]:
     """Each wording has one vote, so a wrong guess with rare words cannot outscore the others."""
     fused: dict[tuple[int, int], Candidate] = {}
-    for ranking in rankings:
+    for number, ranking in enumerate(rankings):
         best = max((each.score for each in ranking), default=0) or 1
         for each in ranking:
-            vote = (each.score / best) ** SHARPNESS
-            each.score = 0
-            fused.setdefault(each.row, each).score += vote
+            fused.setdefault(each.row, each).votes[number] = each.score / best
+    for each in fused.values():
+        # Votes are squared, so that a wording's goes to its few best. With one wording, the score stays as it was.
+        each.score = scale * math.hypot(*each.votes.values())
     return list(fused.values())

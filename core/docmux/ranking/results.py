@@ -20,13 +20,18 @@ class Hit:
     has_code: bool = False
     defines: bool = False
     """Whether it is the definition of a name that was asked for, and so is best read from its start."""
+    version: str = ""
+    card: str = ""
+    """For a hit in a package's code: what to show of it."""
 
     def snippet(self, size: int) -> Snippet:
         return self.matcher.marked(self.excerpt(size))
 
     def excerpt(self, size: int) -> str:
         """The text of `snippet`, which is quicker to get."""
-        return self.matcher.excerpt(self.passage.text, size, " ".join(self.passage.trail), self.defines)
+        return self.card or self.matcher.excerpt(
+            self.passage.text, size, " ".join(self.passage.trail), self.defines
+        )
 
 
 @dataclass(frozen=True)

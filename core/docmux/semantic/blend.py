@@ -5,13 +5,12 @@ A document is as like the query as its nearest section, its sections taken toget
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from docmux.index.view import View
-from docmux.ranking.engine import Rank
-from docmux.ranking.ranking import Candidate
+from docmux.ranking.ranking import Candidate, Rank, candidates
 from docmux.semantic.embedder import path_text
 from docmux.semantic.encoder import Vector
 from docmux.semantic.space import Space
@@ -57,8 +56,8 @@ def blend(
         if (own := [vectors[each] for each in ids if each in vectors])
     }
 
-    candidates = [each for sections in found.values() for each in sections.values()]
-    best_words = max((each.score for each in candidates), default=0) or 1
+    scored = [each for sections in found.values() for each in sections.values()]
+    best_words = max((each.score for each in scored), default=0) or 1
     best_meaning = max([*meanings.values(), FLOOR])
     for key, sections in found.items():
         for each in sections.values():
@@ -69,7 +68,7 @@ def blend(
                 each: float(vectors[each] @ query) / best_meaning for each in sections if each in vectors
             }
             _rescore(sections, meanings[key] / best_meaning, likeness)
-    return candidates
+    return scored
 
 
 def _likeness(query: Vector, sections: Sequence[Vector], path: Vector | None) -> float:
@@ -98,9 +97,8 @@ def _vectors(store: VectorStore, ids: Iterable[int]) -> dict[int, Vector]:
     return dict(zip(found, floats / np.linalg.norm(floats, axis=1, keepdims=True), strict=True))
 
 
-def _sections(view: View, field: str, values: list[int]) -> Iterator[Candidate]:
+def _sections(view: View, field: str, values: list[int]) -> list[Candidate]:
     table = view.sections
-    hits = table.top(table.one_of(field, values), SECTIONS_READ if field == "id" else 5 * NEIGHBOURS)
-    columns = (table.column(name, hits) for name in ("id", "text_id", "prior"))
-    for (_, address), document, text_id, prior in zip(hits, *columns, strict=True):
-        yield Candidate(0, document, address, text_id, prior)
+    return candidates(
+        table, table.top(table.one_of(field, values), SECTIONS_READ if field == "id" else 5 * NEIGHBOURS)
+    )

@@ -12,8 +12,7 @@ from docmux.index.analysis import language_code
 from docmux.index.snapshot import Snapshot
 from docmux.index.view import DamagedError, Part, View
 from docmux.installing import install_command
-from docmux.ranking.engine import Rank
-from docmux.ranking.ranking import Candidate
+from docmux.ranking.ranking import Candidate, Rank
 from docmux.ranking.reading import Reading, corrected
 
 if TYPE_CHECKING:

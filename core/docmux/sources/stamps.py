@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
@@ -20,6 +21,11 @@ def stamp_from(status: os.stat_result) -> str:
     tick = 10**7 if changed % 10**7 else 2 * 10**9
     now = time.time_ns()
     return f"{stamp}:{now}" if abs(now - changed) < tick else stamp
+
+
+def is_intact(seal: Mapping[str, str]) -> bool:
+    """Whether each file, by its absolute path, still has that stamp."""
+    return all(stamp_of(place) == stamp for place, stamp in seal.items())
 
 
 def size_in(stamp: str) -> int:

@@ -94,7 +94,7 @@ def _blocks(symbol: Symbol, name: str, level: int) -> list[str]:
     return [
         f"{'#' * min(level, MAX_LEVEL)} {code_span(name)}",
         code_block(_signatures(symbol), symbol.table.language.fence) if symbol.signatures else "",
-        contained(api.markdown(" ".join(notes_on(symbol)))),
+        contained(api.markdown(" ".join(notes_on(symbol, symbol.text)))),
         contained(api.markdown(symbol.text)),
         _parameter_list(symbol) if symbol.kind not in ("parameter", "option") else "",
     ]
@@ -111,7 +111,7 @@ def _parameter_list(symbol: Symbol) -> str:
     """Those of which there is more to say than its signatures do."""
     written, items = " ".join(symbol.signatures), []
     for each in symbol.api.parameters(symbol):
-        text = each.api.markdown("\n\n".join(filter(None, [each.text, " ".join(notes_on(each))])))
+        text = each.api.markdown("\n\n".join(filter(None, [each.text, " ".join(notes_on(each, each.text))])))
         is_shown = declaration(each) in written
         if text or not is_shown:
             items.append(item(code_span(each.name if is_shown else declaration(each)), text))

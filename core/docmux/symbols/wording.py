@@ -5,6 +5,10 @@ import re
 from docmux.paging import clip
 from docmux.symbols.model import Symbol
 
+MIN_SIGNATURE = 160
+MAX_RESULT = 60
+MAX_DEFAULT = 24
+
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=。)")
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()\s]*\)")
 _ESCAPE_OR_BOLD = re.compile(r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)")
@@ -20,10 +24,39 @@ def home_of(member: Symbol) -> str:
     return owner.local_name if owner and owner.owner else ""
 
 
-def notes_on(symbol: Symbol) -> list[str]:
-    """A sentence for each fact that its signature and text leave out."""
+def signature(symbol: Symbol, name: str, size: int) -> str:
+    """Its declaration on one line, under `name`. Past `size` it loses its types, and then its last parameters."""
+    written = " ".join(declaration(symbol).split("\n"))
+    own = re.search(rf"(?<![\w$@.]){re.escape(symbol.name)}(?![\w$])", written)
+    if not own:
+        return clip(f"{name}: {written}" if symbol.signatures else name, size + len(name))
+    start, rest = written[: own.start()] + name, written[own.end() :]
+    if len(rest) <= size or symbol.kind != "function":
+        return start + clip(rest, max(size, MIN_SIGNATURE))
+    parameters = [each for each in symbol.api.parameters(symbol) if each.kind == "parameter"]
+    shown: list[str] = []
+    for number, each in enumerate(parameters):
+        if sum(map(len, shown)) + 2 * len(shown) > size * 2 // 3:
+            shown.append(f"...{len(parameters) - number} more")
+            break
+        has_rest = number and parameters[number - 1].passing in ("name", "rest")
+        shown += ["*"] if each.passing == "name" and not has_rest else []
+        shown.append(_without_type(each))
+    result = f" -> {symbol.type}" if 0 < len(symbol.type) <= MAX_RESULT else ""
+    return f"{start}({', '.join(shown)}){result}"
+
+
+def _without_type(parameter: Symbol) -> str:
+    marks = re.match(r"[*.]*", declaration(parameter))
+    optional = "?" if f"{parameter.name}?" in declaration(parameter) else ""
+    default = f"={clip(parameter.default, MAX_DEFAULT)}" if parameter.default else ""
+    return f"{marks[0] if marks else ''}{parameter.name}{default or optional}"
+
+
+def notes_on(symbol: Symbol, shown: str) -> list[str]:
+    """A sentence for each fact that its signature and the `shown` text leave out."""
     notes = [symbol.deprecated]
-    if symbol.default and symbol.default not in declaration(symbol) and symbol.default not in symbol.text:
+    if symbol.default and symbol.default not in declaration(symbol) and symbol.default not in shown:
         notes.append(f"Default: {symbol.default}")
     notes += [symbol.since and f"Since {symbol.since}", symbol.condition and f"Needs {symbol.condition}"]
     return [note if note.rstrip("`").endswith((".", "!", "\n")) else f"{note}." for note in notes if note]

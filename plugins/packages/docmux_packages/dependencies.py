@@ -126,7 +126,7 @@ class Dependencies(Source):
         for project, installed in found:
             for package in installed.packages:
                 if self._wants(package.name):
-                    package.project = project.label
+                    package.project = project.root.real
                     packages.setdefault(package.manifest, package)
                     names = {each.name for each in (package, package.types) if each}
                     if not (package.is_nested or names.isdisjoint(project.declared.names)):

@@ -1,0 +1,111 @@
+"""Reading by a URI, a link or a name. Documents are read from their source, and never from the index."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from docmux.errors import DocmuxError
+from docmux.library.code import View, read_in_file, read_named, source_lines
+from docmux.mounts.excerpt import Excerpt
+from docmux.mounts.mount import LiveMount
+from docmux.mounts.packages import Packages
+from docmux.mounts.scopes import Scope
+from docmux.mounts.tracker import Tracker
+from docmux.search.names import NAME
+from docmux.search.pipeline import ATTEMPTS, Search
+from docmux.sources.document import File
+from docmux.sources.uris import Uri
+
+
+@dataclass
+class Reader:
+    """One call's read."""
+
+    locate: Callable[[str], tuple[LiveMount, Uri]]
+    search: Search
+    sources: Sequence[Scope]
+    _used: list[tuple[Packages, list[Tracker]]] = field(default_factory=list)
+
+    def read(self, text: str, subsections: bool, view: View) -> Excerpt:
+        """An installer may be at work meanwhile. The text may then be another version's, and is read again."""
+        for _ in range(ATTEMPTS):
+            self._used.clear()
+            try:
+                excerpt = (
+                    self._by_name(text, subsections, view)
+                    if _is_name(text)
+                    else self._at(text, subsections, view)
+                )
+            except DocmuxError:
+                if self._is_current():
+                    raise
+            else:
+                if self._is_current():
+                    return excerpt
+        raise DocmuxError("its package is being installed; read it again shortly")
+
+    def _is_current(self) -> bool:
+        return not any([self.search.packages.renew(*each) for each in self._used])  # noqa: C419
+
+    def _by_name(self, text: str, subsections: bool, view: View) -> Excerpt:
+        collections = [each for each in self.sources if each.tracker.mount.may_have_members]
+        name = _bare(text)
+        if "/" in name and "." not in name.rpartition("/")[2] and not name.startswith("@"):
+            with suppress(DocmuxError):  # It is likelier a site's link.
+                return self._at(text, subsections, view)
+        if not collections:
+            return self._at(text, subsections, view)
+        question, meanings = self.search.find(name, collections)
+        packages = question.packages
+        self._used.append((packages, question.named))
+        if meanings:
+            with packages.lock:
+                return self._cited(packages, read_named(packages, meanings, view))
+        try:
+            return self._at(text, subsections, view)
+        except DocmuxError as error:
+            if "is not a URI" not in str(error) or not question.among:
+                raise
+        raise DocmuxError(self.search.why_unknown(question))
+
+    def _at(self, text: str, subsections: bool, view: View) -> Excerpt:
+        mount, uri = self.locate(text)
+        packages = self.search.packages.now()
+        self._used.append(
+            (packages, [each for each in packages.members if uri.address.startswith(each.mount.prefix)])
+        )
+        files = mount.package.on_disk if mount.package else None
+        if (
+            files
+            and files.is_code(uri.address)
+            and uri.address.removeprefix(mount.prefix) in files.listing.stamps
+        ):
+            with packages.lock:
+                if excerpt := read_in_file(packages, mount, replace(uri, source=mount.name), view):
+                    return self._cited(packages, excerpt)
+        path = mount.path_of(uri.address)
+        excerpt = mount.read(path, uri.fragment, subsections)
+        if view == "code" and excerpt.document.has_lines and isinstance(file := mount.file(path), File):
+            first, last = excerpt.lines(0, len(excerpt.text)) if uri.fragment else (1, None)
+            excerpt = source_lines(excerpt.uri, file.root.read_text(file.path), first, last)
+        return replace(excerpt, version=mount.version)
+
+    def _cited(self, packages: Packages, excerpt: Excerpt) -> Excerpt:
+        """With the version of the package that it is from, which need not be the one that was asked."""
+        uri = excerpt.uri
+        holders = [
+            each
+            for each in packages.members
+            if each.mount.name == uri.source and uri.address.startswith(each.mount.prefix)
+        ]
+        self._used.append((packages, holders))
+        return replace(excerpt, version=max(holders, key=lambda each: len(each.mount.prefix)).mount.version)
+
+
+def _bare(text: str) -> str:
+    """A name less the quotes or the call around it."""
+    return text.strip().strip("`").partition("(")[0].removesuffix("!")
+
+
+def _is_name(text: str) -> bool:
+    return "://" not in text and bool(NAME.fullmatch(_bare(text)))

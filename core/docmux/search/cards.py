@@ -1,0 +1,186 @@
+"""A card: what a colleague would paste of a symbol, for this question."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from docmux.markdown.blocks import parse_blocks
+from docmux.paging import clip
+from docmux.ranking.matcher import TELLING, Matcher
+from docmux.symbols.lookup import Found, children_of
+from docmux.symbols.model import Symbol
+from docmux.symbols.naming import steps_in
+from docmux.symbols.wording import declaration, home_of, notes_on, one_line, sentences, signature
+
+MAX_CHILDREN = 3
+NEARLY_AS_GOOD = 0.7
+MEMBER_TEXT = 300
+"""How much of a method's text says what it is for."""
+MAX_TYPE = 200
+MAX_TEXT = 6_000
+
+_TYPE_NAME = re.compile(r"(?<![\w.'\"])[A-Z_][\w.]*[a-z]\w*")
+_LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What a card is written for."""
+
+    matcher: Matcher
+    words: Collection[str]
+    """Those of every wording, as they were typed."""
+    is_lookup: bool
+    """Whether only the name was asked for."""
+
+
+def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) -> list[str]:
+    """The lines of a card of about `size` bytes. `matching` are the parameters whose rows the index found."""
+    symbol = found.symbol
+    known = asked.matcher.terms_in(found.name.replace("_", " ") + f" {found.name}")
+    children = [] if asked.is_lookup else _chosen(symbol, asked, known, matching)
+    lines = [signature(symbol, found.name, size // 3 if children else size // 2)]
+    text = _text(symbol, asked, known, size // 5 if children else size * 3 // 5)
+    is_inherited = found.owner and found.owner.kind == "class" and symbol.kind not in ("parameter", "option")
+    home = home_of(symbol) if is_inherited and found.owner and symbol.name not in found.owner.members else ""
+    lines.append(" ".join(filter(None, [text, *_notes(symbol, text), home and f"Defined in {home}."])))
+    lines += _types(symbol) if symbol.kind not in ("function", "class", "module") else []
+    for number, (key, child) in enumerate(children):
+        text = _text(child, asked, known, size * 2 // 5 if number == 0 else size // 4)
+        head = signature(child, key, size // 3)
+        lines.append(" ".join(filter(None, [f"{head}." if text else head, text, *_notes(child, text)])))
+        lines += _types(child) if number == 0 and child.kind != "function" else []
+    if not children:
+        lines += _others(symbol, lines[0], size if asked.is_lookup else size // 4)
+    return [line for line in lines if line]
+
+
+def listed(label: str, names: Sequence[str], size: int) -> str:
+    """As many of `names` as fit."""
+    shown: list[str] = []
+    length = 0
+    for name in names:
+        length += len(name) + 2
+        if length > size and shown:
+            break
+        shown.append(name)
+    more = f", ...{len(names) - len(shown)} more" if len(shown) < len(names) else ""
+    return f"{label} {', '.join(shown)}{more}" if shown else ""
+
+
+def _chosen(
+    symbol: Symbol, asked: Asked, known: Collection[str], matching: Sequence[str]
+) -> list[tuple[str, Symbol]]:
+    """The parameters and members that the query asks about."""
+    if symbol.kind == "module" or (
+        symbol.kind not in ("function", "class") and not symbol.members and not symbol.api.parameters(symbol)
+    ):
+        return []
+    children = children_of(symbol)
+    worths = {}
+    for key, child in children.items():
+        text = child.text[:MEMBER_TEXT] if child.kind in ("function", "class") else child.text[:MAX_TEXT]
+        in_name = asked.matcher.terms_in(f"{key} {key.replace('_', ' ')}")
+        terms = asked.matcher.terms_in(f"{child.deprecated} {text}") | {
+            term: 1.5 * worth for term, worth in in_name.items()
+        }
+        worth = sum(worth for term, worth in terms.items() if term not in known)
+        worths[key] = worth * (1.5 if key in asked.words else 1) * (1.3 if key in matching[:1] else 1)
+    best = max(worths.values(), default=0)
+    # A name that is typed out is asked about, however common its words are.
+    keys = [
+        key
+        for key in worths
+        if worths[key]
+        and (
+            worths[key] >= NEARLY_AS_GOOD * best
+            or (key in asked.words and not key.islower())
+            or (key in asked.words and "_" in key)
+        )
+    ]
+    own = sum(
+        worth for term, worth in asked.matcher.terms_in(symbol.text[:MAX_TEXT]).items() if term not in known
+    )
+    keys = [key for key in keys if worths[key] >= own / 2 or key in asked.words]
+    return [(key, children[key]) for key in sorted(keys, key=lambda key: -worths[key])[:MAX_CHILDREN]]
+
+
+def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int) -> str:
+    """Whole sentences: the first, and those that have most of the query or give a default."""
+    found = list(_sentences(symbol))
+    if not found:
+        return ""
+    had = {*known, *asked.matcher.terms_in(found[0])}
+    chosen, room = {0}, size - len(found[0])
+
+    def worth(number: int) -> float:
+        terms = asked.matcher.terms_in(found[number])
+        new = sum(each * (0.2 if term in had else 1) for term, each in terms.items() if term not in known)
+        # What follows a chosen sentence tends to finish its thought.
+        return (
+            new
+            + (4 if TELLING.search(found[number]) and symbol.kind != "function" else 0)
+            + (1 if number - 1 in chosen else 0)
+        )
+
+    while fitting := [
+        number
+        for number in range(len(found))
+        if number not in chosen and len(found[number]) <= room + size // 4
+    ]:
+        best = max(fitting, key=worth)
+        if worth(best) <= 0 or room <= 0:
+            break
+        chosen.add(best)
+        had.update(asked.matcher.terms_in(found[best]))
+        room -= len(found[best])
+    pieces = [
+        ("" if number - 1 in chosen or not number else "... ") + found[number] for number in sorted(chosen)
+    ]
+    return clip(" ".join(pieces), 2 * size + 100)
+
+
+def _sentences(symbol: Symbol) -> Iterator[str]:
+    lines = symbol.api.markdown(symbol.text[:MAX_TEXT]).split("\n")
+    for block in parse_blocks(lines):
+        text = "\n".join(lines[block.start : block.end])
+        if block.kind != "code" and not re.fullmatch(r"\W*[\w ]{1,20}:\W*", text):
+            for item in _LIST_ITEM.split(re.sub(r"(?s)```.*?```", "", text)):
+                yield from sentences(item)
+
+
+def _notes(symbol: Symbol, shown: str) -> list[str]:
+    return [clip(one_line(symbol.api.markdown(note)), 400) for note in notes_on(symbol, shown)]
+
+
+def _types(symbol: Symbol) -> list[str]:
+    """What the names in its type stand for, where that is short: the values of a `Literal` or a union."""
+    lines = []
+    for name in list(dict.fromkeys(_TYPE_NAME.findall(symbol.type)))[:3]:
+        meant = symbol.api.resolve(symbol, name)
+        if meant and "=" in declaration(meant) and not meant.members and len(declaration(meant)) <= MAX_TYPE:
+            lines += [declaration(meant)] if re.search(r"""["'|]|=>""", declaration(meant)) else []
+    return lines
+
+
+def _others(symbol: Symbol, shown: str, size: int) -> list[str]:
+    """The names of what it takes and has, beyond those that are `shown`."""
+    if symbol.kind in ("parameter", "option") or (
+        symbol.kind == "variable" and not symbol.members and size < 400
+    ):
+        return []
+    words = set(re.findall(r"[\w$]+", shown))
+    taken = [each.name for each in symbol.api.parameters(symbol)]
+    members = [key for key in symbol.api.members(symbol) if key not in taken and not key.startswith("__")]
+    unshown = [name for name in taken if name not in words]
+    label = "Takes:" if len(unshown) == len(taken) else "Also takes:"
+    return [
+        listed(label, unshown, size * 2 // 3),
+        listed("Members:", members, size * 2 // 3 if not unshown else size // 3),
+    ]
+
+
+def short_names(names: Sequence[str], beside: str) -> list[str]:
+    """Names less the steps that they share with the start of another."""
+    shared = steps_in(beside)
+    return [re.sub(rf"^{re.escape(shared[0])}(?:::|\.)", "", name) for name in names]

@@ -1,0 +1,74 @@
+"""Pasted errors: what to keep of a stack trace, and how much of a message a statement in code holds."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from docmux.ranking.query import FILLER, MAX_QUERY_LENGTH
+
+SURE_RUN = 5
+SURE_SHARE = 0.7
+MIN_WORDS = 3
+PHRASE_WORDS = 4
+MAX_PHRASES = 4
+
+_FRAME = re.compile(
+    r"""^[ \t]*+(?: File\ ".*(?:\n[ \t]{4,}+\S.*)*+ | at\ \S.*(?::\d+|\)|\{) | Traceback\ \(most.* | [~^]++ | \S+\.go:\d+.* )$""",
+    re.M | re.X,
+)
+_INSTALLED = re.compile(r"(?:site-packages|dist-packages|node_modules)[/\\]((?:@[\w.-]+[/\\])?\w[\w-]*)")
+_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`""")
+_PLACEHOLDER = re.compile(r"\$?\{[^{}]*+\}|%(?:\(\w+\))?[-+#\d.]*+[a-z]|\\[nt]")
+_WORD = re.compile(r"[^\W\d_]++")
+_PLAIN_WORDS = re.compile(r"(?<![\w'\"/.-])[A-Za-z]++(?:,? [A-Za-z]++(?![\w'/(-]|\.\w)){2,}")
+
+
+class Likeness(NamedTuple):
+    words: int
+    """How many words of the statement's strings the query has, in runs and in their order."""
+    is_sure: bool
+
+
+def without_trace(query: str) -> tuple[str, list[str]]:
+    """A query less the frames of any stack trace, and the packages that those are in, the last called first."""
+    rest = _FRAME.sub("", query)
+    if rest == query or not rest.strip():
+        return query, []
+    packages = [name.replace("\\", "/") for name in _INSTALLED.findall(query)]
+    # Python's traces end with the failing call and the message. Others start with them.
+    if 'File "' in query:
+        return " ".join(rest.split())[-MAX_QUERY_LENGTH:], list(dict.fromkeys(reversed(packages)))
+    return " ".join(rest.split())[:MAX_QUERY_LENGTH], list(dict.fromkeys(packages))
+
+
+def likeness(query: str, code: str) -> Likeness:
+    """Whatever lies between the runs is taken for the user's values."""
+    strings = " ".join("".join(each) for each in _STRING.findall(code))
+    template, asked = (_WORD.findall(text.lower()) for text in (_PLACEHOLDER.sub(" ", strings), query))
+    blocks = SequenceMatcher(None, template, asked, autojunk=False).get_matching_blocks()
+    runs = [template[start : start + size] for start, _, size in blocks if size > 1]
+    words = sum(map(len, runs))
+    telling = sum(word not in FILLER for run in runs for word in run)
+    is_most = (
+        words >= SURE_SHARE * min(len(template), len(asked)) or max(map(len, runs), default=0) >= SURE_RUN
+    )
+    return Likeness(words, words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most)
+
+
+def phrases_of(query: str) -> list[str]:
+    """A few runs of plain words, of which a message's template is likely to hold one on a single line."""
+    runs = sorted((found[0].split() for found in _PLAIN_WORDS.finditer(query)), key=len, reverse=True)
+    windows = [
+        run[start : start + PHRASE_WORDS]
+        for run in runs
+        for start in dict.fromkeys([max(len(run) - PHRASE_WORDS, 0), *range(0, len(run) - PHRASE_WORDS, 2)])
+    ]
+    telling = [" ".join(each) for each in windows if sum(word.lower() not in FILLER for word in each) > 1]
+    return telling[:MAX_PHRASES]
+
+
+def looks_pasted(query: str) -> bool:
+    """Whether it reads as a program's message, and not as a question or key words."""
+    has_marks = re.search(r"(?:Error|Exception|Warning|error|panic)\]?: |[`\"“]\S+ \S+ \S", query)
+    is_sentence = query[:1].isupper() and not query.rstrip().endswith("?")
+    return bool(has_marks or is_sentence) and bool(phrases_of(query))

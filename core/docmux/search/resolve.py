@@ -1,0 +1,134 @@
+"""Step 1: what a query is about, and so where to look. This alone decides which source or package is favoured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from docmux.mounts.packages import Packages
+from docmux.mounts.scopes import Scope, with_nested
+from docmux.mounts.tracker import Tracker
+from docmux.packages.package import Package
+from docmux.ranking.query import Request, check_query
+from docmux.search.mentions import Mention, named_in
+from docmux.search.names import NAME, Names, is_dotted
+from docmux.search.pasted import without_trace
+from docmux.symbols.lookup import Found
+
+OWN = 1.0
+NAMED = {True: 1.3, False: 1.1}
+"""For a source or package that the query names: surely, or perhaps."""
+DEPENDENCY = 0.87
+"""For each step from a named package to what it depends on."""
+UNNAMED = 0.75
+ASIDE = 0.55
+"""For the other packages once one is surely named, and for a language's own library unless that is."""
+FARTHER = 0.9
+"""For another project's version of a package."""
+MAX_DEPTH = 2
+MAX_DEPENDENCIES = 40
+MAX_NAMES = 8
+
+
+@dataclass
+class Question:
+    request: Request
+    wordings: list[str]
+    """The query, then its other wordings."""
+    asked: Sequence[Scope]
+    packages: Packages
+    mentions: list[Mention]
+    named: list[Tracker]
+    """The sources and members that the call singles out."""
+    favoured: dict[Tracker, float]
+    """Those, and the packages that they depend on, each with its weight. They are indexed if they are not yet."""
+    symbols: dict[str, list[Found]] = field(default_factory=dict)
+    """What each dotted name in a wording leads to, or how far it gets."""
+
+    @property
+    def query(self) -> str:
+        return self.wordings[0]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        """All that is searched: the sources, and those of their members that are indexed or being so."""
+        wholes = [Scope(each) for scope in self.asked if not scope.prefix for each in scope.tracker.family()]
+        return list(dict.fromkeys([*wholes, *self.asked, *map(Scope, self.favoured_members)]))
+
+    @property
+    def favoured_members(self) -> list[Tracker]:
+        parts = {scope.tracker for scope in self.asked if scope.prefix}
+        return [each for each in self.favoured if each.mount.member and each not in parts]
+
+    @property
+    def names_a_package(self) -> bool:
+        asked = [scope.tracker for scope in self.asked]
+        sure = [each for mention in self.mentions if mention.sure for each in mention.trackers]
+        return any(each.mount.package for each in [*asked, *sure])
+
+    @property
+    def among(self) -> list[Package]:
+        """The packages that it may be about, the likeliest first."""
+        asked = {scope.tracker for scope in self.asked}
+        members = [each for each in self.packages.members if each in self.favoured or each.parent in asked]
+        members.sort(
+            key=lambda each: (-self.weight(each), not (each.mount.member and each.mount.member.eager))
+        )
+        served = set(self.packages.packages)
+        return [package for each in members if (package := each.mount.package) and package in served]
+
+    @property
+    def lookup(self) -> list[Found]:
+        """If the query is one name and nothing else but that of its package: what it leads to."""
+        words = {each.word for each in self.mentions}
+        chunks = [each for each in NAME.findall(self.query) if each not in words]
+        return self.symbols.get(chunks[0], []) if len(chunks) == 1 else []
+
+    def weight(self, tracker: Tracker) -> float:
+        member, package = tracker.mount.member, tracker.mount.package
+        is_aside = self.names_a_package or (package and package.is_standard)
+        weight = self.favoured.get(tracker) or (OWN if not member else ASIDE if is_aside else UNNAMED)
+        return weight * FARTHER if package and member and f"{package.name}@" in member.name else weight
+
+    def favour(self, tracker: Tracker, weight: float) -> None:
+        """Add a package, with its types and guides."""
+        members = tracker.parent.members.values() if tracker.parent else [tracker]
+        for each in with_nested(tracker, members):
+            self.favoured[each] = max(weight, self.favoured.get(each, 0))
+
+
+def resolve(request: Request, asked: Sequence[Scope], packages: Packages) -> Question:
+    query, traced = without_trace(request.query)
+    wordings = list(dict.fromkeys(map(check_query, [query, *filter(str.strip, request.also)])))
+    mentions = named_in([*wordings, *traced[:1]], asked)
+    weights = {scope.tracker: NAMED[True] for scope in asked if scope.tracker.mount.member}
+    for mention in sorted(mentions, key=lambda each: each.sure):
+        weights |= dict.fromkeys(mention.trackers, NAMED[mention.sure])
+    question = Question(request, wordings, asked, packages, mentions, list(weights), weights)
+    if not any(scope.prefix for scope in asked):
+        _favour_dependencies(question)
+    return question
+
+
+def resolve_names(question: Question, names: Names) -> None:
+    """Look up the dotted names that have not led to a symbol yet."""
+    found = (each for wording in question.wordings for each in NAME.findall(wording) if is_dotted(each))
+    for name in list(dict.fromkeys(each for each in found if not each[0].isdigit()))[:MAX_NAMES]:
+        if all(each.rest for each in question.symbols.get(name, [])):
+            with_globals = not question.names_a_package or any(
+                each.is_standard for each in question.among[:1]
+            )
+            question.symbols[name] = names.find(name, with_globals and names.has_index)
+
+
+def _favour_dependencies(question: Question) -> None:
+    """The asker does not know that botocore, and not boto3, has the option."""
+    packages, level = question.packages, list(question.named)
+    for _ in range(MAX_DEPTH):
+        below = []
+        for tracker in level:
+            for required in packages.required(tracker.mount.package) if tracker.mount.package else ():
+                for each in map(packages.tracker, packages.with_types(required)):
+                    is_new = each not in question.favoured and not required.is_standard
+                    if is_new and len(question.favoured) < len(question.named) + MAX_DEPENDENCIES:
+                        question.favoured[each] = question.favoured[tracker] * DEPENDENCY
+                        below.append(each)
+        level = below

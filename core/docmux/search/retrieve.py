@@ -1,0 +1,151 @@
+"""Step 2: ask the index. It gives the sections and symbols that have the query's words, and the messages that it quotes."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+import tantivy
+
+from docmux.index.definitions import END, WHOLE, terms_for
+from docmux.index.records import Passage, Role
+from docmux.index.snapshot import Snapshot
+from docmux.index.view import View, all_of, any_of
+from docmux.mounts.tracker import Tracker
+from docmux.packages.package import Package
+from docmux.ranking.matcher import Matcher
+from docmux.ranking.misses import Judge
+from docmux.ranking.query import parse_query, words_of
+from docmux.ranking.ranking import Candidate, Rank, Ranker, candidates
+from docmux.ranking.reading import Reading, read
+from docmux.ranking.results import Hit
+from docmux.ranking.scoring import Scorer
+from docmux.ranking.vocabulary import Vocabulary
+from docmux.search.pasted import MIN_WORDS, likeness
+from docmux.search.resolve import Question
+from docmux.sources.uris import Uri
+
+MESSAGES = 12
+DEFINITIONS = 12
+
+Hybrid = Callable[[Sequence[Reading], View, Rank], list[Candidate]]
+"""Retrieves by meaning as well."""
+
+
+class Retrieval:
+    """One question, put to one view of the index."""
+
+    def __init__(
+        self, question: Question, view: View, trackers: dict[Snapshot, Tracker], hybrid: Hybrid | None
+    ) -> None:
+        self.view, self.hybrid = view, hybrid
+        self._question, self._trackers = question, trackers
+        named = {word for each in question.mentions for word in (each.word, *words_of(each.word))}
+        self._ignored = {word.lower() for word in named}
+        self.vocabulary = Vocabulary(view)
+        self.readings = [read(text, self.vocabulary, named) for text in question.wordings]
+        self._scorer = Scorer(view)
+        self.ranker = Ranker(view, self._scorer, [each.query for each in self.readings])
+        self.judges = [Judge(each, self._scorer, self._ignored) for each in self.readings]
+        self._matchers: dict[str, Matcher] = {}
+
+    def sections(self, size: int) -> list[Candidate]:
+        """Those of the best `size` documents, and of the best of each kind that the others might crowd out."""
+        shortlist = self.ranker.shortlist(size)
+        question, trackers = self._question, self._trackers
+        named = [each for each, tracker in trackers.items() if tracker in question.named]
+        favoured = [each for each, tracker in trackers.items() if tracker in question.favoured]
+        own = [each for each in trackers if not each.scan.member]
+        for group in dict.fromkeys(map(tuple, (named, favoured, own))):
+            packs = [pack.number for each in group for pack in each.packs]
+            if packs and len(group) < len(trackers):
+                shortlist |= self.ranker.shortlist(size // 2, packs)
+
+        def by_words(also: Collection[int]) -> list[Candidate]:
+            return self.ranker.score(shortlist.union(also))
+
+        return self.hybrid(self.readings, self.view, by_words) if self.hybrid else by_words(())
+
+    @cached_property
+    def messages(self) -> list[Candidate]:
+        """The messages in code that the query quotes, whatever values it has filled in."""
+        text = self._question.query
+        # Its quotes may be around the user's values, and so require nothing.
+        table, query = self.view.sections, parse_query(text.replace('"', " ").strip() or "*")
+        if len(query.words) < MIN_WORDS - 1 or not any(each.scan.code for each in self._trackers):
+            return []
+        is_message = table.one_of("role", [Role.MESSAGE])
+        found = candidates(table, table.top(self._scorer.plan(query).scoring(is_message), MESSAGES))
+        alike = [(likeness(text, self.view.passage(each.address)[0].text), each) for each in found]
+        most = max((each.words for each, _ in alike if each.is_sure), default=0)
+        return [candidate for each, candidate in alike if each.is_sure and each.words == most]
+
+    def definitions(self, steps: str, packages: Sequence[Package]) -> list[tuple[Package, str]]:
+        """The full names that end with `steps`, by the order of `packages` and then the shortest first."""
+        table = self.view.sections
+        order = {package: number for number, package in enumerate(packages)}
+        packs = [
+            pack.number
+            for each, one in self._trackers.items()
+            if one.mount.package in order
+            for pack in each.packs
+        ]
+        terms = any_of(table.term("defines", terms_for(mark, steps)[0]) for mark in (WHOLE, END))
+        is_symbol = table.one_of("role", [Role.SYMBOL, Role.PARAMETER])
+        query = all_of(tantivy.Query.const_score_query(terms, 1), is_symbol, table.one_of("pack", packs))
+        found = []
+        for each in candidates(table, table.top(query, 25 * DEFINITIONS)) if packs else ():
+            passage, traits = self.view.passage(each.address)
+            name = next(name for name in [*passage.headings, *traits.aliases] if name.endswith(steps))
+            if package := self.tracker_of(each).mount.package:
+                found.append(
+                    (each.role, order[package], name.count(".") + name.count("/"), len(name), name, package)
+                )
+        return [
+            (package, name) for *_, name, package in sorted(found, key=lambda each: each[:5])[:DEFINITIONS]
+        ]
+
+    def names_starting(self, start: str) -> list[str]:
+        """The last steps of names."""
+        mark = terms_for(END, "")[0]
+        starts = {start, start.capitalize(), start.lower()}
+        terms = (
+            term
+            for each in starts
+            for term, _ in self.view.sections.searcher.terms_with_prefix("defines", mark + each)
+        )
+        return [term.removeprefix(mark) for term in terms if "." not in term[len(mark) :]]
+
+    def tracker_of(self, candidate: Candidate) -> Tracker:
+        return self._trackers[self.view.snapshot_of(candidate.document)]
+
+    def hit(self, candidate: Candidate) -> Hit:
+        scan, path = self.view.snapshot_of(candidate.document).scan, self.view.path_of(candidate.document)
+        passage, traits = self.view.passage(candidate.address)
+        uri = Uri(scan.source, scan.addresses.of_path[path], passage.fragment)
+        matcher = self.matcher(scan.language)
+        return Hit(
+            uri, path, candidate.score, passage, matcher, traits.whole, traits.code > 0, candidate.defines
+        )
+
+    def hit_in(self, tracker: Tracker, path: str, passage: Passage) -> Hit:
+        """A hit on a package's code that the index did not give."""
+        path = tracker.mount.prefix + path
+        return Hit(Uri(tracker.mount.name, path, passage.fragment), path, 0, passage, self.matcher())
+
+    def share(self, hit: Hit) -> float:
+        """How much it has of the wording that it has most of."""
+        return max(judge.share(hit) for judge in self.judges)
+
+    def matcher(self, language: str = "en") -> Matcher:
+        if language not in self._matchers:
+            words: dict[str, float] = {}
+            for query in (reading.query for reading in self.readings):
+                variants = {
+                    word: weight for phrase, (weight, _) in query.variants.items() for word in phrase.words
+                }
+                for word, weight in (variants | query.words).items():
+                    words[word] = max(weight * self._scorer.rarity(word), words.get(word, 0))
+            names = [name for reading in self.readings for name in reading.query.names]
+            self._matchers[language] = Matcher(
+                words, dict.fromkeys(names, max(words.values(), default=1)), language
+            )
+        return self._matchers[language]

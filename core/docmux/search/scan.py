@@ -1,0 +1,88 @@
+"""Step 2, for what the index lacks: looking through packages' code for exact text, as `grep` would."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from docmux.cancelling import check_cancelled
+from docmux.errors import DocmuxError
+from docmux.packages.package import Package
+from docmux.symbols.facts import MAX_LINE, Fact, Lines
+
+LIMIT_SECONDS = 2
+FILES_A_TEXT = 6
+LINES_A_FILE = 6
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    text: str
+    """What was looked for."""
+    package: Package
+    path: str
+    fact: Fact | None
+    """The statement that has it. None in minified code."""
+
+
+@dataclass
+class Scan:
+    sought: list[str] = field(default_factory=list)
+    found: list[Occurrence] = field(default_factory=list)
+    scanned: list[Package] = field(default_factory=list)
+    """Those whose code was all read, unless every text had been found by then."""
+    left: list[Package] = field(default_factory=list)
+    """Those that there was no time for."""
+
+    def lacks(self, text: str) -> bool:
+        return text in self.sought and all(each.text != text for each in self.found)
+
+
+def scan(texts: Sequence[str], packages: Sequence[Package]) -> Scan:
+    """Each text is sought until a package has it."""
+    result, deadline = Scan(list(texts)), time.monotonic() + LIMIT_SECONDS
+    for number, package in enumerate(packages):
+        wanted = [text for text in texts if result.lacks(text)]
+        if not wanted:
+            break
+        try:
+            result.found += _occurrences(package, wanted, deadline)
+        except TimeoutError:
+            result.left = list(packages[number:])
+            break
+        except DocmuxError:
+            result.left.append(package)
+        else:
+            result.scanned.append(package)
+    return result
+
+
+def _occurrences(package: Package, texts: list[str], deadline: float) -> Iterator[Occurrence]:
+    files = package.on_disk
+    needles = {text: text.encode(errors="replace") for text in texts}
+    counts = dict.fromkeys(texts, 0)
+    check_cancelled()
+    for path in filter(files.is_code, files.listing.stamps):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        with suppress(DocmuxError):
+            data = package.root.read_bytes(path)
+            for text in [
+                text for text, needle in needles.items() if counts[text] < FILES_A_TEXT and needle in data
+            ]:
+                assert files.language
+                counts[text] += 1
+                lines = Lines(files.language, data.decode(errors="replace").replace("\r\n", "\n"))
+                facts = [lines.fact_at(row, "") for row in islice(_rows(lines.lines, text), LINES_A_FILE)]
+                yield from [Occurrence(text, package, path, each) for each in facts] or [
+                    Occurrence(text, package, path, None)
+                ]
+
+
+def _rows(lines: list[str], text: str) -> Iterator[int]:
+    """Where it stands as a whole word; failing that, as a part of one."""
+    rows = [row for row, line in enumerate(lines) if text in line and len(line) <= MAX_LINE]
+    whole = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
+    return iter([row for row in rows if whole.search(lines[row])] or rows)

@@ -1,0 +1,186 @@
+"""Step 4: choose the hits. One stands for its twins, and the list ends where the scores fall away."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from docmux.index.records import Role
+from docmux.ranking.misses import HITS_JUDGED, POOR, WEAK
+from docmux.ranking.picking import pick
+from docmux.ranking.ranking import Candidate
+from docmux.search.resolve import Question
+from docmux.search.retrieve import Retrieval
+from docmux.search.score import Lead
+from docmux.symbols.lookup import Found, follow
+from docmux.symbols.naming import steps_in
+
+FALL_IN_GUIDES = 0.4
+"""A section that scores below this share of the first hit is left out."""
+FALL_IN_CODE = (0.62, 0.72, 0.8, 0.86)
+"""The same for the second hit and each later one, once the first is in code. A card says more than a passage."""
+MAX_STATEMENTS = 2
+TWIN_TEXT = 160
+
+
+def sections(question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]) -> tuple[list[Lead], int]:
+    """The best sections of prose, and how many copies were passed over."""
+    request = question.request
+    prose = [each for each in ranked if not each.role]
+    picked, copies = pick(prose, retrieval.view, request.limit, request.per_document)
+    return [_lead_of(retrieval, each) for each in picked], copies
+
+
+def select(
+    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], prose: list[Lead], code: list[Lead]
+) -> tuple[list[Lead], list[str]]:
+    """The hits, and a line for each named source that has none."""
+    leads = sorted([*prose, *_without_twins(code)], key=lambda each: -each.score)
+    leads, lines = _named_first(question, retrieval, ranked, leads)
+    if question.request.per_document:
+        return [each for each in leads if _resolves(question, each)][: question.request.limit], lines
+    return list(islice(_until_they_fall(question, retrieval, leads), question.request.limit)), lines
+
+
+def _lead_of(retrieval: Retrieval, candidate: Candidate) -> Lead:
+    return Lead(
+        retrieval.hit(candidate),
+        retrieval.tracker_of(candidate),
+        Role.PROSE,
+        candidate.score,
+        candidate=candidate,
+    )
+
+
+def _without_twins(leads: list[Lead]) -> Iterator[Lead]:
+    firsts: dict[object, Lead] = {}
+    for lead in leads:
+        marks = list(_marks(lead))
+        if first := next((firsts[mark] for mark in marks if mark in firsts), None):
+            if lead.name and lead.name != first.name and lead.name not in first.twins:
+                first.twins.append(lead.name)
+        else:
+            firsts |= dict.fromkeys(marks, lead)
+            yield lead
+
+
+def _marks(lead: Lead) -> Iterator[object]:
+    """What it shares with its twins: the row that matches best, or its name but for the module."""
+    package, row = lead.tracker.mount.package, lead.rows[0]
+    family = package.name.removeprefix("@types/") if package else ""
+    if not lead.name:
+        yield family, " ".join(row.text.split()[-TWIN_TEXT // 4 :])
+        yield lead.hit.path, row.last_line
+        return
+    yield family, lead.name
+    steps = steps_in(row.headings[-1])
+    text = " ".join(row.text.partition("\n")[2].split())[:TWIN_TEXT]
+    yield family, steps[-1], text
+    if len(steps_in(lead.name)) > 2 and not lead.found:
+        yield family, *re.split(r"::|\.", lead.name)[1:]
+
+
+def _named_first(
+    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], leads: list[Lead]
+) -> tuple[list[Lead], list[str]]:
+    """If the query surely names a source: put its best hit first, or say that it has none."""
+    mentions = [each for each in question.mentions if each.sure and each.word in question.query]
+    if (
+        not (mentions and leads)
+        or leads[0].is_sure
+        or (leads[0].role and leads[0].tracker in question.favoured)
+    ):
+        return leads, []
+    trackers = question.favoured.keys()
+    prose = (each for each in ranked if not each.role and retrieval.tracker_of(each) in trackers)
+    own = [_lead_of(retrieval, each) for each in islice(prose, HITS_JUDGED)]
+    own = sorted(
+        [*own, *(each for each in leads if each.role and each.tracker in trackers)],
+        key=lambda each: -each.score,
+    )
+    share = max((retrieval.share(each.hit) for each in own[:HITS_JUDGED]), default=0)
+    if share < POOR:
+        rest = [each for each in ranked if retrieval.tracker_of(each) not in trackers]
+        others = [
+            *sections(question, retrieval, rest)[0],
+            *(each for each in leads if each.role and each.tracker not in trackers),
+        ]
+        others.sort(key=lambda each: -each.score)
+        if not share or (others and retrieval.share(others[0].hit) >= WEAK):
+            whole = [each for each in mentions if all(one.built and not one.error for one in each.trackers)]
+            lines = [f"{each.label!r} has nothing on this." for each in whole]
+            return others, [*lines, "The hits are from other sources."] if lines and others else lines
+    first = leads[0]
+    # A page on using that very thing, such as the project's own, may well be the better answer.
+    mentioned = first.hit.matcher.found_in(first.hit.passage.gist)
+    is_about_it = any(each.word.lower() in mentioned for each in mentions)
+    if is_about_it and retrieval.share(first.hit) >= retrieval.share(own[0].hit):
+        return leads, []
+    return [
+        replace(own[0], score=first.score),
+        *(each for each in leads if each.hit.uri != own[0].hit.uri),
+    ], []
+
+
+def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]) -> Iterator[Lead]:
+    shown: list[Lead] = []
+    # What is sure has been lifted far above the rest, of which the best may still add the cure.
+    unsure = [each.score for each in leads if not each.is_sure]
+    for lead in leads:
+        if shown and shown[0].role:
+            floor = FALL_IN_CODE[min(len(shown), len(FALL_IN_CODE)) - 1] * max(unsure, default=0)
+            has_enough = shown[0].is_sure and not lead.is_sure and (len(shown) > 1 or bool(question.lookup))
+            if (lead.score < floor or has_enough) and lead.role:
+                continue
+        else:
+            floor = FALL_IN_GUIDES * shown[0].score if shown else 0
+            has_enough = False
+        if _is_guide_to(question, retrieval, lead, shown) or lead.score < floor or has_enough:
+            continue
+        is_statement = lead.role and not lead.name
+        if is_statement and sum(bool(each.role and not each.name) for each in shown) >= MAX_STATEMENTS:
+            continue
+        if _resolves(question, lead) and not any(_is_same(lead.found, each.found) for each in shown):
+            shown.append(lead)
+    return iter(shown)
+
+
+def _resolves(question: Question, lead: Lead) -> bool:
+    """Find a lead's symbol. It may have gone, if its package is being edited."""
+    package = lead.tracker.mount.package
+    if lead.name and not lead.found and package and (table := question.packages.of(package)):
+        found = follow(table, lead.name)
+        lead.found = found if found and not found.rest else None
+    return bool(lead.found or not lead.name)
+
+
+def _is_same(one: Found | None, other: Found | None) -> bool:
+    return bool(one and other and one.symbol.place == other.symbol.place)
+
+
+def _is_guide_to(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead]) -> bool:
+    """If a section is a manual's entry for a symbol that is shown, make it a part of that hit."""
+    cards = [each for each in shown if each.found and not each.guide]
+    if lead.role or not (cards and lead.candidate):
+        return False
+    passage, traits = retrieval.view.passage(lead.candidate.address)
+    names = [
+        *traits.aliases,
+        *(heading.partition("(")[0].rpartition(" ")[2] for heading in passage.headings[-1:]),
+    ]
+    for card in cards:
+        assert card.found
+        alike = [name for name in names if steps_in(name)[-1] == steps_in(card.name)[-1]]
+        tables = filter(
+            None,
+            map(question.packages.of, {each for name in alike for each in question.packages.providing(name)}),
+        )
+        if any(
+            _is_same(card.found, found) and found and not found.rest
+            for table in tables
+            for name in alike
+            for found in [follow(table, name)]
+        ):
+            card.guide = lead.hit
+            return True
+    return False

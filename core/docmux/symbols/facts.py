@@ -1,0 +1,140 @@
+"""What code says that no docstring does: its messages, settings, constants and defaults.
+
+It goes by patterns and indentation, not by a grammar. That is many times as quick, and works for every language.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from textwrap import dedent
+
+from docmux.symbols.language import Language
+
+MAX_LINE = 400
+"""A longer line is minified or generated."""
+MAX_LINES = 10
+MAX_COMMENT_LINES = 3
+MAX_CONDITION_LINES = 5
+
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
+_CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|while|match)\b|.*=> \{$")
+_COMMENT = re.compile(r"\s*+(?:#|//|/\*|\*)")
+_GOES_ON = ("(", "=", "+", "?", "\\")
+_USES_IT = re.compile(r"\s*+(?:raise|throw|\S*warn)")
+
+
+@dataclass(frozen=True)
+class Fact:
+    kind: str
+    """The group of `Language.facts` that found it."""
+    first_line: int
+    last_line: int
+    inside: str
+    """The name of the function or type around it, as its file has it."""
+    statement: str
+    text: str
+    """The statement, after its comment and the condition that leads to it."""
+
+
+def facts_in(language: Language, text: str) -> Iterator[Fact]:
+    lines = Lines(language, text)
+    row = position = done = 0
+    for found in re.finditer(language.facts, text, re.M | re.X) if language.facts else ():
+        if found.lastgroup:
+            row += text.count("\n", position, found.end() - 1)
+            position = found.end() - 1
+            if row >= done and len(lines.lines[row]) <= MAX_LINE:
+                fact = lines.fact_at(row, found.lastgroup)
+                done = fact.last_line
+                yield fact
+
+
+class Lines:
+    """A file's lines, each known by the less indented one that it lies under. Rows count from 0."""
+
+    def __init__(self, language: Language, text: str) -> None:
+        self.lines = text.split("\n")
+        self._separator = language.separator
+        self._definition = re.compile(language.definition or "(?!)", re.X)
+
+    def fact_at(self, row: int, kind: str) -> Fact:
+        first, last = self._statement(row)
+        top = first
+        while top and first - top < MAX_COMMENT_LINES and _COMMENT.match(self.lines[top - 1]):
+            top -= 1
+        condition, names = self._surroundings(first)
+        gap = ["..."] if condition and condition[-1] + 1 < top else []
+        rows = [self.lines[each] for each in condition]
+        text = dedent("\n".join([*rows, *self.lines[top : last + 1]])).split("\n")
+        # Deep indentation costs a reader much and tells little.
+        shown = [
+            re.sub(r"^\s+", " ", line)[:MAX_LINE] for line in (*text[: len(rows)], *gap, *text[len(rows) :])
+        ]
+        statement = " ".join(line.strip()[:MAX_LINE] for line in self.lines[first : last + 1])
+        start = condition[0] if condition and not gap else top
+        return Fact(
+            kind,
+            start + 1,
+            last + 1,
+            self._separator.join(names),
+            statement,
+            "\n".join(filter(str.strip, shown)),
+        )
+
+    @cached_property
+    def _parents(self) -> list[int]:
+        parents = []
+        opened = [(-1, -1)]
+        for row, line in enumerate(self.lines):
+            code = line.lstrip()
+            indent = len(line) - len(code)
+            # The last line of a long signature or condition goes with its first.
+            if code and code[0] not in ")]#":
+                while opened[-1][0] >= indent:
+                    opened.pop()
+                parents.append(opened[-1][1])
+                opened.append((indent, row))
+            else:
+                parents.append(next((above for depth, above in reversed(opened) if depth < indent), -1))
+        return parents
+
+    def _statement(self, row: int) -> tuple[int, int]:
+        """The first and last row of the statement that `row` is in."""
+        first = row
+        while (above := self._parents[first]) >= 0 and row - above < MAX_LINES - 2:
+            if not self.lines[above].rstrip().endswith(_GOES_ON) or self._definition.match(self.lines[above]):
+                break
+            first = above
+        last, depth = first, 0
+        for last in range(first, min(first + MAX_LINES, len(self.lines))):
+            code = _STRING.sub("", self.lines[last][:MAX_LINE]).rstrip()
+            depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+            following = "".join(self.lines[last + 1 : last + 2]).lstrip()
+            goes_on = code.endswith(_GOES_ON) or following.startswith(("?", ": ", "+"))
+            if (
+                last >= row
+                and depth <= 0
+                and not (goes_on or (code and _USES_IT.match(following) and "=" in self.lines[first]))
+            ):
+                break
+        return first, last
+
+    def _surroundings(self, row: int) -> tuple[list[int], list[str]]:
+        """The rows of the nearest condition above `row`, and the names of the definitions around it."""
+        condition: list[int] = []
+        names: list[str] = []
+        if own := self._definition.match(self.lines[row][:MAX_LINE]):
+            names = list(filter(None, own.groups()))
+        while (above := self._parents[row]) >= 0:
+            line = self.lines[above][:MAX_LINE]
+            if found := self._definition.match(line):
+                names[:0] = filter(None, found.groups())
+            elif not (condition or names) and _CONDITION.match(line):
+                rows = range(above, min(above + MAX_CONDITION_LINES, row))
+                end = next(
+                    (each for each in rows if self.lines[each].rstrip().endswith((":", "{"))), rows[-1]
+                )
+                condition = list(range(above, end + 1))
+            row = above
+        return condition, names
