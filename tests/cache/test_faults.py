@@ -3,7 +3,6 @@ import random
 import resource
 import shutil
 import signal
-import time
 
 import psutil
 import pytest
@@ -82,12 +81,19 @@ def test_nothing_waits_for_the_index_but_a_search_and_that_not_for_long(project)
 
 
 def test_being_killed_at_any_moment_of_a_build_or_an_update(project):
-    chance = random.Random(0)
+    def written():
+        return {os.path.join(folder, name) for folder, _, names in os.walk(project.cache) for name in names}
+
+    def start_until_written(config, count):
+        before, wire = written(), Wire(project.spawn(*config)).ready()
+        eventually(lambda: len(written() - before) >= count or ", ready" in wire.call("list_sources"))
+        return wire
+
     for mark in ("first", "second"):
         config = corpus(project, 700, mark)
-        for _ in range(3):
-            wire = Wire(project.spawn(*config)).ready()
-            time.sleep(chance.uniform(0, 1.6))
+        # At once, as a pack is begun, and while its segments are written.
+        for count in (0, 2, 12):
+            wire = start_until_written(config, count)
             family = wire.process.children(recursive=True)
             wire.process.kill()
             gone(family)

@@ -1,10 +1,10 @@
 """Sources come and go while a server runs, and none holds up another."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from filelock import FileLock, Timeout
 
 from support import Wire, book, eventually
 
@@ -17,6 +17,10 @@ def watches(process):
         with suppress(FileNotFoundError):  # Closed since it was listed.
             count += each.read_text().count("inotify wd:")
     return count
+
+
+def scans(project):
+    return (project.path / "calls").read_text().count("scan")
 
 
 def test_an_edit_of_the_config_adds_replaces_and_removes_sources(project):
@@ -86,8 +90,9 @@ def test_edits_do_not_restart_a_first_build(project, calls):
         {"id": 5, "method": "tools/call", "params": {"name": "search_all", "arguments": {"query": "word999"}}}
     )
     for number in range(15):
+        before = scans(project)
         project.write({"p0.md": f"edit{number}"}, "docs")
-        time.sleep(0.1)
+        eventually(lambda before=before: scans(project) > before)
     assert "docs://p999" in wire.receive()["result"]["content"][0]["text"]
     eventually(lambda: "docs://p0" in wire.call("search_all", query="edit14"))
     assert len([line for line in calls("load") if line != "load docs/p0.md"]) == 999
@@ -151,19 +156,26 @@ watchfiles.watch = watch
 
 def test_changes_to_other_files_cause_no_scan(project, calls):
     docs = project.write({"a.md": "walrus", "src/x.py": ""}, "docs")
-    server = project.gateway([DOCS | {"type": "files"}])
+    project.write({"mark.md": ""}, "other")
+    server = project.gateway([DOCS | {"type": "files"}, {"name": "other", "path": "other"}])
     assert server.found("walrus") == ["a"]
+
+    def catch_up(word):
+        """Events are handled in order, so once a later edit of another source is found, these have been."""
+        project.write({"mark.md": word}, "other")
+        eventually(lambda: server.found(word, source="other"))
+
     # The second scan makes up for the time before its folders were watched.
-    eventually(lambda: (project.path / "calls").read_text().count("scan") == 2)
+    eventually(lambda: scans(project) == 2)
     calls()
-    for number in range(4):
+    for number, word in enumerate(["otter", "manatee", "porpoise", "dolphin"]):
         project.write(
             {"dev.log": str(number), "src/x.py": str(number), f"src/cache{number}/x.pyc": ""}, "docs"
         )
-        time.sleep(0.3)
+        catch_up(word)
     (docs / "src/cache0/x.pyc").unlink()
     (docs / "src/cache0").rmdir()
-    time.sleep(1)
+    catch_up("narwhal")
     assert calls() == []
     project.write({"src/cache3/b.md": "beluga"}, "docs")
     eventually(lambda: server.found("beluga") == ["src/cache3/b"])
@@ -188,16 +200,16 @@ def test_an_edit_during_a_build_comes_to_rest(project, calls):
     eventually(lambda: calls("convert"))
     project.write({"docs/b.md": "narwhal", "docs/c.md": "dugong"})
     eventually(lambda: "3 documents" in server.call("list_sources"))
-    time.sleep(1)
+    [pack, *_] = eventually(lambda: list(project.cache.glob("indexes/*/*.pack")))
     (project.path / "hold-convert").unlink()
     eventually(lambda: server.found("narwhal") == ["b"])
 
-    def is_still():
-        before = set(project.cache.glob("indexes/*/*.pack"))
-        time.sleep(0.7)
-        return before == set(project.cache.glob("indexes/*/*.pack"))
+    def is_at_rest():
+        """A server holds a source's lock for as long as it has anything to index."""
+        with suppress(Timeout), FileLock(pack.with_name("lock"), timeout=0):
+            return True
 
-    eventually(is_still)
+    eventually(is_at_rest)
 
 
 def test_a_rescan_that_fails_is_tried_again(project, calls):

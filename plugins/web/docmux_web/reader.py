@@ -79,9 +79,13 @@ class Reader:
     def get_optional(self, url: str, role: Role = "") -> Page:
         """A file that a site need not have. If it had it, a failure to read it must not pass for its absence."""
         page = self.get(url, role=role)
-        if page.passing and page.digest:
+        if page.passing and page.kind in ("llms", "llms-full", "sitemap", "sitemaps"):
             raise DocmuxError(f"{url}: {page.fault}")
         return page
+
+
+def _is_markup(data: bytes) -> bool:
+    return data.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
 
 
 def _is_for_pages(content_type: str) -> bool:
@@ -99,9 +103,7 @@ def _page(reply: Reply, asked: str, role: Role) -> Page:
         return Page(url, fault=fault, passing=passing, gone=reply.status in (404, 410))
     # Servers call any file HTML.
     is_markdown = "markdown" in reply.headers.get("content-type", "")
-    if role == "file" and not (
-        is_markdown or reply.body.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
-    ):
+    if role == "file" and not (is_markdown or _is_markup(reply.body)):
         return Page(url, "file")
     validators = {
         header: value
@@ -131,7 +133,7 @@ def _by_content(page: Page, reply: Reply, name: str) -> Page:
     if not data.strip():
         return replace(page, fault="is empty")
     # Servers call any file HTML, so one that is named as text must also start like HTML.
-    may_be_html = not is_named_text or data.lstrip().startswith(b"<")
+    may_be_html = not is_named_text or _is_markup(data)
     if _HTML_START.match(data) or ("html" in media and may_be_html):
         if charset and not data.startswith(codecs.BOM_UTF8):
             # The header outranks <meta charset>, and on disk only this mark does.
@@ -139,7 +141,8 @@ def _by_content(page: Page, reply: Reply, name: str) -> Page:
         page = read_markup(replace(page, kind="html", body=data), data)
         negotiates = "accept" in re.split(r"[,\s]+", reply.headers.get("vary", "").lower())
         return replace(page, twin=page.twin or (page.url if negotiates else ""))
-    if name.endswith((".xml.gz", ".txt.gz")) or (not is_named_text and _XML_LIST.search(data, 0, 2_000)):
+    is_xml_list = not is_named_text and _is_markup(data) and _XML_LIST.search(data, 0, 2_000)
+    if is_xml_list or name.endswith((".xml.gz", ".txt.gz")):
         return read_sitemap(page, data)
     if is_archive(data):
         return replace(page, kind="archive")
