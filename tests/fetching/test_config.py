@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from docmux import DocmuxError, load_yaml
+from docmux import DocmuxError, Remote, load_yaml, url_refusal
 from docmux.config.editing import with_source
 from docmux.config.sources import bare_entry, declare
+from docmux.config.urls import with_secrets
 
 ENTRY = {"name": "no", "url": "https://h.example/a?b=c#d", "ref": "1.10"}
 LINE = "{name: 'no', url: 'https://h.example/a?b=c#d', ref: '1.10'}"
@@ -49,6 +50,8 @@ def test_a_layout_that_cannot_be_edited_is_refused():
     [
         ("url: x, refresh: 24", "refresh: should be a time with its unit"),
         ("url: x, path: a/../../b", "path: with a `url`"),
+        ("url: x, path: ..", "path: with a `url`"),
+        (r"url: x, path: '..\a\b'", "path: with a `url`"),
         ("url: x, max_page: 5", "did you mean 'max_pages'"),
         ("url: x, headers: {Authorization: hunter2}", "must come from a variable"),
         ("path: ., ref: v1", "ref: is for a source with a `url`"),
@@ -60,10 +63,48 @@ def test_mistakes(plugins, keys, error):
     assert "hunter2" not in str(raised.value)
 
 
-def test_keys_become_a_remote(plugins):
-    entry = {"name": "a", "url": "x", "path": "./docs/", "refresh": "1h 30m", "exclude": "old"}
+@pytest.mark.parametrize(("path", "inside"), [("./docs/", "docs"), ("/a\\b", "a/b"), (".", ""), (None, "")])
+def test_keys_become_a_remote(plugins, path, inside):
+    keys = {"ref": "v1", "max_pages": 7, "headers": {"X-Key": "${KEY}"}}
+    entry = {"name": "a", "url": " x ", "path": path, "refresh": "1h 30m", "exclude": "old"} | keys
     [declared] = declare([entry], plugins.source_types(), {})
-    assert (declared.remote.path, declared.remote.refresh) == ("docs", 5400)
+    assert declared.remote == Remote("x", path=inside, refresh=5400, **keys)
+
+
+def test_variables_fill_only_a_named_configs_headers(monkeypatch):
+    remote = Remote("x", headers={"X-Key": "Bearer ${KILN_KEY}"})
+    monkeypatch.setenv("KILN_KEY", "hunter2\n")
+    assert with_secrets(remote, trusted=True) == Remote("x", headers={"X-Key": "Bearer hunter2"})
+    assert with_secrets(Remote("x"), trusted=False) == Remote("x")
+    with pytest.raises(DocmuxError, match="cannot send your variables"):
+        with_secrets(remote, trusted=False)
+    for spoil in (
+        lambda: monkeypatch.setenv("KILN_KEY", "a\nHost: b"),
+        lambda: monkeypatch.delenv("KILN_KEY"),
+    ):
+        spoil()
+        with pytest.raises(DocmuxError, match="KILN_KEY is not set, or is not one line"):
+            with_secrets(remote, trusted=True)
+
+
+def test_which_addresses_a_found_config_may_name(tmp_path):
+    for folder in ("app/own/.git", "app/plain", "app-2/.git"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "app/link").symlink_to("../app-2")
+    app = (tmp_path / "app").as_uri()
+    allowed = ["https://h.example/a", "git@h.example:a", f"{app}/own", f"{app}/own/", f"{app}/own#v1#x"]
+    refused = [
+        f"{app}-2",
+        f"{app}/link",
+        f"{app}/plain",
+        f"{app}/plain/../own",
+        f"git+{app}/own",
+        "own",
+        f"{app}-2#/..",
+    ]
+    context = {"confined": True, "folder": tmp_path / "app"}
+    assert [url for url in allowed + refused if url_refusal(url, context)] == refused
+    assert not any(url_refusal(url, {}) for url in refused)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from docmux import DocmuxError, Http, Remote
+from docmux import DocmuxError, Http, Remote, public_addresses
 from docmux.fetching import http
 from fetched import files, html, moved
 from support import write
@@ -69,6 +69,7 @@ def public_site(serve, network, tmp_path, monkeypatch):
     [
         *["127.0.0.1", "10.1.2.3", "192.168.0.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1"],
         *["fe80::1", "fd00::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::"],
+        *["fec0::1", "fd00::5db8:d822", "::a00:1"],
     ],
 )
 def test_an_address_that_was_not_typed_must_be_public(network, address):
@@ -76,6 +77,108 @@ def test_an_address_that_was_not_typed_must_be_public(network, address):
     with Http() as client, pytest.raises(DocmuxError, match="not a public address"):
         client.get("https://inner.example/")
     assert network.connections == []
+
+
+@pytest.mark.parametrize("address", ["2606:4700::a00:1", "64:ff9b::5db8:d822"])
+def test_public_ipv6_is_allowed(network, address):
+    network.names["kiln.example"] = [address]
+    assert public_addresses("kiln.example") == [address]
+
+
+def test_only_a_proxy_may_be_asked_for_an_unknown_name_and_only_with_a_dot(network):
+    assert public_addresses("kiln.example", proxied=True) == []
+    for host, keys in (
+        ("kiln.example", {}),
+        ("intranet", {"proxied": True}),
+        ("intranet.", {"proxied": True}),
+    ):
+        with pytest.raises(ConnectionError, match="cannot be found"):
+            public_addresses(host, **keys)
+
+
+def test_a_proxy_gets_the_name_of_a_public_host_and_never_a_private_one(serve, network, monkeypatch):
+    proxy, asked = serve(), []
+    refuse = lambda request: asked.append(request.path) or request.send_error(403)  # noqa: E731
+    monkeypatch.setattr(proxy.server.RequestHandlerClass, "do_CONNECT", refuse, raising=False)
+    monkeypatch.setenv("all_proxy", f"127.0.0.1:{proxy.port}")
+    network.names = {"kiln.example": [PUBLIC], "inner.example": ["10.0.0.1"]}
+    for host in ("kiln.example", "unknown.example", "inner.example"):
+        with Http() as client, pytest.raises(DocmuxError):
+            client.get(f"https://{host}/")
+    assert set(asked) == {"kiln.example:443", "unknown.example:443"}
+    monkeypatch.setenv("all_proxy", "gopher://127.0.0.1:1")
+    with Http() as client, pytest.raises(DocmuxError, match="proxy that is set cannot be used"):
+        client.get("https://kiln.example/")
+
+
+def test_the_next_address_is_tried_if_one_refuses(public_site, network, monkeypatch):
+    connect = socket.create_connection
+
+    def connector(address, *more, **options):
+        if address[0] != PUBLIC:
+            raise ConnectionRefusedError if address[0].endswith("1") else TimeoutError
+        return connect(address, *more, **options)
+
+    monkeypatch.setattr(socket, "create_connection", connector)
+    network.names["kiln.example"] = ["93.184.216.1", "93.184.216.2", PUBLIC]
+    with Http() as client:
+        assert client.get("https://kiln.example/a.md").body == b"# Public"
+
+
+@pytest.mark.parametrize(
+    "url", ["ftp://127.0.0.1/a", "file:///a", "http:///a", "http://127.0.0.1:65536/", "http://127.0.0.1:x/"]
+)
+def test_only_http_addresses_are_asked_for(serve, network, url):
+    site = serve()
+    with Http(site.url) as client, pytest.raises(DocmuxError, match="not a valid HTTP address"):
+        client.get(url)
+    assert network.connections == []
+
+
+def test_redirects_are_counted_and_may_be_declined(serve):
+    site = serve({f"/{n}": moved(f"/{n - 1}") for n in range(1, 7)} | {"/0": "Here", "/bare": (302, {}, "")})
+    site.pages["/missing"] = 404, {"Location": "/0"}, "Sorry"
+    with Http(site.url) as client:
+        assert client.get(f"{site.url}/5").body == b"Here"
+        with pytest.raises(DocmuxError, match="limit of 5 times"):
+            client.get(f"{site.url}/6")
+        replies = [
+            client.get(site.url + path, follows=lambda to: "/2" not in to)
+            for path in ("/4", "/bare", "/missing")
+        ]
+    assert [(each.url.removeprefix(site.url), each.status, each.body) for each in replies] == [
+        ("/2", 302, b""),
+        ("/bare", 302, b""),
+        ("/missing", 404, b""),
+    ]
+
+
+def test_a_body_that_is_not_wanted_is_not_read(serve):
+    site = serve({"/a": (200, {"Content-Type": "video/mp4", "Content-Length": 2**40}, ""), "/b": "Page"})
+    with Http(site.url) as client:
+        a, b = (client.get(site.url + path, wants=lambda sent: "html" in sent) for path in ("/a", "/b"))
+    assert (a.url, a.status, a.headers["content-type"], a.body) == (f"{site.url}/a", 200, "video/mp4", b"")
+    assert b.body == b"Page"
+
+
+def test_a_packed_file_arrives_as_it_is_and_a_page_unpacked(serve):
+    packed, site = gzip.compress(b"Text"), serve()
+    site.default = 200, {"Content-Encoding": "gzip"}, packed
+    with Http(site.url, {"X-Key": "k"}) as client:
+        bodies = [client.get(site.url + path, limit=len(packed)).body for path in ("/a.gz", "/a.tgz", "/a")]
+    assert bodies == [packed, packed, b"Text"]
+    assert [sent["Accept-Encoding"] for _, sent in site.requests] == ["identity", "identity", "gzip"]
+    assert site.requests[0][1]["User-Agent"].startswith("docmux/")
+
+
+def test_a_secret_that_http_cannot_carry_is_not_quoted(serve):
+    site = serve()
+    with (
+        Http(site.url, {"X-Key": "hunter2\n"}) as client,
+        pytest.raises(DocmuxError, match="check `headers`") as error,
+    ):
+        client.get(site.url)
+    assert "hunter2" not in str(error.value)
 
 
 def test_a_page_cannot_steer_to_another_private_origin(serve, fetch, network):
@@ -167,7 +270,31 @@ def test_a_trickle_is_given_up(serve, monkeypatch, start):
         client.get(site.url)
 
 
-def test_four_requests_at_once_to_a_host(serve):
+def test_a_download_earns_time_as_it_comes(serve, monkeypatch):
+    """It is done only after the time that a silent host gets."""
+    monkeypatch.setattr(http, "STALL_SECONDS", 0.5)
+    site, size = serve(), 2**20
+
+    def page(request):
+        request.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n" + bytes(size))
+        for _ in range(20):
+            site.stopped.wait(0.1)
+            request.wfile.write(b"x")
+
+    site.default = page
+    with Http(site.url) as client:
+        assert len(client.get(site.url).body) == size + 20
+
+
+def test_a_pause_until_a_time_that_has_passed_is_none(serve):
+    replies = [(503, {"Retry-After": "Sat, 01 Jan 2000 00:00:00 GMT"}, ""), "# A"]
+    site = serve({"/": lambda _: replies.pop(0)})
+    with Http(site.url) as client:
+        assert client.get(site.url).body == b"# A"
+
+
+def test_four_requests_at_once_to_a_host(serve, monkeypatch):
+    monkeypatch.setattr(http, "_turns", {})
     running, counts, together = [], [], threading.Barrier(4, timeout=20)
 
     def page(request):

@@ -133,3 +133,20 @@ def test_a_root_follows_its_link_but_a_workers_copy_does_not(top):
     with pytest.raises(DocmuxError, match="leads outside"):
         root.read_text("../real/a.md")
     assert pickle.loads(sent).read_text("a.md") == "inside"
+
+
+@pytest.mark.parametrize(
+    ("look", "event"),
+    [
+        (lambda root: root.stamp("in.md"), "in.md"),
+        (lambda root: root.stamp("in.md"), "deep/c.md"),
+        (lambda root: root.names("deep"), "deep/new.md"),
+        (lambda root: root.beside(root.path / "deep").stamp("c.md"), "deep/c.md"),
+    ],
+)
+def test_what_was_looked_at_is_watched_and_nothing_above_the_root(top, look, event):
+    root = Root(top)
+    look(root)
+    footprint = guard.footprint_of(root)
+    assert footprint.absorb([str(top.resolve() / event)])
+    assert all(folder.startswith(root.real) for folder in footprint.folders())
