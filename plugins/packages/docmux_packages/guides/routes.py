@@ -52,7 +52,7 @@ class Routes:
                 package.root.path, "installed", pages=sum(1 for each in formats if each and each.prose)
             )
         kept = self._cached()
-        if kept and (kept[1].pinned or 0 <= kept[1].age < self._refresh):
+        if kept and self._fetchers.is_fresh(kept[1], self._refresh):
             return _labelled(*kept)
         reasons = []
         for route in self._routes(trusted):
