@@ -1,7 +1,13 @@
 """A Sphinx project, as a client sees it."""
 
-import pytest
+from importlib.metadata import requires, version
+from inspect import isfunction
 
+import pytest
+from docutils.parsers.rst import states
+from packaging.requirements import Requirement
+
+from docmux_rst import parser
 from support import eventually
 
 CONF = '''
@@ -124,3 +130,16 @@ def test_a_page_follows_what_it_draws_on(project):
     assert "[Old]" in server.read("docs://a.rst")
     project.write({"b.rst": ".. _b:\n\nNew\n===\n", "part.inc": "Second."}, "docs")
     assert eventually(lambda: "[New](docs://b.rst#b)\n\nSecond." in server.read("docs://a.rst"))
+
+
+def test_docutils_is_bounded_and_still_has_what_is_overridden():
+    [needed] = [each for each in map(Requirement, requires("docmux")) if each.name == "docutils"][:1]
+    assert version("docutils") in needed.specifier and "1.0" not in needed.specifier
+    pairs = [
+        (parser._State, states.Body),
+        (parser._Machine, states.RSTStateMachine),
+        (parser.Inliner, states.Inliner),
+    ]
+    for ours, theirs in pairs:
+        methods = [name for name, each in vars(ours).items() if isfunction(each) and not name.startswith("_")]
+        assert methods and [name for name in methods if not hasattr(theirs, name)] == []

@@ -2,6 +2,7 @@
 
 Those read files and URLs by themselves, and live in a registry that the whole process shares. Here each
 becomes a `Directive` node, and running text stays as it is written until the whole page is known.
+This overrides methods that docutils does not promise to keep, so the extra bounds its version.
 """
 
 import re
