@@ -112,10 +112,13 @@ class Indexer:
         coverage = self._coverage = self._coverage.revised(
             store.packs(scan.key), scan.stamps, is_fresh, skipped
         )
-        self._publish(scan, store, coverage, skipped)
-        unused = [pack for pack in coverage.stale if not coverage.count(pack) and _predates(pack, scan)]
-        if unused:
-            store.remove(dict.fromkeys(unused, scan.key))
+        # A fetched copy is searched as it was until all of the new one is indexed.
+        is_between = coverage.outdated or (self.built and not skipped.keys() >= set(coverage.absent))
+        if not (scan.edition and is_between):
+            self._publish(scan, store, coverage, skipped)
+            unused = [pack for pack in coverage.stale if not coverage.count(pack) and _predates(pack, scan)]
+            if unused:
+                store.remove(dict.fromkeys(unused, scan.key))
 
         wanted = [
             *coverage.outdated,

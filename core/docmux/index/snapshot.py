@@ -34,6 +34,8 @@ class Scan:
     code: PackageCode | None = None
     """For a package: what its `code_paths` are indexed from."""
     code_paths: frozenset[str] = frozenset()
+    edition: str = ""
+    """Which fetch its files are of, if they were fetched. Pages of two editions are never searched together."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from docmux.cache import entry_folder
 from docmux.cancelling import check_cancelled, step_aside
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError, explain, log
+from docmux.fetching.store import edition_at
 from docmux.formats.converter import Converter
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN
@@ -262,8 +263,16 @@ class LiveMount(Mount):
         return self._source
 
     def _has_moved(self, inventory: Inventory) -> bool:
-        """Whether its root is a link that has been pointed elsewhere."""
+        """Whether its root is a link that has been pointed elsewhere, or a fetched copy that has been refreshed."""
+        if (scan := self.scan) and scan.edition and not self.warning:
+            return self._edition(inventory.place) != scan.edition
         return bool(self.root and not (self.immutable or self.warning) and self.root.real != inventory.place)
+
+    def _edition(self, place: str) -> str:
+        return edition_at(self._shared.cache, place) if self._shared.cache else ""
+
+    def _is_at(self, source: Source, place: str, edition: str) -> bool:
+        return (not source.root or source.root.real == place) and self._edition(place) == edition
 
     def _scan(self, source: Source) -> None:
         before, started = self._inventory, time.time()
@@ -273,6 +282,9 @@ class LiveMount(Mount):
             self._inventory, self.scan, self.members = None, None, {}
             return
         place = source.root.real if source.root else str(self.settings.path)
+        edition = self._edition(place)
+        if source.root and edition and edition != (self.scan and self.scan.edition):
+            forget(source.root)  # The events so far may tell of only some of the files.
         try:
             if self.package:
                 self.package.look_again()
@@ -296,6 +308,9 @@ class LiveMount(Mount):
             else:
                 self.error, self.warning = reason, ""
             return
+        if edition and edition != self._edition(place):
+            self._scan(source)
+            return
         inventory = Inventory(listing, addresses, place)
         # The indexer tells by the identity of the stamps that nothing has changed.
         if before and before == inventory:
@@ -313,9 +328,10 @@ class LiveMount(Mount):
                 self._shared.formats, folder, secrets.token_hex(8), self.immutable, seal, code_stamp
             ),
             load=self.file,
-            holds=lambda: (not source.root or source.root.real == place) and is_intact(seal),
+            holds=lambda: self._is_at(source, place, edition) and is_intact(seal),
             code=code,
             code_paths=code_paths,
+            edition=edition,
         )
         self.members, self._inventory, self.error, self.warning = members, inventory, "", ""
 
