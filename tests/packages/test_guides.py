@@ -10,9 +10,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from docmux_packages.python.indexes import indexes
 
 from docmux import Copy, DocmuxError, Fetcher
-from docmux_packages.python.indexes import indexes
 from packages.installs import NO_ENVIRONMENT, Scanned, manifest, npm, pyproject, wheel
 from support import eventually, write
 

@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from docmux_packages.origin import Origin
 from hypothesis import given
 from hypothesis import strategies as st
 
 from docmux_packages.guides.tags import tag_for
-from docmux_packages.origin import Origin
 from packages.installs import Scanned, manifest, npm, pyproject, wheel
 
 KILN = "https://github.com/pots/kiln"

@@ -5,7 +5,7 @@ from docmux_python.facts import DEFINITION, FACTS
 
 PYTHON = Language(
     "python",
-    (".py", ".pyi"),
+    (".py", ".pyi", ".pyx", ".pxi"),
     "docmux_python.language.api:PythonApi",
     fence="python",
     facts=FACTS,

@@ -9,10 +9,10 @@ from typing import Any
 
 from docmux import DocmuxError, Document, File, Formats, Listing, Package, Remote, Root, digest
 from docmux_python.ecosystem.metadata import Metadata, manifest_in
+from docmux_python.language.files import SUFFIXES
 from docmux_python.language.layout import module_globs
 from docmux_python.well_known import NICKNAMES
 
-CODE = (".py", ".pyi")
 COMPILED = (".so", ".pyd")
 PROSE = (".md", ".mdx", ".rst")
 NOT_SERVED = frozenset({"tests", "_vendor", "vendor", "_vendored", "vendored", "node_modules", "__pycache__"})
@@ -37,7 +37,7 @@ class Distribution(Package):
             _modules(metadata.files, self.name) if metadata.files else {name: name for name in tops}
         )
         self.aliases = aliases_of(self.name, self.modules)
-        has_api = not metadata.files or any(path.endswith(CODE) for path in self._files)
+        has_api = not metadata.files or any(path.endswith(SUFFIXES) for path in self._files)
         has_guides = any(path.endswith(PROSE) and "/docs/" in path for path in self._files)
         parts = {"readme": metadata.readme, "API": has_api, "guides": has_guides}
         self.parts = [part for part, is_there in parts.items() if is_there]
@@ -101,7 +101,9 @@ def _is_served(path: str) -> bool:
     folders = path.split("/")[:-1]
     if NOT_SERVED.intersection(folders) or NOT_MODULES.intersection(folders[:1]):
         return False
-    return path.endswith(CODE) or (path.endswith(PROSE) and bool(folders) and _NOT_PROSE.isdisjoint(folders))
+    return path.endswith(SUFFIXES) or (
+        path.endswith(PROSE) and bool(folders) and _NOT_PROSE.isdisjoint(folders)
+    )
 
 
 def aliases_of(name: str, modules: Collection[str]) -> list[str]:
@@ -115,7 +117,7 @@ def _modules(files: Collection[str], project: str) -> dict[str, str]:
     modules: dict[str, str] = {}
     last = "\0"
     for path in files:
-        if path.endswith((*CODE, *COMPILED)) and not path.startswith(last):
+        if path.endswith((*SUFFIXES, *COMPILED)) and not path.startswith(last):
             steps = path.partition(".")[0].split("/")
             tops = (count for count in range(1, len(steps)) if "/".join(steps[:count]) in packages)
             place = "/".join(steps[: next(tops, len(steps))])

@@ -87,6 +87,11 @@ class PythonApi(Api):
             reasons.append("Its members are not known.")
         if keywords := self._call(symbol).open_keywords:
             reasons.append(f"`**{keywords}` may take options that are not listed.")
+            reasons += (
+                gaps.of_generated(module_of(symbol))
+                if symbol.kind == "function" and not symbol.local_name.count(".")
+                else ()
+            )
         return list(dict.fromkeys(reasons))
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:

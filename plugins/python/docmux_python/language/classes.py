@@ -9,7 +9,7 @@ from typing import Any
 
 from docmux import Symbol
 from docmux_python.language.conditions import SHADOWED
-from docmux_python.language.merging import filled
+from docmux_python.language.merging import filled, with_stub
 from docmux_python.language.modules import descend, module_of
 from docmux_python.language.tasks import Steps, task
 
@@ -117,13 +117,31 @@ class Class:
         return self._own[name]
 
     def _followed(self, member: Symbol) -> Symbol:
-        alias = member.details.get("alias")
-        if alias in self.symbol.members and alias != member.name and not member.text:
-            found: Symbol | None = self.symbol.members[alias]
-            return found if found and (found.kind != "variable" or "property" in found.details) else member
         if member.kind == "import":
             return self._imported(member).run() or member
-        return member
+        maker, given = member.details.get("made_by", ""), member.details.get("given", ())
+        is_wrapped = maker in ("property", "staticmethod", "classmethod") and given
+        name = given[0] if is_wrapped else member.details.get("alias")
+        if not name or (member.text and not is_wrapped):
+            return member
+        beside = self.symbol.members.get(name) if name != member.name else None
+        found = beside or self.module.find(name).run()
+        if not found or (found.kind != "function" and "property" not in found.details):
+            return member
+        if maker == "property":
+            text, details = member.text or found.text, {"property": True}
+            return replace(
+                found, name=member.name, kind="variable", parameters=[], text=text, details=details
+            )
+        is_plain_function = found.owner and found.owner.kind == "module" and found.path.endswith(".py")
+        if (
+            is_plain_function
+            and maker != "staticmethod"
+            and found.parameters[:1]
+            and found.parameters[0].required
+        ):
+            return replace(found, parameters=found.parameters[1:])
+        return found
 
     @task
     def _imported(self, statement: Symbol) -> Steps[Symbol | None]:
@@ -141,18 +159,27 @@ class Class:
         return member
 
     def member(self, name: str) -> Symbol | None:
-        if name in self.symbol.members and "instance" not in self.symbol.members[name].details:
+        if name in self.symbol.members and not self._yields(name):
             return self.own(name)
         holders = [each for each in self.ancestry if name in each.symbol.members]
-        # What `__init__` assigns to may be a base's property.
-        holder = next((each for each in holders if "property" in each.symbol.members[name].details), None)
         if holders:
-            is_assigned = "instance" in holders[0].symbol.members[name].details
-            return (holder if holder and is_assigned else holders[0]).own(name)
+            first = holders[0].own(name)
+            real = next((each.own(name) for each in holders if not each._yields(name)), first)
+            is_code = real.kind == "function" or "property" in real.details
+            return with_stub(real, first) if is_code else first
         for each in self.ancestry:
             if line := each.symbol.details.get("sets", {}).get(name):
                 return each.symbol.table.adopt(Symbol(name, "variable", line, line, [name]), each.symbol)
         return None
+
+    def _yields(self, name: str) -> bool:
+        """Whether a base's method or property of that name is the real one: this only sets it, or gives its type."""
+        member = self.symbol.members[name]
+        if member.kind == "variable" and "property" not in member.details and not member.default:
+            return True
+        return "stand_in" in member.details or (
+            member.path != self.symbol.path and member.path.endswith(".pyi")
+        )
 
     @task
     def members(self) -> Steps[dict[str, Symbol]]:

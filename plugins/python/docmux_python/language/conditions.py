@@ -50,6 +50,7 @@ def _replace(names: dict[str, Symbol], old: Symbol, new: Symbol) -> None:
     is_better = _substance(new) > _substance(old) or (
         "stand_in" in old.details and "stand_in" not in new.details and _substance(new) == _substance(old)
     )
+    is_better = is_better or ("stand_in" in old.details and new.details.get("alias", "") in names)
     kept = names[new.name] = new if is_heir or is_better else old
     if not kept.text:
         kept.text = old.text or new.text

@@ -6,7 +6,7 @@ from functools import cached_property
 from docmux import Symbol, Table
 from docmux_python.language.conditions import settle
 
-SUFFIXES = (".py", ".pyx", ".pyi")
+SUFFIXES = (".py", ".pyx", ".pxi", ".pyi")
 BUILTINS = "builtins"
 
 
@@ -44,7 +44,11 @@ class Files:
     @cached_property
     def children(self) -> dict[str, dict[str, bool]]:
         """What each package holds, with whether that has a file of its own, as a namespace package has not."""
-        names = {self.name_of(path) for path in self._table.code.paths if path.endswith(SUFFIXES)}
+        # A `.pxi` file is only a part of another module.
+        paths = (
+            path for path in self._table.code.paths if path.endswith(SUFFIXES) and not path.endswith(".pxi")
+        )
+        names = set(map(self.name_of, paths))
         children: dict[str, dict[str, bool]] = {}
         for name in sorted(names.union(self._table.code.details.get("compiled", ())) - {""}):
             has_file = True

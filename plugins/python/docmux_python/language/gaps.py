@@ -1,5 +1,6 @@
 """Why a module or a class may have more members than its source shows."""
 
+import sys
 from collections.abc import Iterator
 
 from docmux import Symbol
@@ -15,21 +16,23 @@ def of_module(module: Module) -> Iterator[str]:
         yield f"It is compiled and has no stub, so its members are not known; {_stubs_for(top)}."
     elif not module.files and module.name not in module.home.files.children:
         yield "Its file cannot be read, so its members are not known."
-    if top in GENERATED and module.name == top:
-        yield GENERATED[top]
-    has_stub = any(file.path.endswith(".pyi") for file in module.files)
+    yield from of_generated(module)
     for file in module.files:
         if file.path in file.table.problems:
             yield f"Some may be missing: {file.path}: {file.table.problems[file.path]}."
     # A stub speaks for what the source makes as it runs.
     for file in module.files[-1:]:
-        if "__getattr__" in file.members or "dynamic" in file.details:
+        if "__getattr__" in file.members or "dynamic" in file.details or file.path.endswith(".pyx"):
             yield "It may make more names when it runs."
-    if not has_stub or len(module.files) == 1:
+    if len(module.files) == 1:
         yield from (
             f"It also has the names of `{name}`, which cannot be read; {_stubs_for(name)}."
             for name in _unread_stars(module)
         )
+
+
+def of_generated(module: Module) -> list[str]:
+    return [GENERATED[module.name]] if module.name in GENERATED else []
 
 
 def _unread_stars(module: Module) -> Iterator[str]:
@@ -75,6 +78,8 @@ def _adds_members(symbol: Symbol, name: str) -> bool:
     if name.rpartition(".")[2] in ("ABCMeta", "dataclass", "final", "runtime_checkable", "deprecated"):
         return False
     found = resolve(symbol, name)
+    if found and found.kind == "import":
+        return found.details["module"].partition(".")[0] not in sys.stdlib_module_names
     makers = (
         [each.symbol for each in class_of(found).ancestry] if found and found.kind == "class" else [found]
     )

@@ -1,7 +1,6 @@
 """Strings, names and types, from the nodes of a Python file."""
 
 import codecs
-import inspect
 import re
 from collections.abc import Iterator
 from importlib.util import decode_source
@@ -15,6 +14,7 @@ DOTTED = re.compile(r"[^\W\d][\w.]*")
 text_of, field_text = syntax.text_of, syntax.field_text
 
 _PYTHON = Language(tree_sitter_python.language())
+_MARGIN = re.compile(r"\n( *+)(?=\S)")
 _ESCAPE = re.compile(r"""\\(?:[\\'"nt\n]|x[0-9a-fA-F]{2}|u(?![dD])[0-9a-fA-F]{4})""")
 
 
@@ -83,7 +83,12 @@ def first_statement(body: Node | None) -> Node | None:
 
 
 def cleaned(text: str) -> str:
-    return (inspect.cleandoc(text) if "\n" in text else text).strip()
+    """As `inspect.cleandoc` has it, several times as quickly."""
+    if "\n" not in text:
+        return text.strip()
+    text = text.expandtabs()
+    margin = min(map(len, _MARGIN.findall(text)), default=0)
+    return text.replace("\n" + " " * margin, "\n").strip()
 
 
 def called_name(node: Node) -> str:

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docmux import Symbol, syntax
-from docmux_python.language import deprecations, lazy, signatures, variables
+from docmux_python.language import additions, cython, deprecations, lazy, signatures, variables
 from docmux_python.language.conditions import IS_CONDITION, bind
 from docmux_python.language.nodes import (
     DOTTED,
@@ -47,15 +47,12 @@ _FOR_CHECKERS = "TYPE_CHECKING"
 _SCRIPT = re.compile(r"""__name__\s*==\s*["']__main__""")
 _TELLING = re.compile(r"(?:async)?contextmanager|\w*property|(?:class|static|abstract)method|dataclass")
 _PROPERTY = re.compile(r"\w*property|cache_readonly|\w*memoized_attribute|reify|lazy_?attr\w*", re.I)
-_SETS = re.compile(rb"(?:self|cls)\.(\w++)(?=(?:, [\w., ]{1,200}?|: [^=\n]{1,200}?)? ?=[^=])")
-_SETS_ANY = re.compile(rb"setattr(?:__)?\(\s*+\w++,\s*+(?![\"'])|__dict__(?:\.update\(|\[\w++\] =| = )")
-_SETS_GLOBALS = re.compile(
-    rb"globals\(\)(?:\.update\(|\[[^\]\n]{1,80}\] =)|= globals\(\)\n|setattr\(sys\.modules"
-)
 
 
 def parse(path: str, data: bytes) -> tuple[Symbol, str]:
     source = source_of(path, data)
+    if path.endswith((".pyx", ".pxi")):
+        source = cython.as_python(source.decode()).encode()
     tree = tree_of(source)
     folder, name = posixpath.split(posixpath.splitext(path)[0])
     module = Symbol(posixpath.basename(folder) if name == "__init__" else name, "module")
@@ -97,8 +94,7 @@ class _Reader:
         self._describe_attributes(module, sections)
         if b"warn" in self._source:
             deprecations.read_warnings(module, tree)
-        if _SETS_GLOBALS.search(self._source):
-            module.details["dynamic"] = True
+        additions.note_for_module(module, self._source)
         if "__getattr__" in module.members:
             self._read_lazy_tables()
 
@@ -115,9 +111,6 @@ class _Reader:
         if tests:
             self._module.details["conditional"] = True
         return tests
-
-    def _has(self, pattern: re.Pattern[bytes], node: Node) -> bool:
-        return bool(pattern.search(self._source, node.start_byte, node.end_byte))
 
     def _read_body(self, body: Node, owner: Symbol) -> None:
         for statement, when in _statements(body):
@@ -161,11 +154,10 @@ class _Reader:
             return
         if text := docstring(first_statement(body)):
             document(new, text)
-        if self._has(deprecations.MAY_WARN, body):
+        if deprecations.MAY_WARN.search(self._source, body.start_byte, body.end_byte):
             deprecations.read_warnings(new, body)
         if owner.kind == "module":
-            if self._has(_SETS_ANY, body):
-                new.details["dynamic"] = True
+            additions.note_for_function(new, body, self._source)
         elif new.name == "__init__":
             signatures.read_passing_on(new, body)
             for statement, _ in _statements(body):
@@ -189,7 +181,7 @@ class _Reader:
             if slots := new.members.get("__slots__"):
                 new.members, slots.members = slots.members | new.members, {}
             self._describe_attributes(new, sections)
-            self._note_assignments(new, body)
+            additions.note_for_class(new, body, self._source)
         written = (flat(node.child_by_field_name(each)) for each in ("type_parameters", "superclasses"))
         return f"class {new.name}{''.join(written)}"
 
@@ -203,16 +195,6 @@ class _Reader:
                 owner.members[name] = described(attribute, entry)
             elif entry.text:
                 owner.text += as_field("ivar", name, entry.text)
-
-    def _note_assignments(self, new: Symbol, body: Node) -> None:
-        line, position = syntax.lines_of(body)[0], body.start_byte
-        for found in _SETS.finditer(self._source, position, body.end_byte):
-            if (name := found[1].decode()) not in new.members:
-                line += self._source.count(b"\n", position, found.start())
-                position = found.start()
-                new.details.setdefault("sets", {}).setdefault(name, line)
-        if self._has(_SETS_ANY, body):
-            new.details["dynamic"] = True
 
     def _read_expression(self, statement: Node, owner: Symbol, when: When) -> None:
         node = statement.children[0]
@@ -279,14 +261,16 @@ class _Reader:
     def _read_lazy_tables(self) -> None:
         hook = self._module.members["__getattr__"]
         code = b"\n".join(self._source.split(b"\n")[hook.first_line - 1 : hook.last_line]).decode()
+        for each in lazy.imported_in(code, hook.first_line):
+            self._bind_lazy(each, "tabled")
         for name in dict.fromkeys(DOTTED.findall(code.replace(".", " "))):
             for each in lazy.tabled(self._values[name]) if name in self._values else ():
                 self._bind_lazy(each, "tabled")
 
     def _bind_lazy(self, entry: lazy.Lazy, how: str) -> None:
-        name, module, target, node = entry
+        name, module, target, line = entry
         signature = f"from {module} import {target}" if target else f"from . import {name}"
-        new = Symbol(name, "import", *syntax.lines_of(node), [signature])
+        new = Symbol(name, "import", line, line, [signature])
         new.details = {"module": module, "target": target, "lazy": how}
         if name.isidentifier():
             self._module.members.setdefault(name, new)

@@ -8,7 +8,7 @@ from docmux import Symbol
 
 _TITLE = r"(?i:(?:keyword\ |other\ |optional\ )?(?:arg(?:ument)?s|param(?:eter)?s)|kwargs|attributes)"
 _START = re.compile(
-    rf"""^(?:
+    rf"""\n(?=[:.*#!A-Za-z])(?:
         (?P<numpy>{_TITLE}):?\ *+\n-{{3,}}+\ *+$
       | (?:\#++\ |\*\*)?(?P<listed>{_TITLE})(?::?\*\*:?|:)?\ *+$
       | :(?P<field>param|parameter|arg|argument|key|keyword|kwarg|type|[ic]?var|vartype)
@@ -62,16 +62,17 @@ class Sections:
 
 def split(text: str, of_parameter: bool = False) -> Sections:
     sections, kept, position, searched = Sections(), [], 0, 0
-    while found := _START.search(text, searched):
+    lines = f"\n{text}"
+    while found := _START.search(lines, searched):
         if found["directive"] or found["admonition"]:
             end = _read_note(found, sections, of_parameter)
         else:
             end = 0 if of_parameter else _read_entries(found, sections)
         if end:
-            kept.append(text[position : found.start()].strip("\n"))
+            kept.append(lines[position : found.start()].strip("\n"))
             position = end
         searched = end or found.end()
-    sections.text = "\n\n".join(filter(None, [*kept, text[position:].strip("\n")])) if kept else text
+    sections.text = "\n\n".join(filter(None, [*kept, lines[position:].strip("\n")])) if kept else text
     if not sections.deprecated and _OPENS_AS_DEPRECATED.match(sections.text):
         sections.deprecated, _, sections.text = sections.text.partition("\n\n")
     return sections

@@ -75,7 +75,6 @@ def read_passing_on(constructor: Symbol, body: Node) -> None:
     keywords = next(filter(is_keywords, constructor.parameters), None)
     if not keywords:
         return
-    code = text_of(body)
     for call in syntax.descendants(body, "call"):
         given, named = arguments_of(call)
         callee = called_name(call)
@@ -87,6 +86,6 @@ def read_passing_on(constructor: Symbol, body: Node) -> None:
                 "positions": len(plain) - (not is_super),
                 "names": list(named),
                 # If it does more with them, it may take some that the base does not.
-                "alone": len(re.findall(rf"(?<![\w.*:`]){keywords.name}\b", code)) == 0,
+                "alone": list(map(text_of, syntax.descendants(body, "identifier"))).count(keywords.name) == 1,
             }
             return
