@@ -25,6 +25,7 @@ class Tables:
         self._parser = parser
         self._tables: dict[Package, Table | None] = {}
         self._owners: dict[Table, Package] = {}
+        self._libraries = {(each.project, each.written_in) for each in self.packages if each.is_standard}
         self._by_module: dict[str, list[Package]] = {}
         for package in self.packages:
             for name in package.modules:
@@ -82,8 +83,11 @@ class Tables:
         providers = [each for each in self.providing(name) if each.written_in == importer.written_in]
         found += [each for each in providers if each in required]
         # What it does not require is taken from its own project alone, and never in a second version.
+        # A standard library that several projects share is listed for only the first.
+        lacks_library = (importer.project, importer.written_in) not in self._libraries
         for each in providers:
-            if each.project == importer.project and all(each.name != other.name for other in found):
+            is_near = each.project == importer.project or (each.is_standard and lacks_library)
+            if is_near and all(each.name != other.name for other in found):
                 found.append(each)
         found = [each for one in found for each in self.with_types(one) if each is not importer]
         return [table for each in dict.fromkeys(found) if (table := self.of(each))]

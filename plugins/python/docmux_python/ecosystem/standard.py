@@ -25,8 +25,8 @@ class _Library(Package):
     is_standard = True
     parts = ("API",)
 
-    def __init__(self, formats: Formats, folder: Path, manifest: str, version: str) -> None:
-        super().__init__(formats, str(folder / manifest))
+    def __init__(self, formats: Formats, folder: Path, manifest: Path, version: str) -> None:
+        super().__init__(formats, str(manifest))
         self.root, self.version = Root(folder), version
         self.numbers = [int(each) for each in re.findall(r"(?:^|\.)(\d+)", version)]
         self.details = {"version": self.numbers, "platform": sys.platform}
@@ -42,13 +42,13 @@ class StandardLibrary(_Library):
     aliases = ("cpython", "stdlib")
 
     def __init__(self, formats: Formats, interpreter: Interpreter) -> None:
-        super().__init__(formats, interpreter.library, "os.py", interpreter.version)
+        super().__init__(formats, interpreter.library, interpreter.library / "os.py", interpreter.version)
         # Where the last number is not known, the branch of that minor version stands in for a tag.
         tag = f"v{self.version}" if len(self.numbers) > 2 else self.version
         self.origin = Origin(REPOSITORY, tag=tag, guides="Doc")
         # The package is only found, not imported: its stubs are all that is wanted.
         if (spec := find_spec("typeshed_client")) and spec.origin:
-            self.types = Stubs(formats, Path(spec.origin).resolve().parent / "typeshed", self.version)
+            self.types = Stubs(formats, Path(spec.origin).resolve().parent / "typeshed", interpreter)
 
     def files(self) -> Listing:
         found = super().files()
@@ -64,8 +64,9 @@ class StandardLibrary(_Library):
 class Stubs(_Library):
     name = "typeshed"
 
-    def __init__(self, formats: Formats, folder: Path, version: str) -> None:
-        super().__init__(formats, folder, "VERSIONS", version)
+    def __init__(self, formats: Formats, folder: Path, interpreter: Interpreter) -> None:
+        # Each interpreter makes another package of the same stubs, and a package is known by its manifest.
+        super().__init__(formats, folder, interpreter.library / "site.py", interpreter.version)
         own = tuple(self.numbers[:2])
         self._absent = {
             name

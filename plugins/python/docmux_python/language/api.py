@@ -7,7 +7,7 @@ from functools import cached_property
 from docmux import Api, Code, Root, Symbol, Table, Use
 from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing, uses
 from docmux_python.language.classes import class_of
-from docmux_python.language.files import BUILTINS
+from docmux_python.language.files import BUILTINS, is_standard
 from docmux_python.language.modules import Modules, module_of
 from docmux_python.language.sections import document
 
@@ -47,17 +47,11 @@ class PythonApi(Api):
             module = module_of(symbol)
             names = [*module.exports().run(), *filter(_is_public, module.submodules())]
             return {name: found for name in names if (found := self.member(symbol, name))}
-        target = self._class_behind(symbol)
-        # Nobody who reads of a string wants the methods of `str`.
-        if not target or (
-            target is not symbol and _is_standard(target) and module_of(target) is not module_of(symbol)
-        ):
-            return {}
-        members = class_of(target).members().run()
-        special = {
-            name: _shown(each) for name, each in members.items() if each.kind == "class" or not each.text
+        target = self._listed_class(symbol)
+        members = class_of(target).members().run() if target else {}
+        return members | {
+            name: _shown(each) for name, each in members.items() if not each.text or each.kind == "class"
         }
-        return members | special
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
         if not name.isidentifier():
@@ -81,17 +75,11 @@ class PythonApi(Api):
             reasons += gaps.of_module(module_of(symbol))
         elif symbol.kind == "import":
             reasons.append(gaps.of_import(symbol))
-        elif target := self._class_behind(symbol):
+        elif target := self._listed_class(symbol):
             reasons += gaps.of_class(class_of(target))
-        elif symbol.kind == "variable":
-            reasons.append("Its members are not known.")
         if keywords := self._call(symbol).open_keywords:
             reasons.append(f"`**{keywords}` may take options that are not listed.")
-            reasons += (
-                gaps.of_generated(module_of(symbol))
-                if symbol.kind == "function" and not symbol.local_name.count(".")
-                else ()
-            )
+            reasons += gaps.of_generated(module_of(symbol))
         return list(dict.fromkeys(reasons))
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
@@ -131,6 +119,12 @@ class PythonApi(Api):
         if symbol.kind in _VALUES:
             return annotations.type_of(symbol)
         return symbol if symbol.kind == "class" else None
+
+    def _listed_class(self, symbol: Symbol) -> Symbol | None:
+        """Nobody who reads of a string wants the methods of `str`."""
+        target = self._class_behind(symbol)
+        is_plain = target and is_standard(target) and module_of(target) is not module_of(symbol)
+        return None if is_plain else target
 
     def _call(self, symbol: Symbol) -> calls.Call:
         if symbol not in self._calls:
@@ -190,7 +184,7 @@ def _with_constructor(symbol: Symbol) -> Symbol:
     target = class_of(symbol)
     holder = target if calls.constructor_in(target) else calls.constructor_holder(target.ancestry)
     # What every exception or dict takes is no news.
-    is_telling = holder and (holder.module is target.module or not _is_standard(holder.symbol))
+    is_telling = holder and (holder.module is target.module or not is_standard(holder.symbol))
     constructor = calls.constructor_in(holder) if holder and is_telling else None
     texts = [symbol.text]
     if not symbol.text:
@@ -210,10 +204,6 @@ def _with_constructor(symbol: Symbol) -> Symbol:
         signatures=[*symbol.signatures, *constructor.signatures],
         deprecated=symbol.deprecated or (constructor.deprecated if is_own else ""),
     )
-
-
-def _is_standard(symbol: Symbol) -> bool:
-    return "version" in symbol.table.code.details
 
 
 def _is_public(step: str) -> bool:

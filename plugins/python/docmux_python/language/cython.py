@@ -19,9 +19,9 @@ _TYPED = re.compile(r"([\w. ]{1,100}?(?:\[[^\]]{0,100}\])?)[ *]++(\w++) ?(=.*)?"
 
 def as_python(source: str) -> str:
     """A line may come out empty, but none moves."""
-    written = []
+    written: list[str] = []
     skipped_from: int | None = None
-    opened = False
+    opened = is_decorated = False
     for statement in _statements(source):
         code = statement.lstrip(" \t")
         margin, python = statement[: len(statement) - len(code)], ""
@@ -35,8 +35,9 @@ def as_python(source: str) -> str:
             elif skipped_from is None:
                 python = _declaration(code)
                 skipped_from = None if python.startswith("class ") else len(margin)
-                # A class whose first line is left out would have no body.
-                python = python or ("pass" if opened else "")
+                # A class whose first line is left out would have no body, and a decorator nothing to decorate.
+                python = python or ("def _(): pass" if opened or is_decorated else "")
+            is_decorated = python.startswith("@")
             opened = python.endswith(":") and not _DOCSTRING.match(python)
         written.append(
             (margin + python if python else "") + "\n" * (statement.count("\n") - python.count("\n"))

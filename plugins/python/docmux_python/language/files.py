@@ -68,6 +68,10 @@ class Files:
         return file
 
 
+def is_standard(symbol: Symbol) -> bool:
+    return "version" in symbol.table.code.details
+
+
 def _stem(path: str) -> str:
     stem = path.rpartition(".")[0] if path.endswith(SUFFIXES) else path
     return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem

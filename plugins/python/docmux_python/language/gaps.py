@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from docmux import Symbol
 from docmux_python.language.annotations import resolve
 from docmux_python.language.classes import Class, class_of, head_of
+from docmux_python.language.files import is_standard
 from docmux_python.language.modules import Module
 from docmux_python.well_known import GENERATED
+
+_HARMLESS = ("ABCMeta", "dataclass", "final", "runtime_checkable", "deprecated")
 
 
 def of_module(module: Module) -> Iterator[str]:
@@ -75,7 +78,7 @@ def of_class(target: Class) -> Iterator[str]:
 
 def _adds_members(symbol: Symbol, name: str) -> bool:
     """Whether a metaclass or a decorator sets attributes whose names are computed."""
-    if name.rpartition(".")[2] in ("ABCMeta", "dataclass", "final", "runtime_checkable", "deprecated"):
+    if is_standard(symbol) or name.rpartition(".")[2] in _HARMLESS:
         return False
     found = resolve(symbol, name)
     if found and found.kind == "import":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docmux import Symbol
+from docmux_python.language.sections import is_keywords
 
 
 def with_stub(written: Symbol, declared: Symbol) -> Symbol:
@@ -39,6 +40,9 @@ def with_stub(written: Symbol, declared: Symbol) -> Symbol:
         )
     elif _says_all(declared, written):
         parameters, signatures = filled(declared.parameters, written.parameters), declared.signatures
+    else:
+        parameters += _spelt_out(written, declared)
+        signatures = written.signatures if written.type and len(declared.signatures) == 1 else signatures
     return replace(
         written,
         signatures=signatures,
@@ -51,6 +55,17 @@ def with_stub(written: Symbol, declared: Symbol) -> Symbol:
         condition=declared.condition,
         details=declared.details | written.details,
     )
+
+
+def _spelt_out(written: Symbol, declared: Symbol) -> list[Symbol]:
+    """The options that a stub lists in place of the source's `**kwargs`."""
+    if not any(map(is_keywords, written.parameters)):
+        return []
+    names = {each.name for each in written.parameters}
+    others = (
+        each for each in declared.parameters if each.name not in names and each.passing in ("name", "either")
+    )
+    return [replace(each, kind="option", passing="name") for each in others]
 
 
 def _says_all(declared: Symbol, written: Symbol) -> bool:
