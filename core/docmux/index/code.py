@@ -21,6 +21,7 @@ from docmux.symbols.wording import declaration
 
 MAX_SIGNATURE = 600
 
+_ROLES = {"message": Role.MESSAGE, "setting": Role.SETTING}
 # Examples are half of many a docstring, and their words are those of some made-up program.
 _EXAMPLES = re.compile(r"```(?s:.*?)```|>>> (?s:.*?)(?:\n\s*\n|\Z)|\nSee Also\n-{3,}\n(?s:.*?)(?:\n\n|\Z)")
 
@@ -110,12 +111,16 @@ class CodeReader:
         text = ""
         with suppress(DocmuxError):
             text = self._table.code.root.read_bytes(path).decode(errors="replace").replace("\r\n", "\n")
-        defined = {
-            each.symbol.last_line for each in self._entries.get(path, ()) if each.symbol.kind == "variable"
+        variables = {
+            each.symbol.last_line: each.symbol
+            for each in self._entries.get(path, ())
+            if each.symbol.kind == "variable"
         }
         for fact in facts_in(self._table.language, text):
-            if fact.kind != "constant" or fact.last_line not in defined:
-                role = Role.MESSAGE if fact.kind == "message" else Role.VALUE
+            # A public constant has a row already, which lacks only a plain comment.
+            known = variables.get(fact.last_line)
+            if not (known and (known.text or fact.text == fact.statement) and fact.kind == "constant"):
+                role = _ROLES.get(fact.kind, Role.VALUE)
                 lines = fact.first_line, fact.last_line
                 headings = [self._name_around(fact.inside, path)] if fact.inside else []
                 yield (

@@ -47,8 +47,10 @@ class Role(IntEnum):
     PARAMETER = 2
     MESSAGE = 3
     """A statement in code that holds a sentence."""
-    VALUE = 4
-    """One that reads a setting, or sets a constant or a default."""
+    SETTING = 4
+    """One that reads an environment variable."""
+    VALUE = 5
+    """One that sets a constant or a default."""
 
 
 class Traits(NamedTuple):

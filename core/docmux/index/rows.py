@@ -33,6 +33,9 @@ _HISTORY = re.compile(
     re.I | re.X,
 )
 
+_ROLE_WORDS: dict[int, str] = {Role.SETTING: "environment variable", Role.VALUE: "default"}
+"""What people call such a statement, though it does not."""
+
 NO_TERMS = Terms("", "")
 
 Row = dict[str, Any]
@@ -76,6 +79,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
             heading = headings[trail] = headings.get(trail) or terms(text, weights.heading)
             if text != title or depth == len(passage.headings):
                 context.append(heading)
+        context.append(terms(_ROLE_WORDS.get(traits.role, ""), 1))
         body = analyser.terms(f"{lead}\n{passage.text}") if weights.content else NO_TERMS
         lead = ""
         bodies.append(body)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 
-from docmux.errors import DocmuxError
+from docmux.errors import DocmuxError, explain
 from docmux.formats.formats import Formats
 from docmux.installing import missing_extra
 from docmux.packages.package import Package
@@ -29,7 +29,10 @@ class Ecosystem:
     def open(self, formats: Formats, place: "Place") -> "Project":
         if missing := missing_extra(self.name, self.needs):
             raise DocmuxError(f"reading a {self.name} project {missing}")
-        project: Project = resolve_name(self.project)(formats, place)
+        try:
+            project: Project = resolve_name(self.project)(formats, place)
+        except Exception as error:
+            raise DocmuxError(explain(error, f"reading a {self.name} project")) from None
         return project
 
 

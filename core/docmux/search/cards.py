@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from docmux.markdown.blocks import parse_blocks
 from docmux.paging import clip
@@ -17,9 +17,14 @@ NEARLY_AS_GOOD = 0.7
 MEMBER_TEXT = 300
 """How much of a method's text says what it is for."""
 MAX_TYPE = 200
+TELLING_WORTH = 4
+"""About that of one rare word."""
 MAX_TEXT = 6_000
 
 _TYPE_NAME = re.compile(r"(?<![\w.'\"])[A-Z_][\w.]*[a-z]\w*")
+_PLAIN_TYPE = re.compile(r"\((?:[^()'\"{}]*?default:? ([^()]+)|(?![^()]*default)[^()'\"{}]+)\):? ")
+_ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}\W*$)")
+"""A block that points elsewhere, or is only a label."""
 _LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
 
 
@@ -32,27 +37,50 @@ class Asked:
     """Those of every wording, as they were typed."""
     is_lookup: bool
     """Whether only the name was asked for."""
+    shown: set[tuple[str, str]] = field(default_factory=set)
+    """The name and text of what the reply's cards have shown so far."""
 
 
 def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) -> list[str]:
-    """The lines of a card of about `size` bytes. `matching` are the parameters whose rows the index found."""
-    symbol = found.symbol
+    """The lines of a card of about `size` bytes, or none if earlier cards have said it all.
+
+    `matching` are the parameters whose rows the index found.
+    """
+    symbol, is_first = found.symbol, not asked.shown
     known = asked.matcher.terms_in(found.name.replace("_", " ") + f" {found.name}")
-    children = [] if asked.is_lookup else _chosen(symbol, asked, known, matching)
-    lines = [signature(symbol, found.name, size // 3 if children else size // 2)]
-    text = _text(symbol, asked, known, size // 5 if children else size * 3 // 5)
+    chosen = [] if asked.is_lookup else _chosen(symbol, asked, known, matching)
+    children = [(key, child) for key, child in chosen if _mark(child) not in asked.shown]
+    if _mark(symbol) in asked.shown or (chosen and not children and symbol.kind == "class"):
+        return []
+    asked.shown.update(map(_mark, [symbol, *(child for _, child in children)]))
+    head = signature(symbol, found.name, size // 3 if any(child.text for _, child in children) else size // 2)
+    # A parameter with no text has nothing to add to the signature.
+    children = [
+        (key, each) for key, each in children if each.text or each.deprecated or declaration(each) not in head
+    ]
+    text = _text(symbol, asked, known, size // 5 if children else size // 2, fills=not children)
     is_inherited = found.owner and found.owner.kind == "class" and symbol.kind not in ("parameter", "option")
-    home = home_of(symbol) if is_inherited and found.owner and symbol.name not in found.owner.members else ""
-    lines.append(" ".join(filter(None, [text, *_notes(symbol, text), home and f"Defined in {home}."])))
+    home = (
+        home_of(symbol) if is_inherited and found.owner and home_of(symbol) != found.owner.local_name else ""
+    )
+    lines = [head, _sentences_of([text, *_notes(symbol, text), home and f"Defined in {home}."])]
     lines += _types(symbol) if symbol.kind not in ("function", "class", "module") else []
     for number, (key, child) in enumerate(children):
-        text = _text(child, asked, known, size * 2 // 5 if number == 0 else size // 4)
-        head = signature(child, key, size // 3)
-        lines.append(" ".join(filter(None, [f"{head}." if text else head, text, *_notes(child, text)])))
+        text = _text(child, asked, known, size // 2 if number == 0 else size // 5, fills=number == 0)
+        lines.append(_sentences_of([signature(child, key, size // 3), text, *_notes(child, text)]))
         lines += _types(child) if number == 0 and child.kind != "function" else []
-    if not children:
-        lines += _others(symbol, lines[0], size if asked.is_lookup else size // 4)
-    return [line for line in lines if line]
+    if is_first and not chosen:
+        lines += _others(symbol, head, size if asked.is_lookup else size // 3)
+    return [line for line in dict.fromkeys(lines) if line]
+
+
+def _mark(symbol: Symbol) -> tuple[str, str]:
+    return symbol.name, symbol.text or declaration(symbol)
+
+
+def _sentences_of(pieces: Sequence[str]) -> str:
+    *others, last = list(filter(None, pieces)) or [""]
+    return " ".join([*(each if each.endswith((".", ":", "!", "?")) else f"{each}." for each in others), last])
 
 
 def listed(label: str, names: Sequence[str], size: int) -> str:
@@ -105,8 +133,11 @@ def _chosen(
     return [(key, children[key]) for key in sorted(keys, key=lambda key: -worths[key])[:MAX_CHILDREN]]
 
 
-def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int) -> str:
-    """Whole sentences: the first, and those that have most of the query or give a default."""
+def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills: bool) -> str:
+    """Whole sentences: the first, and those that have most of the query or give a default.
+
+    With `fills`, those that follow them too, as a sentence tends to finish the thought of the one before.
+    """
     found = list(_sentences(symbol))
     if not found:
         return ""
@@ -116,12 +147,8 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int) -> st
     def worth(number: int) -> float:
         terms = asked.matcher.terms_in(found[number])
         new = sum(each * (0.2 if term in had else 1) for term, each in terms.items() if term not in known)
-        # What follows a chosen sentence tends to finish its thought.
-        return (
-            new
-            + (4 if TELLING.search(found[number]) and symbol.kind != "function" else 0)
-            + (1 if number - 1 in chosen else 0)
-        )
+        is_telling = symbol.kind not in ("function", "class") and TELLING.search(found[number])
+        return new + (TELLING_WORTH if is_telling else 0) + (1 if fills and number - 1 in chosen else 0)
 
     while fitting := [
         number
@@ -141,10 +168,14 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int) -> st
 
 
 def _sentences(symbol: Symbol) -> Iterator[str]:
-    lines = symbol.api.markdown(symbol.text[:MAX_TEXT]).split("\n")
-    for block in parse_blocks(lines):
+    text = symbol.text[:MAX_TEXT]
+    # A docstring may start by repeating the type.
+    if symbol.type and (typed := _PLAIN_TYPE.match(text)) and (not typed[1] or typed[1] in symbol.default):
+        text = text[typed.end() :]
+    lines = symbol.api.markdown(text).split("\n")
+    for number, block in enumerate(parse_blocks(lines)):
         text = "\n".join(lines[block.start : block.end])
-        if block.kind != "code" and not re.fullmatch(r"\W*[\w ]{1,20}:\W*", text):
+        if block.kind != "code" and not (number and _ASIDE.match(text)):
             for item in _LIST_ITEM.split(re.sub(r"(?s)```.*?```", "", text)):
                 yield from sentences(item)
 
@@ -170,8 +201,15 @@ def _others(symbol: Symbol, shown: str, size: int) -> list[str]:
     ):
         return []
     words = set(re.findall(r"[\w$]+", shown))
-    taken = [each.name for each in symbol.api.parameters(symbol)]
-    members = [key for key in symbol.api.members(symbol) if key not in taken and not key.startswith("__")]
+    taken = [each.name for each in symbol.api.parameters(symbol) if each.passing != "rest"]
+    # What every object or exception has is not worth a word.
+    members = [
+        key
+        for key, each in symbol.api.members(symbol).items()
+        if key not in taken
+        and not key.startswith("__")
+        and each.table.code.modules.keys().isdisjoint([""] if each.table is not symbol.table else [])
+    ]
     unshown = [name for name in taken if name not in words]
     label = "Takes:" if len(unshown) == len(taken) else "Also takes:"
     return [

@@ -18,7 +18,7 @@ from docmux.search.score import Lead
 from docmux.symbols.lookup import Found, child_of, children_of
 from docmux.symbols.naming import steps_in
 
-CARD_SIZES = (560, 380, 260)
+CARD_SIZES = (700, 420, 280)
 """Of the first hit, the second and each later one."""
 NAMES_SHOWN = 8
 LIST_SIZE = 600
@@ -34,7 +34,9 @@ def explain(
     first = retrieval.readings[0]
     words = {word for wording in question.wordings for word in re.findall(r"[\w$]+", wording)}
     asked = Asked(retrieval.matcher(), words, is_lookup=bool(question.lookup) and len(question.wordings) == 1)
-    hits = [_hit(question, lead, asked, number) for number, lead in enumerate(leads)]
+    hits: list[Hit] = []
+    for lead in leads:
+        hits += filter(None, [_hit(question, lead, asked, len(hits))])
     is_sure = bool(leads and leads[0].is_sure)
     misses = [*_lacking_members(question, scan), *_absences(question, retrieval, scan, is_sure), *said]
     if not (first.query.everything or retrieval.hybrid or is_sure or (leads and leads[0].role)):
@@ -108,6 +110,8 @@ def unready(question: Question) -> list[str]:
     singled_out = [*(scope.tracker for scope in question.asked), *question.named]
     for tracker in dict.fromkeys(scope.tracker for scope in question.scopes):
         mount, snapshot = tracker.mount, tracker.snapshot
+        if not question.needs_index(tracker):
+            continue
         if mount.member and tracker not in singled_out:
             if not tracker.built and (tracker in question.favoured or not question.names_a_package):
                 names.append(mount.member.name)
@@ -129,7 +133,8 @@ def unready(question: Question) -> list[str]:
     return [*notes, f"Still being indexed, so not wholly searched: {_some(names)}."] if names else notes
 
 
-def _hit(question: Question, lead: Lead, asked: Asked, number: int) -> Hit:
+def _hit(question: Question, lead: Lead, asked: Asked, number: int) -> Hit | None:
+    """None if the hits before it have shown all that it would."""
     hit, found = replace(lead.hit, score=lead.score, version=lead.tracker.mount.version), lead.found
     if not lead.role:
         return hit
@@ -139,6 +144,8 @@ def _hit(question: Question, lead: Lead, asked: Asked, number: int) -> Hit:
     symbol, packages = found.symbol, question.packages
     matching = [steps_in(each.headings[-1])[-1] for each in lead.rows]
     lines = card(found, asked, CARD_SIZES[min(number, len(CARD_SIZES) - 1)], matching)
+    if not lines:
+        return None
     lines.append(packages.remark(symbol))
     if lead.guide:
         lines += [lead.guide.excerpt(GUIDE_SIZE) if not symbol.text else "", f"Guide: {lead.guide.uri}"]
@@ -183,9 +190,7 @@ def _lacking_members(question: Question, scan: Scan) -> Iterator[str]:
 def _absences(question: Question, retrieval: Retrieval, scan: Scan, is_sure: bool) -> Iterator[str]:
     """With packages, text is absent only if their code was scanned for it too."""
     if not question.among:
-        yield from (
-            absences(retrieval.readings) if all(scope.tracker.built for scope in question.scopes) else ()
-        )
+        yield from (absences(retrieval.readings) if _is_whole(question) else ())
         return
     first = retrieval.readings[0]
     claimed = [
@@ -219,6 +224,11 @@ def _absences(question: Question, retrieval: Retrieval, scan: Scan, is_sure: boo
     )
     left = f" Not scanned: {_some([each.name for each in scan.left])}." if scan.left else ""
     yield f"{listed_words(absent)} {'occurs' if len(absent) == 1 else 'occur'} nowhere in {where}.{left}"
+
+
+def _is_whole(question: Question) -> bool:
+    """Whether all that was asked of was searched, so that finding nothing means something."""
+    return all(scope.tracker.built and not scope.tracker.error for scope in question.scopes)
 
 
 def _other_versions(question: Question, leads: Sequence[Lead]) -> Iterator[str]:

@@ -68,7 +68,13 @@ class Names:
             for found in self._in_each([package], full):
                 # `client.stream` is about some variable, and not about whatever has a member `client`.
                 if not found.rest and (not rest or not found.owner or found.owner.kind == "module"):
-                    yield descend(found, steps_in(rest) if rest else [])
+                    deeper = descend(found, steps_in(rest) if rest else [])
+                    # `index.html` is not a wrong name for a part of some function `index`.
+                    yield from (
+                        [deeper]
+                        if not deeper.rest or (found.symbol.kind == "class" and not first.islower())
+                        else []
+                    )
 
     def _after_owner(self, name: str) -> Iterator[Found]:
         """`res.sendFile` or `df.merge`: a variable that is named after its type."""

@@ -91,7 +91,7 @@ class Search:
             self._wait(question, deadline)
             retrieval = self._retrieval(question, question.scopes)
         with self.views.guarded(retrieval.view), question.packages.lock:
-            resolve_names(question, Names(question.packages, question.among, retrieval.definitions))
+            resolve_names(question, Names(question.packages, question.likely, retrieval.definitions))
             leads, said = _choose(question, retrieval, scanned)
             leads = self._own_pages_in_order(question, retrieval, leads)
             return explain(question, retrieval, leads, scanned, said), [each.tracker for each in leads]
@@ -111,7 +111,7 @@ class Search:
             for tracker in group:
                 tracker.start()
         for group in (named, question.favoured):
-            self.waiting.wait(list(group), _is_built, deadline)
+            self.waiting.wait([each for each in group if question.needs_index(each)], _is_built, deadline)
         if not any(tracker.mount.member for tracker in named):
             others = [scope.tracker for scope in question.scopes if not scope.tracker.built]
             newest = max((tracker.started_at or 0 for tracker in others), default=0)
@@ -177,9 +177,7 @@ def _scan_for_the_rest(question: Question, retrieval: Retrieval) -> Scan:
     texts += first.absent_words if len(question.query.split()) <= SHORT_QUERY else []
     if (first.absent_phrases or looks_pasted(question.query)) and not retrieval.messages:
         texts += [*first.absent_phrases, *phrases_of(question.query)]
-    favoured = [each for each in question.among if question.packages.tracker(each) in question.favoured]
-    among = favoured if question.names_a_package else question.among
-    return scan(list(dict.fromkeys(texts))[:MAX_SCANNED_TEXTS], among)
+    return scan(list(dict.fromkeys(texts))[:MAX_SCANNED_TEXTS], question.likely)
 
 
 def _is_settled(found: Sequence[Found]) -> bool:

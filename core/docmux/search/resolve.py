@@ -1,13 +1,15 @@
 """Step 1: what a query is about, and so where to look. This alone decides which source or package is favoured."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from docmux.mounts.packages import Packages
 from docmux.mounts.scopes import Scope, with_nested
 from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
-from docmux.ranking.query import Request, check_query
+from docmux.ranking.query import Request, check_query, is_name
 from docmux.search.mentions import Mention, named_in
 from docmux.search.names import NAME, Names, is_dotted
 from docmux.search.pasted import without_trace
@@ -47,6 +49,14 @@ class Question:
     def query(self) -> str:
         return self.wordings[0]
 
+    @cached_property
+    def identifiers(self) -> set[str]:
+        """The words of the query that are written as code is."""
+        words = re.findall(r"[\w$]+", self.query)
+        return {
+            each for each in words if is_name(each) or (each.istitle() and not self.query.startswith(each))
+        }
+
     @property
     def scopes(self) -> list[Scope]:
         """All that is searched: the sources, and those of their members that are indexed or being so."""
@@ -76,6 +86,15 @@ class Question:
         return [package for each in members if (package := each.mount.package) and package in served]
 
     @property
+    def likely(self) -> list[Package]:
+        """Those of `among` that it names or that these depend on; with none surely named, all."""
+        return [
+            each
+            for each in self.among
+            if not self.names_a_package or self.packages.tracker(each) in self.favoured
+        ]
+
+    @property
     def lookup(self) -> list[Found]:
         """If the query is one name and nothing else but that of its package: what it leads to."""
         words = {each.word for each in self.mentions}
@@ -87,6 +106,18 @@ class Question:
         is_aside = self.names_a_package or (package and package.is_standard)
         weight = self.favoured.get(tracker) or (OWN if not member else ASIDE if is_aside else UNNAMED)
         return weight * FARTHER if package and member and f"{package.name}@" in member.name else weight
+
+    def needs_index(self, tracker: Tracker) -> bool:
+        """A language's own library is too large to wait for, if a name has led into it already."""
+        package = tracker.mount.package
+        found = [
+            each
+            for meanings in self.symbols.values()
+            for each in meanings[:1]
+            if each.symbol.kind != "module"
+        ]
+        is_found = any(self.packages.owner(each.symbol).is_standard for each in found)
+        return not (package and package.is_standard and is_found)
 
     def favour(self, tracker: Tracker, weight: float) -> None:
         """Add a package, with its types and guides."""
@@ -117,6 +148,11 @@ def resolve_names(question: Question, names: Names) -> None:
                 each.is_standard for each in question.among[:1]
             )
             question.symbols[name] = names.find(name, with_globals and names.has_index)
+        for found in question.symbols[name][:1]:
+            if not found.rest and found.symbol.kind != "module":
+                question.favour(
+                    question.packages.tracker(question.packages.owner(found.symbol)), NAMED[False]
+                )
 
 
 def _favour_dependencies(question: Question) -> None:

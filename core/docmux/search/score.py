@@ -20,10 +20,11 @@ from docmux.symbols.wording import declaration
 
 CODE_ROWS = 60
 """How many of the best rows of code are read, to be judged more closely."""
-ROLES = {Role.SYMBOL: 1.0, Role.PARAMETER: 1.0, Role.MESSAGE: 0.8, Role.VALUE: 0.9}
+ROLES = {Role.SYMBOL: 1.0, Role.PARAMETER: 1.0, Role.MESSAGE: 0.8, Role.SETTING: 1.0, Role.VALUE: 0.9}
 COVERAGE = 0.5
 """The share of a score that depends on how much of the query a lead has."""
 NAMED_VOTE = 1.1
+IN_QUERY = 1.15
 OTHER_VERSION = 0.75
 """For an API that a package carries beside its main one, as in `pydantic.v1`."""
 SURE = 2.0
@@ -173,6 +174,9 @@ def _factor(question: Question, retrieval: Retrieval, lead: Lead) -> float:
     text = "\n".join(each.text for each in lead.rows[:3])
     whole = replace(lead.hit, passage=lead.hit.passage._replace(text=text), defines=False)
     factor *= 1 - COVERAGE * (1 - retrieval.share(whole))
+    # `Client` in a query means that class, and whatever is in it.
+    if not question.identifiers.isdisjoint(steps_in(lead.name or "".join(lead.hit.passage.headings))[1:]):
+        factor *= IN_QUERY
     versions = [
         step
         for step in [*steps_in(lead.name)[:-1], *([] if lead.name else lead.hit.path.split("/"))]

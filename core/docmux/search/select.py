@@ -1,5 +1,6 @@
 """Step 4: choose the hits. One stands for its twins, and the list ends where the scores fall away."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,8 +18,9 @@ from docmux.symbols.naming import steps_in
 
 FALL_IN_GUIDES = 0.4
 """A section that scores below this share of the first hit is left out."""
-FALL_IN_CODE = (0.62, 0.72, 0.8, 0.86)
-"""The same for the second hit and each later one, once the first is in code. A card says more than a passage."""
+FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.86)
+"""The same for the second hit and each later one, in packages, where a hit says more."""
+MAX_AFTER_SURE = 2
 MAX_STATEMENTS = 2
 TWIN_TEXT = 160
 
@@ -39,7 +41,7 @@ def select(
     leads, lines = _named_first(question, retrieval, ranked, leads)
     if question.request.per_document:
         return [each for each in leads if _resolves(question, each)][: question.request.limit], lines
-    return list(islice(_until_they_fall(question, retrieval, leads), question.request.limit)), lines
+    return _until_they_fall(question, retrieval, leads), lines
 
 
 def _lead_of(retrieval: Retrieval, candidate: Candidate) -> Lead:
@@ -74,8 +76,9 @@ def _marks(lead: Lead) -> Iterator[object]:
         return
     yield family, lead.name
     steps = steps_in(row.headings[-1])
-    text = " ".join(row.text.partition("\n")[2].split())[:TWIN_TEXT]
-    yield family, steps[-1], text
+    declared, _, text = row.text.partition("\n")
+    # With no text, the declaration must do. Twins differ in the names of their types.
+    yield family, steps[-1], " ".join(text.split())[:TWIN_TEXT] or re.sub(r"\b[A-Z]\w*", "", declared)
     if len(steps_in(lead.name)) > 2 and not lead.found:
         yield family, *re.split(r"::|\.", lead.name)[1:]
 
@@ -122,27 +125,40 @@ def _named_first(
     ], []
 
 
-def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]) -> Iterator[Lead]:
+def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]) -> list[Lead]:
     shown: list[Lead] = []
     # What is sure has been lifted far above the rest, of which the best may still add the cure.
-    unsure = [each.score for each in leads if not each.is_sure]
+    best = max((each.score for each in leads if not each.is_sure), default=0)
     for lead in leads:
-        if shown and shown[0].role:
-            floor = FALL_IN_CODE[min(len(shown), len(FALL_IN_CODE)) - 1] * max(unsure, default=0)
-            has_enough = shown[0].is_sure and not lead.is_sure and (len(shown) > 1 or bool(question.lookup))
-            if (lead.score < floor or has_enough) and lead.role:
-                continue
-        else:
-            floor = FALL_IN_GUIDES * shown[0].score if shown else 0
-            has_enough = False
-        if _is_guide_to(question, retrieval, lead, shown) or lead.score < floor or has_enough:
+        if _is_guide_to(question, lead, shown, retrieval) or len(shown) == question.request.limit:
             continue
-        is_statement = lead.role and not lead.name
-        if is_statement and sum(bool(each.role and not each.name) for each in shown) >= MAX_STATEMENTS:
+        if shown and (lead.score < best * _floor(question, lead, shown) or _repeats(lead, shown)):
             continue
         if _resolves(question, lead) and not any(_is_same(lead.found, each.found) for each in shown):
             shown.append(lead)
-    return iter(shown)
+    return shown
+
+
+def _floor(question: Question, lead: Lead, shown: Sequence[Lead]) -> float:
+    """The share of the best score that a lead needs, to be the next hit."""
+    if lead.is_sure:
+        return 0
+    if shown[0].is_sure and (
+        len(shown) > MAX_AFTER_SURE or (question.lookup and len(question.wordings) == 1)
+    ):
+        return math.inf
+    if not (lead.role or shown[0].role or question.names_a_package):
+        return FALL_IN_GUIDES
+    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1]
+
+
+def _repeats(lead: Lead, shown: Sequence[Lead]) -> bool:
+    """Whether it is a statement, and there are enough of those, or one has its lines."""
+    statements = [each.hit for each in shown if each.role and not each.name]
+    first, last = lead.hit.passage.first_line, lead.hit.passage.last_line
+    same = [each.passage for each in statements if each.path == lead.hit.path]
+    overlaps = any(each.first_line <= last and first <= each.last_line for each in same)
+    return bool(lead.role and not lead.name) and (overlaps or len(statements) >= MAX_STATEMENTS)
 
 
 def _resolves(question: Question, lead: Lead) -> bool:
@@ -158,7 +174,7 @@ def _is_same(one: Found | None, other: Found | None) -> bool:
     return bool(one and other and one.symbol.place == other.symbol.place)
 
 
-def _is_guide_to(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead]) -> bool:
+def _is_guide_to(question: Question, lead: Lead, shown: Sequence[Lead], retrieval: Retrieval) -> bool:
     """If a section is a manual's entry for a symbol that is shown, make it a part of that hit."""
     cards = [each for each in shown if each.found and not each.guide]
     if lead.role or not (cards and lead.candidate):

@@ -7,18 +7,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from textwrap import dedent
 
+from docmux.paging import clip
 from docmux.symbols.language import Language
 
 MAX_LINE = 400
 """A longer line is minified or generated."""
 MAX_LINES = 10
 MAX_COMMENT_LINES = 3
-MAX_CONDITION_LINES = 5
+MAX_CONDITIONS = 2
+MAX_CONDITION = 240
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
-_CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|while|match)\b|.*=> \{$")
+_CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|for|while|match)\b|.*=> \{$")
+_ELSE = re.compile(r"\s*+(?:\} ?)?else ?[:{]")
+_GAP = re.compile(r"(?<=[(\[])\s*\n\s*|,?\s*\n\s*(?=[)\]])|(\s*\n\s*)")
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|\*)")
 _GOES_ON = ("(", "=", "+", "?", "\\")
 _USES_IT = re.compile(r"\s*+(?:raise|throw|\S*warn)")
@@ -45,7 +48,7 @@ def facts_in(language: Language, text: str) -> Iterator[Fact]:
             row += text.count("\n", position, found.end() - 1)
             position = found.end() - 1
             if row >= done and len(lines.lines[row]) <= MAX_LINE:
-                fact = lines.fact_at(row, found.lastgroup)
+                fact = lines.fact_at(row, found.lastgroup.rstrip("_"))
                 done = fact.last_line
                 yield fact
 
@@ -63,24 +66,21 @@ class Lines:
         top = first
         while top and first - top < MAX_COMMENT_LINES and _COMMENT.match(self.lines[top - 1]):
             top -= 1
-        condition, names = self._surroundings(first)
-        gap = ["..."] if condition and condition[-1] + 1 < top else []
-        rows = [self.lines[each] for each in condition]
-        text = dedent("\n".join([*rows, *self.lines[top : last + 1]])).split("\n")
-        # Deep indentation costs a reader much and tells little.
-        shown = [
-            re.sub(r"^\s+", " ", line)[:MAX_LINE] for line in (*text[: len(rows)], *gap, *text[len(rows) :])
-        ]
-        statement = " ".join(line.strip()[:MAX_LINE] for line in self.lines[first : last + 1])
-        start = condition[0] if condition and not gap else top
-        return Fact(
-            kind,
-            start + 1,
-            last + 1,
-            self._separator.join(names),
-            statement,
-            "\n".join(filter(str.strip, shown)),
-        )
+        conditions, names = self._surroundings(first)
+        statement = self._joined(first, last)
+        shown, start = [*(line.strip()[:MAX_LINE] for line in self.lines[top:first]), statement], top
+        for depth, (opening, closing) in enumerate(conditions):
+            is_adjacent = closing + 1 == (conditions[depth - 1][0] if depth else top)
+            start = opening if is_adjacent and closing + 1 == start else start
+            condition = clip(self._joined(opening, closing), MAX_CONDITION) + ("" if is_adjacent else " ...")
+            shown = [condition, *(f" {line}" for line in shown)]
+        return Fact(kind, start + 1, last + 1, self._separator.join(names), statement, "\n".join(shown))
+
+    def _joined(self, first: int, last: int) -> str:
+        """Some rows on one line. Their breaks and indentation would cost a reader much, and tell little."""
+        lines = [line[:MAX_LINE] for line in self.lines[first : last + 1]]
+        code = [line for line in lines if not _COMMENT.match(line)] or lines
+        return _GAP.sub(lambda gap: " " if gap[1] else "", "\n".join(code).strip())
 
     @cached_property
     def _parents(self) -> list[int]:
@@ -108,33 +108,41 @@ class Lines:
             first = above
         last, depth = first, 0
         for last in range(first, min(first + MAX_LINES, len(self.lines))):
-            code = _STRING.sub("", self.lines[last][:MAX_LINE]).rstrip()
+            code = _STRING.sub("S", self.lines[last][:MAX_LINE]).rstrip()
             depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
             following = "".join(self.lines[last + 1 : last + 2]).lstrip()
             goes_on = code.endswith(_GOES_ON) or following.startswith(("?", ": ", "+"))
-            if (
-                last >= row
-                and depth <= 0
-                and not (goes_on or (code and _USES_IT.match(following) and "=" in self.lines[first]))
-            ):
+            # A message may be given a name on one line, and be raised on the next.
+            is_used_next = " = " in self.lines[first] and _USES_IT.match(following)
+            # What a condition leads to belongs with it.
+            leads_on = last == row and code.endswith(":")
+            if last >= row and depth <= 0 and not (goes_on or is_used_next or leads_on):
                 break
         return first, last
 
-    def _surroundings(self, row: int) -> tuple[list[int], list[str]]:
-        """The rows of the nearest condition above `row`, and the names of the definitions around it."""
-        condition: list[int] = []
-        names: list[str] = []
-        if own := self._definition.match(self.lines[row][:MAX_LINE]):
-            names = list(filter(None, own.groups()))
+    def _surroundings(self, row: int) -> tuple[list[tuple[int, int]], list[str]]:
+        """The first and last rows of the conditions above `row`, the nearest first; and the definitions around it."""
+        conditions: list[tuple[int, int]] = []
+        own = self._definition.match(self.lines[row][:MAX_LINE])
+        names = list(filter(None, own.groups())) if own else []
         while (above := self._parents[row]) >= 0:
             line = self.lines[above][:MAX_LINE]
             if found := self._definition.match(line):
                 names[:0] = filter(None, found.groups())
-            elif not (condition or names) and _CONDITION.match(line):
-                rows = range(above, min(above + MAX_CONDITION_LINES, row))
-                end = next(
-                    (each for each in rows if self.lines[each].rstrip().endswith((":", "{"))), rows[-1]
+            elif (
+                not names
+                and len(conditions) < MAX_CONDITIONS
+                and (_CONDITION.match(line) or _ELSE.match(line))
+            ):
+                rows = range(above, min(above + MAX_LINES, row))
+                conditions.append(
+                    (
+                        above,
+                        next(
+                            (each for each in rows if self.lines[each].rstrip().endswith((":", "{"))),
+                            rows[-1],
+                        ),
+                    )
                 )
-                condition = list(range(above, end + 1))
             row = above
-        return condition, names
+        return conditions, names

@@ -29,8 +29,9 @@ class Language:
     facts: str = ""
     """A pattern, verbose and multi-line, for the statements in code that are searched by their words.
 
-    The group that matches says what starts there: a `message` that is raised or logged, a `setting` that is read
-    from the environment, a `constant`, or a `default`. A match of no group, such as a comment, is passed over.
+    The last group to match says what the statement that the match ends in holds: a `message`, a `setting` that is
+    read from the environment, a `constant`, or a `default`. A group's name may end in any number of `_`.
+    A match of no group, such as a comment, is passed over.
     """
     definition: str = ""
     """A pattern for a line that opens a function or a type. Its groups are the steps of that name."""

@@ -1,19 +1,17 @@
 """Where JavaScript says something that no declaration does."""
 
+# Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
 FACTS = r"""
-      ^[ \t]*+ (?: /\*(?s:.*?)\*/ | //.* )
-    | (?P<message>
-          \b (?: throw\ (?:new\ )?[\w$.]++ | new\ [\w$.]*?(?:Error|Exception) | \w*?[wW]arn\w*+ | console\.error
-               | \w*?[dD]eprecate\w*+ | createError | invariant )
-          \( (?=[^)]*?["'`])
-        | \b message:\ ["'`]
-      )
-    | (?P<setting> \b env (?: \.(?!NODE_ENV)[A-Z][A-Z\d_]++\b | \[ ) )
-    | (?P<constant> \b (?:const|var|let)\ (?:_*+[A-Z][A-Z\d_]{2,}+ | default\w*+) \ =\ (?!require\() )
-    | (?P<default>
-          (?:\?\?|\|\|)\ (?:-?\d\d|[1-9]|["'`]\w|true|false)
-        | (?:!==?\ (?:undefined|void\ 0|null)\s++\?\ [\w$.?]++\s++:|===?\ (?:undefined|void\ 0|null)\s++\?)\ (?:-?\d|["']\w)
-      )
+      /\*(?s:.*?)\*/ | //.*
+    | " (?=[^"\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z{%]) (?:[^"\\\n]|\\.)*+" (?P<message>)
+    | ' (?=[^'\n]*?[A-Za-z]{2}\ [A-Za-z]++\ [A-Za-z{%]) (?:[^'\\\n]|\\.)*+' (?P<message_>)
+    | ` (?=[^`\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z$]) (?:[^`\\\n]|\\.)*+`? (?P<message__>)
+    | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `(?:[^`\\\n]|\\.)*+`
+    | \.env (?: \.(?!NODE_ENV)[A-Z][A-Z\d_]++\b | \[ ) (?P<setting>)
+    | \n[ \t]*+ (?:export\ )?(?:const|var|let)\ (?:_*+[A-Z][A-Z\d_]{2,}+ | default\w*+) \ =(?=\ (?!require\()) (?P<constant>)
+    | \?\?(?=\ (?:-?\d\d|[1-9]|["'`]\w|true|false)) (?P<default>)
+    | \|\|(?=\ (?:-?\d\d|[1-9]|["'`]\w)) (?P<default_>)
+    | =\ (?:undefined|void\ 0|null)\s++\?(?=(?:\ [\w$.?]++\s++:)?\ (?:-?\d|["']\w)) (?P<default__>)
 """
 DEFINITION = r"""\s*+(?:(?:export|default|declare|abstract|static|async|get|set)\ )*+
     (?: (?:function\*?|class|interface|namespace)\ ([\w$]+)

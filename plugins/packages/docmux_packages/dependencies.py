@@ -64,7 +64,7 @@ class Dependencies(Source):
         # A folder with no manifest may still have an environment.
         tried = folders if has_project else [Folder(Path(self.root.real), list(self._ecosystems), [])]
         projects, problems = open_projects(tried, self.root, self._formats, self._settings, thorough=True)
-        found = [(each, each.project.installed(each.root, each.declared)) for each in projects]
+        found = [(each, each.installed()) for each in projects]
         members = self._members_of(found)
         lacking: dict[str, str] = {}
         for project, installed in reversed(found):

@@ -1,11 +1,12 @@
 """The projects that a source serves the packages of, each with what it declares."""
 
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from docmux import Declared, DocmuxError, Formats, Place, Project, Root
+from docmux import Declared, DocmuxError, Formats, Installed, Place, Project, Root
 from docmux_packages.finding import Folder
 from docmux_packages.settings import PackagesSettings, Refused
 
@@ -18,6 +19,18 @@ class Opened:
     """Its folder, from the source's."""
     root: Root
     declared: Declared
+
+    def installed(self) -> Installed:
+        """A fault in one project, or in its language's plugin, costs no other."""
+        try:
+            return self.project.installed(self.root, self.declared)
+        except DocmuxError as error:
+            return Installed(problems=[str(error)])
+        except Exception:
+            logging.getLogger("docmux").exception("reading a %s project failed", self.ecosystem)
+            return Installed(
+                problems=[f"reading its {self.ecosystem} packages failed; the server's log has the details"]
+            )
 
 
 def open_projects(

@@ -1,19 +1,17 @@
 """Where Python code says something that no docstring does."""
 
+# Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
 FACTS = r'''
-    # Most of the text is docstrings and comments, and an example in one is no fact.
+    # An example in a docstring or a comment is no fact.
       """(?s:.*?)""" | \'\'\'(?s:.*?)\'\'\' | \#.*
-    | (?P<message>
-          ^[ \t]*+ (?: raise\ [\w.]++ \( (?=[^)]*?["']) | \w*?(?:msg|message|error)\w*+\ =\ \(?\s*+[fr]?["'] )
-        | \b (?: \w*?warn\w*+ | \w*?log\w*+ \. (?:warning|error|critical|exception) ) \( (?=[^)]*?["'])
-      )
-    | (?P<setting> \b (?: environ (?:\.get\(|\.setdefault\(|\[) | getenv\( | in\ os\.environ\b ) )
-    | (?P<constant> ^[ \t]{0,4}+ _*+[A-Z][A-Z\d_]{2,}+ (?::[^=\n]++)? \ ?=\ (?!TypeVar|ParamSpec) )
-    | (?P<default>
-          \.(?:get|pop|setdefault)\( ["'][\w.-]++["'],\ (?:-?\d|["']\w|True|False|[A-Z_]{3})
-        | \bgetattr\( settings,
-        | \ or\ (?:-?\d\d|["']\w)
-        | \bif\ [\w.]++\ is\ None:\n\s++ [\w.]++\ =\ (?:-?\d|["']\w|True|False)
-      )
+    | " (?=[^"\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z{%]) (?:[^"\\\n]|\\.)*+" (?P<message>)
+    | ' (?=[^'\n]*?[A-Za-z]{2}\ [A-Za-z]++\ [A-Za-z{%]) (?:[^'\\\n]|\\.)*+' (?P<message_>)
+    | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+'
+    | \n[ ]{0,4}+ (?: _*+[A-Z][A-Z\d_]{2,}+ (?::[^=\n]++)? \ ?=(?=\ (?!TypeVar|ParamSpec)) (?P<constant>) )
+    | \.environ\b (?!\.copy|\.items|\)) (?P<setting>)
+    | \.get (?: env\b (?P<setting_>) | (?<=environ\.get)(?P<setting__>) )
+    | \.(?:get|pop|setdefault)\((?=["'][\w.-]++["'],\ (?:-?\d|["']\w|True|False|[A-Z_]{3})) (?P<default>)
+    | \(settings,(?=\ ["']) (?P<default_>)
+    | \ (?: or(?=\ (?:-?\d\d|["']\w)) | is\ None:\n\s++[\w.]++\ =(?=\ (?:-?\d|["']\w|True|False)) ) (?P<default__>)
 '''
 DEFINITION = r"\s*+(?:async\ )?(?:def|class)\ (\w+)"
