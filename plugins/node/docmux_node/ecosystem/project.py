@@ -4,78 +4,160 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from docmux import DocmuxError, Root
-from docmux_packages.ecosystem import Declared, Ecosystem, Installed
-from docmux_packages.node.manifests import MANIFEST, NAME, read_manifests
-from docmux_packages.node.package import MODULES, NodePackage
-from docmux_packages.well_known import NODE
+from docmux import Declared, DocmuxError, Formats, Installed, Package, Project, Root, fields
+from docmux_node.ecosystem.libraries import FIRST_LIBRARY, NODE_TYPES, JavaScript, NodeTypes, runtime_of
+from docmux_node.ecosystem.manifests import MANIFEST, NAME, PNPM_WORKSPACE, read_manifests
+from docmux_node.ecosystem.package import MODULES, NodePackage
+from docmux_node.ecosystem.well_known import WELL_KNOWN
+from docmux_node.language.manifest import import_name
 
 INSTALL = "install the project's packages, as with `npm install`"
 PLUG_N_PLAY = (
     "Yarn's Plug'n'Play keeps packages in archives, which are not read: "
     "set `nodeLinker: node-modules` in .yarnrc.yml and run `yarn`"
 )
+NO_JAVASCRIPT = "JavaScript's globals are read from TypeScript's `lib` files: run `npm install -D typescript`."
+NO_NODE = "Node's modules are read from their types: run `npm install -D @types/node`."
 # pnpm links only direct dependencies into `node_modules`, and the others into this.
 _PNPM_HOISTED = ".pnpm/node_modules"
+_REQUIRED = ("dependencies", "peerDependencies", "optionalDependencies")
 
 
-class Node(Ecosystem):
-    well_known = NODE
-    _workspaces: tuple[str, ...] = ()
+class NodeProject(Project):
+    well_known = WELL_KNOWN
 
     def declared(self, root: Root, workspaces: bool) -> Declared:
-        declared, folders = read_manifests(root, workspaces)
-        self._workspaces = tuple(folders)
-        return declared
+        return read_manifests(root, workspaces)
 
-    def places(self) -> list[Path]:
-        """The project's own, then those above it: a workspace's packages are mostly installed for all of them."""
-        project = Path(os.path.realpath(self.settings.path))
-        above = [each / MODULES for each in project.parents if os.path.isfile(each / MANIFEST)]
-        return [project / MODULES, *filter(os.path.isdir, above)]
+    def reach(self) -> list[Path]:
+        """A workspace's packages are mostly installed for all its members, at its top."""
+        return [*self._installed_above(), *self.place.above]
 
     def installed(self, root: Root, declared: Declared) -> Installed:
-        installed = Installed(
-            cure=PLUG_N_PLAY if root.stamp(".pnp.cjs") or root.stamp(".pnp.js") else INSTALL
-        )
-        own, *above = places = self.places()
-        workspaces = [Path(root.real, each, MODULES) for each in self._workspaces]
-        reach = [Path(root.real), *places]
-        found: dict[tuple[str, str], NodePackage] = {}
-        seen: set[str] = set()
-        for folder in [own, *workspaces, *above, *(each / _PNPM_HOISTED for each in places)]:
-            for name in _names_in(root, folder):
-                is_direct = name in declared.names
-                # Only a workspace's own choice of a direct dependency is served beside the project's.
-                if name in seen and not (is_direct and folder in workspaces):
-                    continue
-                if is_direct:
-                    root.stamp(str(folder / name / MANIFEST))
-                try:
-                    package = NodePackage(self.formats, name, folder / name, reach)
-                except DocmuxError as error:
-                    if is_direct:
-                        installed.problems.append(f"{name}: {error}")
-                    continue
-                seen.add(name)
-                found.setdefault((name, package.version), package)
-        installed.packages += _with_types(list(found.values()))
+        is_plug_n_play = root.stamp(".pnp.cjs") or root.stamp(".pnp.js")
+        installed = Installed(cure=PLUG_N_PLAY if is_plug_n_play else INSTALL)
+        own, above = os.path.join(root.real, MODULES), list(map(str, self._installed_above()))
+        workspaces = [os.path.join(root.real, each, MODULES) for each in declared.workspaces]
+        finder = _Finder(self.formats, root, declared, installed.problems)
+        for folder in [own, *workspaces, *above]:
+            finder.add_folder(folder, is_workspace=folder in workspaces)
+        for folder in [own, *above]:
+            finder.add_folder(os.path.join(folder, _PNPM_HOISTED), is_nested=True)
+        finder.add_required()
+        used = [each for each in (own, *workspaces, *above) if finder.names_in(each)]
+        installed.environment = ", ".join(Path(os.path.relpath(each, root.real)).as_posix() for each in used[:3])
+        self._complete(installed, list(finder.packages.values()), root)
         return installed
 
+    def _complete(self, installed: Installed, packages: list[NodePackage], root: Root) -> None:
+        """Join packages with their types, and add the language's libraries."""
+        typescript = next((each for each in packages if each.name == "typescript"), None)
+        runtime = runtime_of(root, [root.real, *map(str, self.place.above)])
+        for package in packages:
+            package.read_with(typescript.version if typescript else "")
+            if isinstance(package, NodeTypes):
+                package.runtime = runtime
+        installed.packages += _with_types(packages)
+        if typescript and typescript.root.stamp(FIRST_LIBRARY):
+            installed.packages.append(JavaScript(typescript))
+        else:
+            installed.lacking["javascript"] = NO_JAVASCRIPT
+        if all(each.name != NODE_TYPES for each in packages):
+            installed.lacking |= dict.fromkeys(["node", "nodejs", NODE_TYPES], NO_NODE)
 
-def _names_in(root: Root, folder: Path) -> list[str]:
-    names = []
-    for name in root.names(str(folder)):
-        names += [f"{name}/{each}" for each in root.names(str(folder / name))] if name[0] == "@" else [name]
-    return list(filter(NAME.fullmatch, names))
+    def _installed_above(self) -> list[Path]:
+        parents = Path(os.path.realpath(self.place.folder)).parents
+        tops = [each for each in parents if any(os.path.isfile(each / name) for name in (MANIFEST, PNPM_WORKSPACE))]
+        return [each / MODULES for each in tops if os.path.isdir(each / MODULES)]
 
 
-def _with_types(packages: list[NodePackage]) -> Iterator[NodePackage]:
+class _Finder:
+    def __init__(self, formats: Formats, root: Root, declared: Declared, problems: list[str]) -> None:
+        self._formats, self._root, self._declared, self._problems = formats, root, declared, problems
+        self.packages: dict[str, NodePackage] = {}
+        """By their real folders."""
+        self._at: dict[tuple[str, str], NodePackage | None] = {}
+        self._names: dict[str, dict[str, None]] = {}
+        self._versions: dict[str, set[str]] = {}
+
+    def add_folder(self, folder: str, is_workspace: bool = False, is_nested: bool = False) -> None:
+        for name in self.names_in(folder):
+            is_direct = name in self._declared.names
+            is_new = name not in self._versions
+            # Only a workspace's own choice of a direct dependency is served beside the project's.
+            if (is_new or (is_direct and is_workspace)) and (package := self._package(folder, name)):
+                versions = self._versions.setdefault(name, set())
+                if package.version not in versions:
+                    versions.add(package.version)
+                    package.is_nested = is_nested
+                    self.packages.setdefault(package.root.real, package)
+
+    def add_required(self) -> None:
+        """Give each package the others that Node would resolve from its folder, and add those that are new."""
+        pending = list(self.packages.values())
+        for package in pending:
+            names = [name for kind in _REQUIRED for name in fields.mapping_at(package.fields, kind)]
+            folders = list(_searched(package)) if names else []
+            requires: dict[str, str] = {}
+            for name in names:
+                folder = next((each for each in folders if name in self.names_in(each)), None)
+                found = self._package(folder, name) if folder else None
+                if not found:
+                    continue
+                if found.root.real not in self.packages:
+                    found.is_nested = True
+                    pending.append(self.packages.setdefault(found.root.real, found))
+                requires[name if import_name(name) in names else import_name(name)] = found.manifest
+            package.requires = requires
+
+    def names_in(self, folder: str) -> dict[str, None]:
+        if folder not in self._names:
+            names = []
+            for name in self._root.names(folder):
+                inner = self._root.names(os.path.join(folder, name)) if name[0] == "@" else None
+                names += [name] if inner is None else [f"{name}/{each}" for each in inner]
+            self._names[folder] = dict.fromkeys(filter(NAME.fullmatch, names))
+        return self._names[folder]
+
+    def _package(self, folder: str, name: str) -> NodePackage | None:
+        if (folder, name) not in self._at:
+            place, is_direct = os.path.join(folder, name), name in self._declared.names
+            if is_direct:
+                self._root.stamp(os.path.join(place, MANIFEST))
+            try:
+                self._at[folder, name] = self._open(name, os.path.realpath(place))
+            except DocmuxError as error:
+                self._at[folder, name] = None
+                self._problems += [f"{name}: {error}"] if is_direct else []
+        return self._at[folder, name]
+
+    def _open(self, name: str, real: str) -> NodePackage:
+        kind = NodeTypes if name == NODE_TYPES else NodePackage
+        package = self.packages.get(real) or kind(self._formats, name, real)
+        # A link may have come with a clone, and must not be able to have any folder served.
+        is_foreign = package.is_linked and not Path(real).is_relative_to(self._root.real)
+        if is_foreign and fields.text_at(package.fields, "name") != name:
+            raise DocmuxError("is a link to a folder outside the project that is not that package; link it again")
+        return package
+
+
+def _searched(package: NodePackage) -> Iterator[str]:
+    """The folders that Node looks in for a package's imports, the nearest first."""
+    folder = package.root.real
+    if MODULES in package.entries:
+        yield os.path.join(folder, MODULES)
+    while (parent := os.path.dirname(folder)) != folder:
+        folder = parent
+        if os.path.basename(folder) != MODULES:
+            yield os.path.join(folder, MODULES)
+
+
+def _with_types(packages: list[NodePackage]) -> Iterator[Package]:
     """Each `@types` package becomes a part of the one that it declares, if that is installed."""
     by_name = {package.name: package for package in reversed(packages)}
     for package in packages:
         owner = by_name.get(package.declares)
-        if owner and not owner.types:
+        if owner and not owner.types and (owner.is_nested or not package.is_nested):
             owner.types = package
             package.version = f"{owner.version}, types {package.version}"
         else:

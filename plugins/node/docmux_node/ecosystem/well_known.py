@@ -1,21 +1,9 @@
 """Packages that agents often ask about. A query that names one which the project lacks is told so.
 
-Names that are as likely to mean something else, such as `black`, `docker` and `debug`, are left out.
+Names that are as likely to mean something else, such as `debug` and `ms`, are left out.
 """
 
-PYTHON = """
-aiofiles aiohttp airflow alembic altair anthropic anyio asyncpg attrs beautifulsoup4 bokeh boto3 botocore bs4
-celery click cryptography cv2 cython dask django djangorestframework duckdb fastapi flask gevent gradio grpcio
-gunicorn httpx hypothesis jax jinja2 jsonschema keras langchain langgraph lightgbm litestar loguru lxml
-marshmallow matplotlib mkdocs msgspec mypy networkx nltk numba numpy openai opencv openpyxl orjson pandas
-paramiko peewee pendulum pillow playwright plotly polars psutil psycopg psycopg2 pyarrow pydantic
-pydantic-settings pygame pyjwt pymongo pymysql pyqt5 pyqt6 pyside6 pyspark pytest pytorch pytz pyyaml requests
-rich sanic scikit-learn scipy scrapy seaborn selenium sklearn spacy sphinx sqlalchemy sqlmodel starlette
-statsmodels streamlit structlog sympy tenacity tensorflow textual torch tornado tqdm transformers trio twisted
-typer urllib3 uvicorn werkzeug xarray xgboost
-""".split()  # noqa: SIM905
-
-NODE = """
+WELL_KNOWN = """
 @angular/core @apollo/client @mui/material @nestjs/core @prisma/client @reduxjs/toolkit @supabase/supabase-js
 @tanstack/react-query @testing-library/react @trpc/server ajv angular antd astro axios bullmq chalk cheerio
 commander cypress d3 date-fns dayjs dotenv drizzle drizzle-orm electron esbuild eslint expo express fastify
@@ -31,10 +19,17 @@ NICKNAMES = {
     "@trpc/server": "trpc",
     "drizzle-orm": "drizzle",
     "next": "nextjs",
-    "opencv-contrib-python": "opencv",
-    "opencv-python": "opencv",
-    "opencv-python-headless": "opencv",
     "tailwindcss": "tailwind",
-    "torch": "pytorch",
 }
 """What people call a package, where it is neither installed nor imported by that name."""
+
+ELSEWHERE = {
+    "drizzle-orm": ("https://github.com/drizzle-team/drizzle-orm-docs", "src/content/docs"),
+    "express": ("https://github.com/expressjs/expressjs.com", "src/content/docs/en/{major}x"),
+    "react": ("https://github.com/reactjs/react.dev", "src/content"),
+    "react-dom": ("https://github.com/reactjs/react.dev", "src/content/reference/react-dom"),
+    "tailwindcss": ("https://github.com/tailwindlabs/tailwindcss.com", "src/docs"),
+    "typescript": ("https://github.com/microsoft/TypeScript-Website", "packages/documentation/copy/en"),
+    "vue": ("https://github.com/vuejs/docs", "src"),
+}
+"""The repository and the folder of guides that are kept apart from the code, with no tag for each version."""

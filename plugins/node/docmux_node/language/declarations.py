@@ -1,138 +1,313 @@
-"""One TypeScript declaration as a definition, with its members."""
+"""One TypeScript declaration as a symbol, with its members, its parameters and the form of its type.
+
+A form is what `types` needs of a type, as JSON. It is None for a type with no members, a name, or one of these:
+
+    ["generic", name, arguments, written]   ["object", keys in `members`]   ["or", forms]    ["and", forms]
+    ["mapped", keys, sign, value, written]  ["if", then, else, written]     ["typeof", name] ["keyof", form]
+    ["at", form, key, written]              ["builtin", name]               ["text", value]  ["unknown", written]
+"""
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from tree_sitter import Node
 
-from docmux import clip
-from docmux_api.package import Definition
-from docmux_api.syntax import descendants, field_text, lines_of, one_line, text_of
+from docmux import Symbol, clip, syntax
+from docmux_node.language import jsdoc
+from docmux_node.language.grammar import Parsed, one_line
+from docmux_node.language.merging import CALL, INDEX, NEW, add_overload, add_text, store
 
+Form = Any
 MAX_TYPE = 800
 MAX_TYPE_PARAMETERS = 200
+MAX_WRITTEN = 80
+MAX_NESTING = 16
 
-_WITH_BODY = ("class_declaration", "abstract_class_declaration", "interface_declaration", "enum_declaration")
-_EXTENDS = ("extends_clause", "extends_type_clause")
-_METHODS = ("method_signature", "abstract_method_signature", "method_definition")
-_NAMELESS = ("call_signature", "construct_signature", "index_signature")
-_TYPE_NAMES = ("type_identifier", "nested_type_identifier", "identifier", "member_expression")
-_HIDDEN = re.compile(r"(?:^|\s)@(?:internal|private|hidden|ignore)\b")
-_BUNDLER_SUFFIX = re.compile(r"(?<=[A-Za-z])\$\d\b")
-_MARGIN = re.compile(r"^[ \t]*\*(?!\*) ?", re.M)
-_MEMBER_NAME = re.compile(r"[^\W_][\w$-]*|\$[\w$]*")
-
-
-def read(node: Node, statement: Node, path: str) -> Iterator[Definition]:
-    """What a declaration defines, if anything. `statement` is the declaration with its `export` or `declare`."""
-    new = Definition(
-        "class", field_text(node, "name"), path, *lines_of(statement), text=comment_above(statement)
-    )
-    if node.type in _WITH_BODY and (body := node.child_by_field_name("body")):
-        new.signatures = [_signature(node, end=body.start_byte)]
-        header = (child for child in node.children if child != body)
-        for clause in (each for child in header for each in descendants(child, *_EXTENDS)):
-            new.bases += filter(None, map(_type_name, clause.named_children))
-        _read_members(new, body)
-        yield new
-    elif node.type in ("function_signature", "function_declaration"):
-        new.kind, new.signatures = "function", [_signature(node)]
-        yield new
-    elif node.type == "type_alias_declaration":
-        _read_type(new, node, node.child_by_field_name("value"), "")
-        yield new
-    elif node.type in ("lexical_declaration", "variable_declaration"):
-        for each in descendants(node, "variable_declarator"):
-            variable = Definition(
-                "variable", field_text(each, "name"), path, new.start, new.end, text=new.text
-            )
-            _read_type(variable, each, each.child_by_field_name("type"), f"{text_of(node.children[0])} ")
-            yield variable
+_WITH_BODY = {
+    "class_declaration": "class",
+    "abstract_class_declaration": "class",
+    "class": "class",
+    "interface_declaration": "interface",
+    "enum_declaration": "enum",
+}
+_METHODS = frozenset({"method_signature", "abstract_method_signature", "method_definition"})
+_NAMELESS = {"call_signature": CALL, "construct_signature": NEW, "index_signature": INDEX}
+_NAMES = frozenset({"type_identifier", "nested_type_identifier", "identifier", "member_expression"})
+_WRAPPERS = frozenset({"type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type"})
+_PREDEFINED: dict[str, Form] = {
+    "string": ["builtin", "String"],
+    "number": ["builtin", "Number"],
+    **{name: ["unknown", name] for name in ("any", "unknown", "object")},
+}
+_PUBLIC_NAME = re.compile(r"[^\W_][\w$-]*|\$[\w$]*")
+_NO_COMMENT = jsdoc.Comment("")
 
 
-def merge(names: dict[str, Definition], new: Definition) -> Definition:
-    """Add a definition. Overloads, and a type, value and namespace with one name, become one."""
-    old = names.get(new.name)
-    if not old or old.kind == "import":
-        names[new.name] = new
-        return new
-    if old.kind == "namespace":
-        old.kind, old.start, old.end = new.kind, new.start, new.end
-    elif old.kind == new.kind == "function":
-        old.end = new.end
-    old.signatures += new.signatures
-    old.bases += new.bases
-    if old.text and new.text:
-        old.further_texts.append(new.text)
-    old.text = old.text or new.text
-    for member in new.members.values():
-        merge(old.members, member)
-    return old
+class Declarations:
+    def __init__(self, parsed: Parsed, since: str) -> None:
+        """`since` holds for all that the file declares."""
+        self._parsed, self._since = parsed, since
+
+    def read(self, node: Node, statement: Node) -> Iterator[Symbol]:
+        """What a declaration defines, if anything. `statement` is the declaration with its `export` or `declare`."""
+        parsed, kind = self._parsed, node.type
+        if kind in ("lexical_declaration", "variable_declaration"):
+            for each in syntax.descendants(node, "variable_declarator"):
+                new, comment = self.new(parsed.field(each, "name"), statement)
+                self._read_value(new, each, each.child_by_field_name("type"), collapse=True)
+                new.signatures[0] = f"{parsed.text(node.children[0])} {new.signatures[0]}"
+                yield _described(new, comment)
+        elif kind in ("function_signature", "function_declaration"):
+            new, comment = self.new(parsed.field(node, "name"), statement)
+            self._read_function(new, node)
+            yield _described(new, comment)
+        elif kind == "type_alias_declaration":
+            new, comment = self._new_type(node, statement, "type")
+            self._read_value(new, node, node.child_by_field_name("value"), collapse=True)
+            new.type = ""
+            yield _described(new, comment)
+        elif kind in _WITH_BODY and (body := node.child_by_field_name("body")):
+            new, comment = self._new_type(node, statement, _WITH_BODY[kind])
+            new.signatures = [self._signature(node, end=body.start_byte).rstrip()]
+            new.details["form"] = self._object(new, body, is_own=True)
+            self._read_bases(new, node)
+            yield _described(new, comment)
+
+    def new(self, name: str, node: Node) -> tuple[Symbol, jsdoc.Comment]:
+        """A variable with the lines of a node, and what its comment says."""
+        new = Symbol(name, "variable", node.start_point[0] + 1, node.end_point[0] + 1, since=self._since)
+        written = self._parsed.comments.get(node.start_byte)
+        if not written:
+            return new, _NO_COMMENT
+        comment = jsdoc.read(written.decode())
+        new.text, new.default, new.deprecated = comment.text, comment.default, comment.deprecated
+        new.since = comment.since or self._since
+        return new, comment
+
+    def _new_type(self, node: Node, statement: Node, keyword: str) -> tuple[Symbol, jsdoc.Comment]:
+        new, comment = self.new(self._parsed.field(node, "name") or "default", statement)
+        new.kind, new.details["keyword"] = "class", keyword
+        self._read_generics(new, node)
+        return new, comment
+
+    def _read_bases(self, new: Symbol, node: Node) -> None:
+        forms = []
+        for child in node.named_children:
+            if child.type == "extends_type_clause":
+                new.bases += map(self._parsed.line, child.named_children)
+                forms += [self._form(new, each, 1) for each in child.named_children]
+            elif child.type == "class_heritage" and (clause := child.named_children[0]).type == "extends_clause":
+                new.bases.append(self._parsed.line(clause).removeprefix("extends").strip())
+                arguments = clause.child_by_field_name("type_arguments")
+                given = [self._form(new, each, 1) for each in arguments.named_children] if arguments else []
+                forms.append(["generic", self._parsed.field(clause, "value"), given, new.bases[-1][:MAX_WRITTEN]])
+        if forms:
+            new.details["bases"] = forms
+
+    def _read_generics(self, new: Symbol, node: Node) -> None:
+        """Note each type parameter's bound and default."""
+        if listed := node.child_by_field_name("type_parameters"):
+            new.details["generics"] = {
+                self._parsed.field(each, "name"): [
+                    self._form(new, each.child_by_field_name(part), 1) for part in ("constraint", "value")
+                ]
+                for each in listed.named_children
+            }
+
+    def _read_value(self, new: Symbol, node: Node, typed: Node | None, collapse: bool = False) -> None:
+        """With `collapse`, its signature leaves out the object types whose members are listed anyway."""
+        new.details["form"] = self._form(new, typed, 0)
+        bodies = list(_bodies(typed)) if typed and collapse and new.members else []
+        new.signatures = [clip(self._signature(node, [(each, b"{ ... }") for each in bodies]), MAX_TYPE)]
+        if typed:
+            new.type = self._parsed.line(typed).removeprefix(":").strip()[:MAX_TYPE]
+        elif value := node.child_by_field_name("value"):
+            new.default = self._parsed.line(value)[: syntax.MAX_VALUE]
+
+    def _read_function(self, new: Symbol, node: Node) -> None:
+        parsed = self._parsed
+        new.kind, new.signatures = "function", [self._signature(node)]
+        if result := node.child_by_field_name("return_type") or node.child_by_field_name("type"):
+            new.type = parsed.line(result).removeprefix(":").strip()[:MAX_TYPE]
+        self._read_generics(new, node)
+        listed = node.child_by_field_name("parameters")
+        for each in listed.named_children if listed else ():
+            pattern = parsed.field(each, "pattern")
+            if pattern and pattern != "this":
+                name = pattern.removeprefix("...")
+                parameter = self.new("options" if name.startswith(("{", "[")) else name, each)[0]
+                parameter.kind, parameter.passing = "parameter", "position" if name == pattern else "rest"
+                parameter.required = name == pattern and each.type == "required_parameter"
+                parameter.since = "" if parameter.since == self._since else parameter.since
+                self._read_value(parameter, each, each.child_by_field_name("type"))
+                new.parameters.append(parameter)
+
+    def _signature(self, node: Node, edits: Iterable[tuple[Node, bytes]] = (), end: int | None = None) -> str:
+        code, position, pieces = self._parsed.code, node.start_byte, []
+        listed = node.child_by_field_name("type_parameters")
+        # Long bounds would bury the signature.
+        if listed and listed.end_byte - listed.start_byte > MAX_TYPE_PARAMETERS:
+            names = ", ".join(self._parsed.field(each, "name") for each in listed.named_children)
+            edits = [(listed, f"<{names}>".encode()), *edits]
+        for part, replacement in edits:
+            pieces += [code[position : part.start_byte], replacement]
+            position = part.end_byte
+        pieces.append(code[position : end or node.end_byte])
+        return clip(one_line(b"".join(pieces)).rstrip(";,"), syntax.MAX_SIGNATURE)
+
+    def _form(self, owner: Symbol, node: Node | None, depth: int) -> Form:
+        """The members of the object types in it are added to `owner`."""
+        while node and node.type in _WRAPPERS:
+            node = node.named_child(0) if node.named_child_count else None
+        if not node:
+            return None
+        parsed, kind = self._parsed, node.type
+        if kind in _NAMES:
+            return parsed.text(node)
+        if kind == "predefined_type":
+            return _PREDEFINED.get(parsed.text(node))
+        if kind == "literal_type":
+            text = parsed.text(node)
+            return None if text in ("undefined", "null", "true", "false") else ["text", text.strip("\"'")]
+        if kind in ("array_type", "tuple_type", "template_literal_type"):
+            return ["builtin", "String" if kind == "template_literal_type" else "Array"]
+        form = self._compound(owner, node, depth + 1) if depth < MAX_NESTING else None
+        return form or ["unknown", self._written(node)]
+
+    def _compound(self, owner: Symbol, node: Node, depth: int) -> Form:
+        def form_of(field: str) -> Form:
+            return self._form(owner, node.child_by_field_name(field), depth)
+
+        match node.type:
+            case "generic_type":
+                given = [self._form(owner, each, depth) for each in node.named_children[-1].named_children]
+                return ["generic", self._parsed.field(node, "name"), given, self._written(node)]
+            case "union_type" | "intersection_type":
+                forms = [self._form(owner, each, depth) for each in _operands(node)]
+                return ["or" if node.type == "union_type" else "and", [each for each in forms if each]]
+            case "object_type":
+                return self._mapped(owner, node, depth) or self._object(owner, node)
+            case "function_type" | "constructor_type" if owner.kind == "parameter":
+                return ["object", []]
+            case "function_type" | "constructor_type":
+                call = Symbol(CALL if node.type == "function_type" else NEW, "function", *syntax.lines_of(node))
+                self._read_function(call, node)
+                call.details["inline"] = True
+                return ["object", [store(owner.members, call.name, call)]]
+            case "type_query":
+                return ["typeof", self._parsed.line(node.named_children[0]).partition("<")[0]]
+            case "index_type_query":
+                return ["keyof", self._form(owner, node.named_children[0], depth)]
+            case "lookup_type":
+                return ["at", *(self._form(owner, each, depth) for each in node.named_children[:2]), self._written(node)]
+            case "conditional_type":
+                if self._parsed.field(node, "right") in ("any", "unknown"):
+                    return form_of("consequence")
+                return ["if", form_of("consequence"), form_of("alternative"), self._written(node)]
+        return None
+
+    def _mapped(self, owner: Symbol, body: Node, depth: int) -> Form:
+        entry = body.named_child(0) if body.named_child_count == 1 else None
+        clause = entry.named_child(0) if entry and entry.type == "index_signature" else None
+        if not (entry and clause and clause.type == "mapped_type_clause"):
+            return None
+        if clause.child_by_field_name("alias"):
+            return ["unknown", self._written(body)]
+        sign, _, value = self._written(entry.named_children[-1]).partition(":")
+        keys = self._form(owner, clause.child_by_field_name("type"), depth)
+        return ["mapped", keys, sign, value.strip(), self._written(body)]
+
+    def _object(self, owner: Symbol, body: Node, is_own: bool = False) -> Form:
+        keys: dict[tuple[str, bool], str] = {}
+        for node in body.named_children:
+            found = self._member(node)
+            if not found:
+                continue
+            member, is_static = found
+            if is_own and member.name in (CALL, NEW, INDEX):
+                owner.signatures.append(f"    {member.signatures[0]}")
+                add_text(owner, member.text)
+            if key := keys.get((member.name, is_static)):
+                add_overload(owner.members[key], member)
+            else:
+                keys[member.name, is_static] = store(owner.members, member.name, member)
+        if statics := [key for (_, is_static), key in keys.items() if is_static]:
+            owner.details["statics"] = ["object", statics]
+        return ["object", [key for (_, is_static), key in keys.items() if not is_static]]
+
+    def _member(self, node: Node) -> tuple[Symbol, bool] | None:
+        """A member that users can reach, and whether it is static."""
+        parsed, kind = self._parsed, node.type
+        if kind in _NAMELESS:
+            member, comment = self.new(_NAMELESS[kind], node)
+            self._read_function(member, node)
+            return _described(member, comment), False
+        named = node if kind in ("property_identifier", "string") else node.child_by_field_name("name")
+        if not named:
+            return None
+        modifiers = parsed.code[node.start_byte : named.start_byte].split()
+        name = parsed.text(named).strip("\"'")
+        if b"private" in modifiers or named.type == "private_property_identifier":
+            return None
+        is_constructor = name == "constructor" and kind in _METHODS
+        member, comment = self.new(NEW if is_constructor else name, node)
+        member.required = not parsed.code.startswith(b"?", named.end_byte)
+        if kind not in _METHODS:
+            typed = node.child_by_field_name("type")
+            self._read_value(member, node, typed)
+            # Nested options are listed as members, with their comments.
+            if typed and any(each.text for each in member.members.values()):
+                bodies = [(each, b"{ ... }") for each in _bodies(typed)]
+                member.signatures = [clip(self._signature(node, bodies), MAX_TYPE)]
+        elif b"get" in modifiers or b"set" in modifiers:
+            self._read_value(member, node, node.child_by_field_name("return_type"))
+        else:
+            self._read_function(member, node)
+        if not is_constructor and (comment.is_hidden or not _PUBLIC_NAME.fullmatch(name)):
+            member.details["hidden"] = True
+        return _described(member, comment), is_constructor or b"static" in modifiers
+
+    def _written(self, node: Node) -> str:
+        start = node.start_byte
+        if node.end_byte - start <= MAX_WRITTEN:
+            return self._parsed.line(node)
+        return clip(one_line(self._parsed.code[start : min(node.end_byte, start + 3 * MAX_WRITTEN)]), MAX_WRITTEN)
 
 
-def comment_above(node: Node) -> str:
-    """The text of the JSDoc comment that belongs to a node."""
-    above = node.prev_sibling
-    while above and above.type == "comment":
-        if (comment := text_of(above)).startswith("/**"):
-            return _MARGIN.sub("", comment[3:-2].rstrip("*")).strip()
-        above = above.prev_sibling
-    return ""
+def _described(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
+    """Give each `@param` to its parameter, or to an option that is written in place. Any other stays in the text."""
+    if not comment.parameters:
+        return symbol
+    call = symbol.members.get(CALL) or symbol.members.get(NEW) or symbol
+    by_name = {each.name: each for each in (*call.parameters, *symbol.parameters)}
+    for name, (text, default) in comment.parameters.items():
+        first, _, option = name.partition(".")
+        found = by_name.get(first)
+        if found and option:
+            found = found.members.get(option)
+        if found:
+            found.text, found.default = found.text or text, found.default or default
+        elif text:
+            symbol.text = f"{symbol.text}\n\n@param {name} {text}".lstrip()
+    return symbol
 
 
-def _signature(node: Node, edits: Iterable[tuple[Node, str]] = (), end: int | None = None) -> str:
-    return _BUNDLER_SUFFIX.sub("", one_line(node, end, [*edits, *_short_parameters(node)])).rstrip(";,")
+def _operands(node: Node) -> list[Node]:
+    """Those of a union or an intersection, which the grammar nests once for each."""
+    kind, found = node.type, []
+    while node.type == kind and node.named_child_count:
+        node, *others = node.named_children
+        found += others
+    return [node, *reversed(found)]
 
 
-def _short_parameters(node: Node) -> list[tuple[Node, str]]:
-    """An edit that leaves only the names of type parameters whose bounds would bury the signature."""
-    parameters = node.child_by_field_name("type_parameters")
-    if not parameters or len(text_of(parameters)) <= MAX_TYPE_PARAMETERS:
-        return []
-    names = filter(None, (field_text(each, "name") for each in parameters.named_children))
-    return [(parameters, f"<{', '.join(names)}>")]
-
-
-def _type_name(node: Node) -> str:
-    if node.type == "generic_type":
-        return field_text(node, "name")
-    return text_of(node) if node.type in _TYPE_NAMES else ""
-
-
-def _read_type(new: Definition, node: Node, value: Node | None, keyword: str) -> None:
-    """For a type alias or a variable: object types give it members, and named types bases."""
-    parts, bodies = [value] if value else [], []
-    while parts:
-        part = parts.pop()
-        if part.type in ("type_annotation", "intersection_type", "parenthesized_type"):
-            parts += reversed(part.named_children)
-        elif part.type == "object_type" and not any(descendants(part, "mapped_type_clause")):
-            bodies.append(part)
-        elif name := _type_name(part):
-            new.bases.append(name)
-    new.signatures = [clip(keyword + _signature(node, [(body, "{ ... }") for body in bodies]), MAX_TYPE)]
-    for body in bodies:
-        _read_members(new, body)
-
-
-def _read_members(owner: Definition, body: Node) -> None:
-    for node in body.named_children:
-        if node.type == "comment" or text_of(node).startswith("private "):
-            continue
-        written = text_of(node) if node.type == "property_identifier" else field_text(node, "name")
-        name = written.strip("\"'")
-        text = comment_above(node)
-        if _HIDDEN.search(text):
-            continue
-        if node.type in _NAMELESS or name == "constructor":
-            owner.signatures.append(f"    {_signature(node)}")
-            if text:
-                owner.further_texts.append(text)
-        elif _MEMBER_NAME.fullmatch(name):
-            member = Definition("function", name, owner.path, *lines_of(node), [_signature(node)], text)
-            if node.type not in _METHODS:
-                member.kind, member.signatures = "variable", [clip(member.signatures[0], MAX_TYPE)]
-                # Nested options are documented inside their type, and would be lost with its comments.
-                if (typed := node.child_by_field_name("type")) and b"/**" in (typed.text or b""):
-                    _read_type(member, node, typed, "")
-            merge(owner.members, member)
+def _bodies(node: Node) -> Iterator[Node]:
+    """The object types that a type is made of, unless it is a choice among them."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if node.type in ("type_annotation", "intersection_type", "parenthesized_type"):
+            pending += reversed(node.named_children)
+        elif node.type == "object_type" and any(each.child_by_field_name("name") for each in node.named_children):
+            yield node

@@ -1,101 +1,158 @@
-"""The declaration files of a Node package, and of those that it imports: where they are, and what they hold."""
+"""Which of a package's files declare a module, or a global name. They are found as `tsc` finds them."""
 
-import os
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from functools import cached_property
 
-from docmux import Root, folders_above
-from docmux_api.package import Definition, Package
-from docmux_api.typescript import manifest
-from docmux_api.typescript.manifest import Manifest
-from docmux_api.typescript.parsing import File, Scope, parse
+from docmux import Symbol, Table
+from docmux_node.language.manifest import NAME, SUFFIXES, Manifest, stem
+from docmux_node.language.merging import Parts, stored
+from docmux_node.language.parsing import GLOBAL
 
-INSTALLED = "node_modules"
-
-
-def is_installed(root: Root) -> bool:
-    return INSTALLED in Path(root.real).parts
-
-
-def folder_of(root: Root, path: str) -> str:
-    """The folder of the package that a file is part of."""
-    # An installed package may have others bundled in it, which are not for its users.
-    if is_installed(root):
-        return ""
-    return next((folder for folder in folders_above(path) if Manifest.read(root, folder).name), "")
+_REFERENCE = re.compile(r"""///[ \t]*<reference\s+path\s*=\s*["']([^"'\n]+)""")
+_MODULE_BLOCK = re.compile(r"""declare module ["']([^"'\n]+)""")
+_GLOBAL_BLOCK = re.compile(r"global \{")
+_IS_MODULE = re.compile(r"\n(?:import|export)\b")
+_OUTSIDE_BLOCKS = re.compile(r"""\n(?:declare (?!module ["'])|interface |type )""")
+_DECLARED = re.compile(
+    r"[\n;{}/][ \t]*+(?:(?:export|declare|abstract|const(?= enum)) )*+"
+    r"(?:interface|var|const|let|function|namespace|module|class|type|enum|import) ([\w$]+)"
+)
 
 
 class Files:
-    """Parsed files by their real paths, from which Node looks for dependencies, and beside which pnpm puts them."""
+    """Texts are searched for what may be in them, so that few files need be parsed."""
 
-    def __init__(self, package: Package) -> None:
-        self._package = package
-        self._root = package.root
-        self._files: dict[str, File | None] = {}
-        self._manifests: dict[str, Manifest] = {}
-        self._imported: dict[tuple[str, str], Scope | None] = {}
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._paths = table.code.paths
+        self._typescript = table.code.details.get("typescript", "")
+        self.name = next(iter(table.code.modules), "")
+        """What it is imported by. Empty if it is no package."""
+        self._folder = table.code.modules.get(self.name, "")
+        self.manifest = Manifest.of(table.text(posixpath.join(self._folder, NAME)), self._typescript)
 
-    def manifest(self, folder: str) -> Manifest:
-        if folder not in self._manifests:
-            path = posixpath.join(folder, manifest.NAME)
-            self._package.stamps[path] = self._root.stamp(path)
-            self._manifests[folder] = Manifest.read(self._root, folder)
-        return self._manifests[folder]
+    def entry(self, specifier: str) -> str | None:
+        """The file that importing one of the package's own modules reads."""
+        if not self.name:
+            return None if specifier.startswith((".", "/")) else self._first([specifier])
+        if not f"{specifier}/".startswith(f"{self.name}/"):
+            return None
+        return self._mapped("." + specifier.removeprefix(self.name))
 
-    def of(self, definition: Definition) -> File:
-        file = self._files[definition.path]
-        assert file
-        return file
+    def imported(self, specifier: str, importer: str) -> str | None:
+        """The file that an import in one of its files reads, if that is its own too."""
+        if specifier.startswith("."):
+            return self._first([posixpath.join(posixpath.dirname(importer), specifier)])
+        if specifier.startswith("#"):
+            return self._mapped(specifier)
+        # Whatever name it is installed under, it knows itself by that of its manifest.
+        own = self.manifest.name
+        return self._mapped("." + specifier.removeprefix(own)) if f"{specifier}/".startswith(f"{own}/") else None
 
-    def get(self, path: str) -> File | None:
-        if path not in self._files:
-            self._files[path] = self._package.read(path, lambda: parse(path, self._root.read_text(path)))
-        return self._files[path]
+    @cached_property
+    def entries(self) -> dict[str, str]:
+        """Each name that users import, with its file."""
+        if not self.name:
+            return {} if self._is_library else {stem(path): path for path in self._declarations}
+        inside = [path.removeprefix(f"{self._folder}/") for path in self._paths]
+        found = {self.name + each[1:]: self._mapped(each) for each in self.manifest.subpaths(inside)}
+        return {name: path for name, path in found.items() if path}
 
-    def first(self, targets: Iterable[str]) -> File | None:
+    @cached_property
+    def ambient(self) -> dict[str, list[str]]:
+        """The files that have a `declare module` block, by the name that it gives."""
+        found = defaultdict(list)
+        for path, (modules, _) in self._blocks.items():
+            for name in modules:
+                found[name].append(path)
+        return dict(found)
+
+    def blocks(self, name: str) -> Parts:
+        return tuple(each for file in self._parsed(self.ambient.get(name, ())) for each in stored(file, f'"{name}"'))
+
+    def global_scopes(self, name: str = "") -> Iterator[Symbol]:
+        """The scripts and `global` blocks that may declare a name; all, without one."""
+        for file in self._parsed(self._globals.get(name, ()) if name else self.global_paths):
+            if file.details["script"]:
+                yield file
+            for scope in (file, *(each for each in file.members.values() if "block" in each.details)):
+                yield from stored(scope, f'"{GLOBAL}"')
+
+    @cached_property
+    def global_paths(self) -> list[str]:
+        return [path for path, (_, has_globals) in self._blocks.items() if has_globals]
+
+    @property
+    def _is_library(self) -> bool:
+        return "" in self._table.code.modules
+
+    @cached_property
+    def _declarations(self) -> list[str]:
+        left_out = self.manifest.other_versions()
+        found = [path for path in self._paths if path.endswith(SUFFIXES) and not path.startswith(left_out)]
+        # The oldest edition of JavaScript comes first, as later ones and the DOM only add to it.
+        return sorted(found, key=lambda path: (path != "lib.es5.d.ts", not path.startswith("lib.es"), path))
+
+    @cached_property
+    def _blocks(self) -> dict[str, tuple[list[str], bool]]:
+        """For each file that adds to modules or to the globals: which modules, and whether to the globals."""
+        found, referenced = {}, self._referenced()
+        for path in dict.fromkeys([*referenced, *self._declarations]):
+            text = self._table.text(path)
+            is_script = not _IS_MODULE.search(f"\n{text}")
+            # A script counts only if something brings it in.
+            if path in referenced or not is_script:
+                modules = list(dict.fromkeys(_MODULE_BLOCK.findall(text)))
+                found[path] = modules, bool(is_script and text.strip()) or bool(_GLOBAL_BLOCK.search(text))
+        return found
+
+    def _referenced(self) -> dict[str, None]:
+        """The main file, and all that `/// <reference path>` leads to from there."""
+        if not self.name:
+            return dict.fromkeys(self._declarations)
+        found: dict[str, None] = {}
+        main = self._mapped(".")
+        for start in filter(None, [main, *self.entries.values()]):
+            pending = [] if main and start != main and self._is_library else [start]
+            for path in pending:
+                if path not in found:
+                    found[path] = None
+                    named = _REFERENCE.findall(self._table.text(path))
+                    places = (posixpath.join(posixpath.dirname(path), each) for each in named)
+                    pending += filter(None, (self._first([each]) for each in places))
+        return found
+
+    @cached_property
+    def _globals(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self.global_paths:
+            text = f"\n{self._table.text(path)}"
+            # In a file of only `declare module` blocks, nothing is global before the first `global` block.
+            if self._blocks[path][0] and not _OUTSIDE_BLOCKS.search(text):
+                text = text[inner.start() :] if (inner := _GLOBAL_BLOCK.search(text)) else ""
+            for name in set(_DECLARED.findall(text)):
+                found[name].append(path)
+        return dict(found)
+
+    def _parsed(self, paths: Iterable[str]) -> Iterator[Symbol]:
+        return filter(None, map(self._table.file, paths))
+
+    def _mapped(self, subpath: str) -> str | None:
+        return self._first(posixpath.join(self._folder, each) for each in self.manifest.targets(subpath))
+
+    def _first(self, targets: Iterable[str], in_folders: bool = True) -> str | None:
         """The declarations of the first of these files or folders that has any."""
-        for target in targets:
-            for stem in (manifest.stem(target), f"{target}/index"):
-                if copies := list(filter(self._package.has, (stem + each for each in manifest.SUFFIXES))):
-                    return self.get(self._real(self._original(copies, target)))
+        for target in map(posixpath.normpath, targets):
+            suffixes = (".d.mts", *SUFFIXES) if target.endswith((".mjs", ".d.mts")) else SUFFIXES
+            inside = "" if target == "." else f"{target}/"
+            files = [stem(target) + each for each in suffixes]
+            if in_folders and (manifest := inside + NAME) in self._paths:
+                mains = Manifest.of(self._table.text(manifest), self._typescript).targets(".")
+                files.append(self._first((posixpath.join(target, each) for each in mains), False) or "")
+            files += [f"{inside}index{each}" for each in SUFFIXES]
+            if found := next((each for each in files if each in self._paths), None):
+                return found
         return None
-
-    def _original(self, copies: list[str], target: str) -> str:
-        """The first of a module's files, unless it is so much shorter than another that it is no copy."""
-        sizes = {path: self._root.resolve(path).stat().st_size for path in copies}
-        alike = [path for path in copies if 2 * sizes[path] >= max(sizes.values())]
-        # A short file for ES modules takes its names from shared ones, and may offer more than a bundle does.
-        short = [path for path in copies if path not in alike and path.endswith(".d.mts")]
-        return short[0] if short and target.endswith((".mjs", ".d.mts")) else alike[0]
-
-    def imported(self, statement: Definition) -> Scope | None:
-        """The module that an import or a re-export reads."""
-        folder, specifier = key = posixpath.dirname(statement.path), statement.module
-        importer = self.of(statement)
-        if not importer.is_module and (ambient := importer.ambient.get(specifier)):
-            return ambient
-        if key not in self._imported:
-            is_relative = specifier.startswith(".")
-            file = self.first([posixpath.join(folder, specifier)] if is_relative else self._installed(*key))
-            self._imported[key] = file.scope if file else None
-        return self._imported[key]
-
-    def _installed(self, folder: str, specifier: str) -> Iterator[str]:
-        """The files that a package's name may mean, from the nearest folder outwards."""
-        parts = specifier.split("/")
-        length = 2 if specifier.startswith("@") else 1
-        name, subpath = "/".join(parts[:length]), "/".join([".", *parts[length:]])
-        types = "@types/" + name.removeprefix("@").replace("/", "__")
-        start = Path(self._root.real, folder).resolve()
-        for above in (start, *start.parents):
-            for place in (above, above / INSTALLED / name, above / INSTALLED / types):
-                if self._package.has(str(place / manifest.NAME)):
-                    found = self.manifest(self._real(str(place)))
-                    # A package may import itself by its name.
-                    if place != above or found.name == name:
-                        yield from found.targets(subpath)
-
-    def _real(self, path: str) -> str:
-        relative = os.path.relpath(self._root.resolve(path), self._root.real)
-        return "" if relative == "." else Path(relative).as_posix()

@@ -1,18 +1,23 @@
-"""JSDoc comments as Markdown."""
+"""JSDoc comments: the facts in their tags, and the rest as Markdown."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from textwrap import dedent
 
-from docmux import code_block, code_span
-from docmux_api.prose import FENCE, contained, item, read_fence, tame, titled
+from docmux import code_block, code_span, prose
 
+_MARGIN = re.compile(r"\n[ \t]*+\*(?!\*) ?")
+_HIDING = frozenset({"internal", "private", "hidden", "ignore"})
+_PARAMETER_TAGS = ("param", "arg", "argument")
+_INLINE_TAG = re.compile(r" (?=@(?:default|defaultValue|deprecated|since|internal)\b)")
+_FENCED = re.compile(r"```\w*\n(.*)\n```")
 _TAG = re.compile(r"\s*@([A-Za-z]\w*)(?![\w/.-])\s*(.*)")
-_LINK = re.compile(r"\{@(?:link(?:code|plain)?|inheritDoc|see|code)\s+([^\s|{}]+)[\s|]*([^{}]*)\}")
+_LINK = re.compile(r"\{@(?:link(?:code|plain)?|inheritDoc|see|code)\s+([^\s|{}]++)[\s|]*+([^{}]*+)\}")
 _TYPE = re.compile(r"\{(?!@)(?:[^{}]|\{[^{}]*\})*\}\s*")
-_PARAMETER = re.compile(r"(\[[^\]]*\]|\S*)\s*(?:- +)?(.*)", re.S)
+_PARAMETER = re.compile(r"(\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\S*)\s*(?:- +)?(.*)", re.S)
 _LISTS = {
-    **dict.fromkeys(["param", "arg", "argument"], "Parameters"),
+    **dict.fromkeys(_PARAMETER_TAGS, "Parameters"),
     **dict.fromkeys(["template", "typeParam"], "Type parameters"),
     **dict.fromkeys(["property", "prop"], "Properties"),
 }
@@ -23,29 +28,75 @@ _FOR_TOOLS = frozenset(
 )
 
 
+@dataclass(slots=True)
+class Comment:
+    text: str
+    """As written, less what the others hold."""
+    parameters: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The text and the default of each, by a name such as `options` or `options.mode`."""
+    default: str = ""
+    deprecated: str = ""
+    since: str = ""
+    is_hidden: bool = False
+
+
+def read(written: str) -> Comment:
+    """`written` is all from `/**` to `*/`."""
+    text = _MARGIN.sub("\n", written[3:-2].rstrip("*")).strip()
+    comment = Comment(text)
+    if "@" not in text:
+        return comment
+    kept = []
+    for tag, body in _tags(text if "\n" in text else _INLINE_TAG.sub("\n", text)):
+        if tag in _PARAMETER_TAGS and (found := _PARAMETER.fullmatch(_without_type(body))):
+            name, _, default = found[1].removeprefix("[").removesuffix("]").partition("=")
+            comment.parameters[name.strip(" .:")] = found[2], default.strip()
+        elif tag in ("default", "defaultValue") and (value := _value(body)):
+            comment.default = value
+        elif tag == "deprecated":
+            notice = " ".join(body.removeprefix("- ").split())
+            joint = " " if notice.startswith("since ") else ": "
+            comment.deprecated = f"Deprecated{joint}{notice}" if notice else "Deprecated."
+        elif tag == "since":
+            comment.since, _, rest = body.partition("\n")
+            kept += [f"@remarks {rest.strip()}"] if rest else []
+        else:
+            comment.is_hidden |= tag in _HIDING
+            kept.append(f"@{tag} {body}" if tag else body)
+    comment.text = "\n\n".join(kept).strip()
+    return comment
+
+
+def _value(body: str) -> str:
+    """A default that is one line of code or words. A longer one stays in the text."""
+    value = fenced[1] if (fenced := _FENCED.fullmatch(body.strip())) else body.strip()
+    is_span = value.count("`") == 2 and value[0] == value[-1] == "`"
+    return "" if "\n" in value else value[1:-1] if is_span else value
+
+
 def to_markdown(comment: str) -> str:
     blocks: dict[str | int, list[str]] = {}
     for number, (tag, text) in enumerate(_tags(comment)):
         if tag in _LISTS:
             found = _PARAMETER.fullmatch(_without_type(text))
             if found and found[2]:
-                blocks.setdefault(_LISTS[tag], []).append(item(code_span(found[1]), _prose(found[2])))
+                blocks.setdefault(_LISTS[tag], []).append(prose.item(code_span(found[1]), _prose(found[2])))
         elif tag not in _FOR_TOOLS:
             blocks[number] = [_block(tag, text)]
     joined = (
-        titled(key, "\n".join(lines)) if isinstance(key, str) else lines[0] for key, lines in blocks.items()
+        prose.titled(key, "\n".join(lines)) if isinstance(key, str) else lines[0] for key, lines in blocks.items()
     )
-    return contained("\n\n".join(filter(None, joined)))
+    return prose.contained("\n\n".join(filter(None, joined)))
 
 
 def _tags(comment: str) -> Iterator[tuple[str, str]]:
     """Each tag with its text, after the description, which has no tag. A decorator in code is no tag."""
     tag, lines, in_code = "", list[str](), False
     for line in comment.split("\n"):
-        if not in_code and (found := _TAG.match(line)):
+        if "@" in line and not in_code and (found := _TAG.match(line)):
             yield tag, "\n".join(lines).rstrip()
             tag, lines, line = found[1], [], found[2]
-        if FENCE.match(line):
+        if ("```" in line or "~~~" in line) and prose.FENCE.match(line):
             in_code = not in_code
         lines.append(line)
     yield tag, "\n".join(lines).rstrip()
@@ -56,13 +107,13 @@ def _block(tag: str, text: str) -> str:
         return _prose(text)
     if tag == "example" and "```" not in text:
         caption, _, code = text.rpartition("</caption>")
-        title = tame(caption.removeprefix("<caption>"))
-        return titled("Example", f"{title}\n{code_block(dedent(code).strip(), 'ts')}".strip())
+        title = prose.tame(caption.removeprefix("<caption>"))
+        return prose.titled("Example", f"{title}\n{code_block(dedent(code).strip(), 'ts')}".strip())
     if tag in ("return", "returns"):
         text = _without_type(text).removeprefix("- ")
-        return titled("Returns", _prose(text)) if text else ""
+        return prose.titled("Returns", _prose(text)) if text else ""
     title = _TITLES.get(tag, tag[0].upper() + tag[1:])
-    return titled(title, _prose(text)) if text else f"**{title}**"
+    return prose.titled(title, _prose(text)) if text else f"**{title}**"
 
 
 def _without_type(text: str) -> str:
@@ -74,11 +125,11 @@ def _without_type(text: str) -> str:
 def _prose(text: str) -> str:
     lines, pieces, row = text.split("\n"), [], 0
     while row < len(lines):
-        if FENCE.match(lines[row]):
-            block, row = read_fence(lines, row)
+        if prose.FENCE.match(lines[row]):
+            block, row = prose.read_fence(lines, row)
         else:
-            end = next((each for each in range(row, len(lines)) if FENCE.match(lines[each])), len(lines))
-            block, row = tame(_LINK.sub(_link, "\n".join(lines[row:end]))), end
+            end = next((each for each in range(row, len(lines)) if prose.FENCE.match(lines[each])), len(lines))
+            block, row = prose.tame(_LINK.sub(_link, "\n".join(lines[row:end]))), end
         pieces.append(block)
     return "\n".join(pieces).strip()
 

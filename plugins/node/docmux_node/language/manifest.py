@@ -3,101 +3,155 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from docmux import DocmuxError, Root
+from docmux import fields
+from docmux_node.versions import satisfies
 
 NAME = "package.json"
 SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
+DECLARATIONS = "**/*.d.{ts,mts,cts}"
 
-_CONDITIONS = ("types", "import", "node", "default", "require")
 _EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 # Without `exports` any file can be imported, but those in such a folder are not meant to be.
 _INTERNAL = re.compile(r"(?:dist|lib|build|src|out|es|esm|cjs|ts\d[\d.]*|tests?)/")
+MAX_NESTING = 20
 
 
 def stem(path: str) -> str:
     return _EXTENSION.sub("", path)
 
 
+def import_name(name: str) -> str:
+    """`@types/a__b` declares `@a/b`."""
+    declared = name.removeprefix("@types/")
+    return "@" + declared.replace("__", "/") if declared != name and "__" in declared else declared
+
+
+def without_copies(stamps: Mapping[str, str]) -> list[str]:
+    """Of a module's declarations in several formats, the first, unless it is so short that it is no copy."""
+    modules = defaultdict(list)
+    for suffix in SUFFIXES:
+        for path in (path for path in stamps if path.endswith(suffix)):
+            modules[path.removesuffix(suffix)].append((path, size_in(stamps[path])))
+    kept = []
+    for copies in modules.values():
+        half = max(size for _, size in copies) / 2
+        kept.append(next(path for path, size in copies if size >= half))
+        # A short file for ES modules takes its names from shared ones, and may offer more than a bundle does.
+        kept += [path for path, size in copies if size < half and path.endswith(".d.mts")]
+    return kept
+
+
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0] or 0)
+
+
 @dataclass
 class Manifest:
-    folder: str
     fields: dict[str, Any]
+    typescript: str = ""
+    """The project's version of it. Without one, the newest is assumed."""
 
     @classmethod
-    def read(cls, root: Root, folder: str) -> "Manifest":
-        """A folder's manifest. If it is missing or broken it is empty, and the package is read by its files' names."""
+    def of(cls, text: str, typescript: str = "") -> "Manifest":
+        """If it is missing or broken it is empty, and the package is read by its files' names."""
         try:
-            fields = json.loads(root.read_text(posixpath.join(folder, NAME)))
-        except (DocmuxError, ValueError, RecursionError):
-            fields = None
-        return cls(folder, fields if isinstance(fields, dict) else {})
+            return cls(fields.mapping_at(json.loads(text)), typescript)
+        except (ValueError, RecursionError):
+            return cls({})
 
     @property
     def name(self) -> str:
-        """As it is imported: `@types/a__b` declares `@a/b`."""
-        name = self._text("name")
-        declared = name.removeprefix("@types/")
-        return "@" + declared.replace("__", "/") if declared != name and "__" in declared else declared
+        return import_name(fields.text_at(self.fields, "name"))
 
     def targets(self, subpath: str) -> list[str]:
-        """The files that may be meant by `.` or `./name`, the best first."""
-        exports = self._exports()
-        if exports is None:
-            mains = [self._text(key) for key in ("types", "typings", "main")]
-            found = [*filter(None, mains), "index"] if subpath == "." else [subpath]
-        elif subpath in exports:
-            found = list(_leaves(exports[subpath]))
+        """The files that may be meant by `.`, `./name` or `#name`, the best first."""
+        listed = fields.mapping_at(self.fields, "imports") if subpath.startswith("#") else self._exports
+        if listed is None:
+            mains = [fields.text_at(self.fields, key) for key in ("types", "typings", "main")]
+            plain = [*filter(None, mains), "index"] if subpath == "." else [subpath]
+            found = [each for path in plain for each in (*self._for_version(posixpath.normpath(path)), path)]
         else:
-            # Of the patterns that fit, Node takes the one with the longest start.
-            fitting = (key for key in exports if "*" in key and _starred(key, subpath))
-            key = max(fitting, key=lambda each: (each.index("*"), len(each)), default="")
-            found = [each.replace("*", _starred(key, subpath)) for each in _leaves(exports.get(key))]
-        return [posixpath.normpath(posixpath.join(self.folder, each)) for each in found]
+            key, star = _fitting(listed, subpath)
+            found = [each.replace("*", star) for each in self._leaves(listed.get(key))]
+        return list(map(posixpath.normpath, found))
 
-    def subpaths(self, files: list[str], has: Callable[[str], bool]) -> list[str]:
-        """What users may import. `files` are the package's declarations, relative to its folder."""
-        exports = self._exports()
+    def subpaths(self, paths: Collection[str]) -> list[str]:
+        """What users may import, `.` first. `paths` are the package's files."""
+        exports, declared = self._exports, [stem(each) for each in sorted(paths) if each.endswith(SUFFIXES)]
         if exports is None:
-            is_types = self._text("name").startswith("@types/")
-            main = stem(self.targets(".")[0]).removeprefix(f"{self.folder}/")
-            stems = [stem(file) for file in files if not _INTERNAL.match(file) and stem(file) != main]
-            runnable = [each for each in stems if is_types or has(posixpath.join(self.folder, f"{each}.js"))]
-            return [".", *(f"./{each}".removesuffix("/index") for each in runnable)]
+            is_types = fields.text_at(self.fields, "name").startswith("@types/")
+            scripts = {stem(each) for each in paths if not each.endswith(SUFFIXES)}
+            left_out = (*self.other_versions(), *self._folders(self._versioned))
+            stems = [each for each in declared if not (_INTERNAL.match(each) or each.startswith(left_out))]
+            found = [each for each in stems if (is_types or each in scripts) and each != stem(self.targets(".")[0])]
+            found += [key for key in self._versioned if "*" not in key and key == stem(key)]
+            found += [posixpath.dirname(each) for each in sorted(paths) if each.endswith(f"/{NAME}")]
+            return [".", *(f"./{each}".removesuffix("/index") for each in found if not _INTERNAL.match(f"{each}/"))]
         found = [key for key in exports if "*" not in key and (key == stem(key) or stem(key) not in exports)]
         for key in (key for key in exports if "*" in key):
-            for pattern in _leaves(exports[key]):
-                matches = (_starred(stem(pattern), f"./{stem(file)}") for file in files)
+            for pattern in dict.fromkeys(map(stem, self._leaves(exports[key]))):
+                matches = (_starred(pattern, f"./{each}") for each in declared)
                 found += [key.replace("*", match) for match in matches if match]
-        return found
+        return sorted(found, key=lambda each: each != ".")
 
+    def other_versions(self) -> tuple[str, ...]:
+        """The folders of the declarations for other versions of TypeScript."""
+        every = fields.mapping_at(self.fields, "typesVersions").values()
+        return tuple({each for paths in every for each in self._folders(paths)} - {*self._folders(self._versioned)})
+
+    @cached_property
     def _exports(self) -> dict[str, Any] | None:
         exports = self.fields.get("exports")
         if isinstance(exports, dict) and any(key.startswith(".") for key in exports):
             return exports
         return None if exports is None else {".": exports}
 
-    def _text(self, key: str) -> str:
-        value = self.fields.get(key)
-        return value if isinstance(value, str) else ""
+    @cached_property
+    def _versioned(self) -> dict[str, Any]:
+        ranges = fields.mapping_at(self.fields, "typesVersions")
+        return next((fields.mapping_at(ranges, each) for each in ranges if satisfies(self.typescript, each)), {})
+
+    def _for_version(self, path: str) -> list[str]:
+        key, star = _fitting(self._versioned, path)
+        return [each.replace("*", star) for each in fields.texts_at(self._versioned, key)]
+
+    @staticmethod
+    def _folders(paths: object) -> list[str]:
+        patterns = (each.removeprefix("./") for each in fields.texts_at(paths, "*"))
+        return [each.removesuffix("*") for each in patterns if each.endswith("/*")]
+
+    def _leaves(self, target: object) -> list[str]:
+        """The paths that a type checker for Node would try: for an `import`, then for a `require`."""
+        return [each for way in ("import", "require") for each in self._under(target, way, 0)]
+
+    def _under(self, target: object, way: str, depth: int) -> Iterator[str]:
+        if isinstance(target, str):
+            yield target
+        elif isinstance(target, list) and depth < MAX_NESTING:
+            for each in target:
+                yield from self._under(each, way, depth + 1)
+        elif isinstance(target, dict) and depth < MAX_NESTING:
+            for condition, inner in target.items():
+                is_versioned = condition.startswith("types@") and satisfies(self.typescript, condition[6:])
+                if is_versioned or condition in ("types", "node", "default", way):
+                    yield from self._under(inner, way, depth + 1)
+
+
+def _fitting(keys: Collection[str], text: str) -> tuple[str, str]:
+    """The key that a text fits, and what its `*` stands for. Of several, Node takes that with the longest start."""
+    if text in keys:
+        return text, ""
+    fitting = (key for key in keys if "*" in key and _starred(key, text))
+    key = max(fitting, key=lambda each: (each.index("*"), len(each)), default="")
+    return key, _starred(key, text)
 
 
 def _starred(pattern: str, text: str) -> str:
-    """What the `*` of a pattern stands for in a text, if the text fits."""
     start, _, end = pattern.partition("*")
     return text[len(start) : len(text) - len(end)] if text.startswith(start) and text.endswith(end) else ""
-
-
-def _leaves(target: Any) -> Iterator[str]:
-    """The paths under the conditions that a type checker for Node would meet."""
-    if isinstance(target, str):
-        yield target
-    elif isinstance(target, list):
-        for each in target:
-            yield from _leaves(each)
-    elif isinstance(target, dict):
-        for condition in _CONDITIONS:
-            yield from _leaves(target.get(condition))

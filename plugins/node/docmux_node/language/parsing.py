@@ -1,54 +1,37 @@
-"""The declarations, imports and exports of one TypeScript declaration file."""
+"""The declarations, imports and exports of one declaration file.
 
+A file, a namespace and a `declare module` block are each a module, whose `members` are all the names in its scope.
+Its `details` have `exports`, the key of each exported name; `stars`, what it passes on whole; and `assigned`, the key
+of its `export =`.
+"""
+
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from docmux_api.package import Definition
-from docmux_api.syntax import descendants, field_text, lines_of, syntax_problem, text_of
-from docmux_api.typescript import declarations
-from docmux_api.typescript.grammar import tree_of
+from docmux import Symbol, syntax
+from docmux_node.language.declarations import Declarations
+from docmux_node.language.grammar import Parsed
+from docmux_node.language.merging import add_overload, store
 
 WHOLE = "*"
 """As what an import names: the module itself."""
+GLOBAL = "global"
+
+_EDITION = re.compile(r"(?:^|/)lib\.es(\d{4}|next)\.")
+_NAMELESS_DEFAULT = re.compile(r"export default function ?[(<]")
 
 
-@dataclass(eq=False)
-class Scope:
-    """A file, a namespace or a `declare module` block."""
-
-    definition: Definition
-    parent: "Scope | None"
-    names: dict[str, Definition] = field(default_factory=dict)
-    """What it declares or imports."""
-    exports: dict[str, Definition] = field(default_factory=dict)
-    stars: list[Definition] = field(default_factory=list)
-    assigned: Definition | None = None
-    """Its `export =`."""
-    lists_exports: bool = False
-    """If it does not, all that it declares is exported."""
-
-
-@dataclass
-class File:
-    scope: Scope
-    ambient: dict[str, Scope] = field(default_factory=dict)
-    """Its `declare module "name"` blocks."""
-    inner: dict[Definition, Scope] = field(default_factory=dict)
-    """The scope that a module or namespace opens."""
-    outer: dict[Definition, Scope] = field(default_factory=dict)
-    """The scope in which a declaration or an import stands."""
-    is_module: bool = False
-    problem: str = ""
-
-
-def parse(path: str, source: str) -> File:
-    tree = tree_of(source)
-    file = File(Scope(Definition("module", path, path), None), problem=syntax_problem(tree))
-    file.is_module = any(each.type in ("import_statement", "export_statement") for each in tree.children)
-    _Reader(file).read_body(tree, file.scope)
-    return file
+def parse(path: str, data: bytes) -> tuple[Symbol, str]:
+    parsed = Parsed(path, data)
+    tree, problem = parsed.tree, syntax.syntax_problem(parsed.tree)
+    file = Symbol(path, "module", 1, tree.end_point[0] + 1)
+    file.details["script"] = not any(each.type in ("import_statement", "export_statement") for each in tree.children)
+    file.details["broken"] = bool(problem)
+    edition = _EDITION.search(path)
+    _Reader(parsed, f"ES{edition[1].title()}" if edition else "").read_body(tree, file)
+    return file, problem
 
 
 def _statements(body: Node) -> Iterator[Node]:
@@ -56,113 +39,117 @@ def _statements(body: Node) -> Iterator[Node]:
         yield from _statements(statement) if statement.is_error else [statement]
 
 
-def _unquoted(node: Node | None) -> str:
-    return text_of(node).strip("\"'")
-
-
 class _Reader:
-    def __init__(self, file: File) -> None:
-        self._file = file
-        self._path = file.scope.definition.path
+    def __init__(self, parsed: Parsed, since: str) -> None:
+        self._parsed = parsed
+        self._declarations = Declarations(parsed, since)
 
-    def read_body(self, body: Node, scope: Scope) -> None:
-        self._file.inner[scope.definition] = scope
-        declared = []
-        for statement in _statements(body):
+    def read_body(self, body: Node | None, scope: Symbol) -> None:
+        scope.details["exports"], declared, lists_exports = {}, [], False
+        for statement in _statements(body) if body else ():
             if statement.type == "import_statement":
                 self._read_import(statement, scope)
             elif statement.type == "export_statement":
-                self._read_export(statement, scope)
+                lists_exports |= self._read_export(statement, scope)
             else:
                 declared += self._declare(statement, statement, scope)
-        if not scope.lists_exports:
-            scope.exports |= {each.name: each for each in declared if each.kind != "import"}
+        if not lists_exports:
+            scope.details["exports"] |= {each.name: each.name for each in declared if each.kind != "import"}
 
-    def _reference(self, scope: Scope, node: Node, name: str, module: str, target: str) -> Definition:
+    def _unquoted(self, node: Node | None) -> str:
+        return self._parsed.text(node).strip("\"'")
+
+    def _reference(self, node: Node, name: str, module: str, target: str) -> Symbol:
         """A name for `target` of another module or, with no `module`, for a dotted name in scope."""
         shown = f"* as {name}" if target == WHOLE else f"{{ {target} }}"
-        signatures = [f'export {shown} from "{module}"' if module else f"export {shown}"]
-        new = Definition(
-            "import", name, self._path, *lines_of(node), signatures, module=module, target=target
-        )
-        self._file.outer[new] = scope
-        return new
+        signature = f'export {shown} from "{module}"' if module else f"export {shown}"
+        details = {"module": module, "target": target}
+        return Symbol(name, "import", *syntax.lines_of(node), [signature], details=details)
 
-    def _read_import(self, statement: Node, scope: Scope) -> None:
-        module = _unquoted(
-            next(descendants(statement.child_by_field_name("source") or statement, "string"), None)
-        )
-        for node in descendants(statement, "import_specifier", "identifier"):
+    def _read_import(self, statement: Node, scope: Symbol) -> None:
+        source = statement.child_by_field_name("source") or next(syntax.descendants(statement, "string"), None)
+        module = self._unquoted(source)
+        for node in syntax.descendants(statement, "import_specifier", "identifier"):
             if node.type == "import_specifier":
-                target = _unquoted(node.child_by_field_name("name"))
-                name = field_text(node, "alias") or target
+                target = self._unquoted(node.child_by_field_name("name"))
+                name = self._parsed.field(node, "alias") or target
             else:
-                name = text_of(node)
+                name = self._parsed.text(node)
                 target = "default" if node.parent and node.parent.type == "import_clause" else WHOLE
-            scope.names[name] = self._reference(scope, node, name, module, target)
+            store(scope.members, name, self._reference(node, name, module, target))
 
-    def _read_export(self, statement: Node, scope: Scope) -> None:
+    def _read_export(self, statement: Node, scope: Symbol) -> bool:
+        """Gives whether it is of a kind that keeps the scope's other declarations private."""
         parts = {child.type: child for child in statement.children}
-        module = _unquoted(statement.child_by_field_name("source"))
-        if declaration := statement.child_by_field_name("declaration"):
+        module, exports = self._unquoted(statement.child_by_field_name("source")), scope.details["exports"]
+
+        def export(node: Node, name: str, target: str) -> None:
+            exports.setdefault(name, f"export {name}")
+            scope.members[f"export {name}"] = self._reference(node, name, module, target)
+
+        if declaration := statement.child_by_field_name("declaration") or parts.get("class"):
             for each in self._declare(declaration, statement, scope):
-                scope.exports["default" if "default" in parts else each.name] = each
-            return
+                exports["default" if "default" in parts else each.name] = each.name
+            return False
         if "namespace" in parts:  # `export as namespace` is for script tags.
-            return
-        scope.lists_exports = True
+            return False
         if "export_clause" in parts:
-            for node in descendants(parts["export_clause"], "export_specifier"):
-                target = _unquoted(node.child_by_field_name("name"))
-                name = _unquoted(node.child_by_field_name("alias")) or target
-                scope.exports.setdefault(name, self._reference(scope, node, name, module, target))
+            for node in parts["export_clause"].named_children:
+                target = self._unquoted(node.child_by_field_name("name"))
+                export(node, self._unquoted(node.child_by_field_name("alias")) or target, target)
         elif "namespace_export" in parts:
-            name = _unquoted(parts["namespace_export"].children[-1])
-            scope.exports[name] = self._reference(scope, statement, name, module, WHOLE)
+            export(statement, self._unquoted(parts["namespace_export"].children[-1]), WHOLE)
         elif "*" in parts:
-            scope.stars.append(self._reference(scope, statement, WHOLE, module, WHOLE))
+            scope.details.setdefault("stars", []).append(module)
         elif value := parts.get("identifier") or parts.get("member_expression"):
-            reference = self._reference(scope, statement, "default", "", text_of(value))
+            export(statement, "default", self._parsed.text(value))
             if "=" in parts:
-                scope.assigned = reference
-            else:
-                scope.exports["default"] = reference
+                scope.details["assigned"] = exports.pop("default")
+        return True
 
-    def _declare(self, node: Node, statement: Node, scope: Scope) -> list[Definition]:
+    def _declare(self, node: Node, statement: Node, scope: Symbol) -> list[Symbol]:
         """Add what a declaration names to a scope. `statement` is the declaration with its `export`."""
-        if node.type in ("ambient_declaration", "expression_statement") and node.named_children:
-            return self._declare(node.named_children[0], statement, scope)
-        if node.type in ("module", "internal_module"):
+        kind = node.type
+        if kind in ("ambient_declaration", "expression_statement") and node.named_child_count:
+            inner = node.named_children[0]
+            if inner.type == "statement_block":
+                return self._declare_block(GLOBAL, inner, statement, scope)
+            return self._declare(inner, statement, scope)
+        if kind in ("module", "internal_module"):
             return self._declare_namespace(node, statement, scope)
-        if node.type == "import_alias":
-            name, target = map(text_of, node.named_children[:2])
-            scope.names[name] = self._reference(scope, statement, name, "", target)
-            return [scope.names[name]]
-        return [
-            self._add(scope, each) for each in declarations.read(node, statement, self._path) if each.name
-        ]
+        if kind == "import_alias":
+            name, target = map(self._parsed.text, node.named_children[:2])
+            return [scope.members[store(scope.members, name, self._reference(statement, name, "", target))]]
+        declared = [each for each in self._declarations.read(node, statement) if each.name]
+        for each in declared:
+            if each.kind == "function" and _NAMELESS_DEFAULT.match(self._parsed.text(statement)):
+                each.name, each.signatures = "default", [each.signatures[0].removeprefix("default ")]
+            old = scope.members.get(each.name)
+            if old and old.kind == each.kind == "function":
+                add_overload(old, each)
+            else:
+                store(scope.members, each.name, each)
+        return declared
 
-    def _add(self, scope: Scope, new: Definition) -> Definition:
-        merged = declarations.merge(scope.names, new)
-        self._file.outer[merged] = scope
-        return merged
-
-    def _declare_namespace(self, node: Node, statement: Node, scope: Scope) -> list[Definition]:
-        name, body = field_text(node, "name"), node.child_by_field_name("body")
-        text, lines = declarations.comment_above(statement), lines_of(statement)
-        declared: list[Definition] = []
-        if name.startswith(("'", '"')):
-            module = Definition("module", "", self._path, *lines, text=text)
-            scope = self._file.ambient.setdefault(name[1:-1], Scope(module, scope))
-        else:
-            for part in name.split("."):
-                new = self._add(
-                    scope, Definition("namespace", part, self._path, *lines, [f"namespace {part}"], text)
-                )
-                if declared:
-                    scope.exports[part] = new
-                declared.append(new)
-                scope = self._file.inner.setdefault(new, Scope(new, scope))
-        if body:
-            self.read_body(body, scope)
+    def _declare_namespace(self, node: Node, statement: Node, scope: Symbol) -> list[Symbol]:
+        name, body = self._parsed.field(node, "name").strip(), node.child_by_field_name("body")
+        if not name or name[0] in "'\"":
+            return self._declare_block(name[1:-1] or GLOBAL, body, statement, scope)
+        declared: list[Symbol] = []
+        for step in name.split("."):
+            new = self._declarations.new(step, statement)[0]
+            new.kind, new.signatures = "module", [f"namespace {step}"]
+            store(scope.members, step, new)
+            if declared:
+                scope.details["exports"] = {step: step}
+            declared.append(scope := new)
+        self.read_body(body, scope)
         return declared[:1]
+
+    def _declare_block(self, name: str, body: Node | None, statement: Node, scope: Symbol) -> list[Symbol]:
+        """`declare module "name"` or `declare global`. Its key is quoted, as it is no name in the scope."""
+        block = self._declarations.new(name, statement)[0]
+        block.kind, block.details["block"] = "module", True
+        store(scope.members, f'"{name}"', block)
+        self.read_body(body, block)
+        return []

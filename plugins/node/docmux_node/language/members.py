@@ -1,0 +1,270 @@
+"""What users can name after a symbol: its members, its parameters and their options."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from docmux import Symbol, code_span
+from docmux_node.language import scopes, shapes
+from docmux_node.language.memo import remembered
+from docmux_node.language.merging import NEW, Parts, merged, parts_of
+from docmux_node.language.parsing import GLOBAL
+from docmux_node.language.scopes import completed, file_of, files_of, global_named, globals_of
+from docmux_node.language.shapes import EMPTY, Shape
+from docmux_node.language.types import Context, instance_of, value_of
+
+MAX_GAPS = 4
+_PLAIN_TYPE = re.compile(r"""((?:import\([^()]*\)\.)?[\w$.]+)(?:<(.*)>)?(?: \| (?:undefined|null))*""")
+
+
+@remembered(None)
+def root(package: Symbol, name: str) -> Symbol | None:
+    parts = scopes.own_module(package.table, name)
+    if not parts:
+        return None
+    module = _whole(parts)
+    default = _namesake(module)
+    if not default:
+        return module
+    # Users call the default export by the package's name, so the module stands for it too.
+    details = module.details | {"parts": parts, "default": default}
+    return replace(module, signatures=default.signatures, text=default.text, details=details)
+
+
+def _namesake(module: Symbol) -> Symbol | None:
+    default = scopes.exported(parts_of(module), "default") if module.kind == "module" else ()
+    name = files_of(module.table).name.rpartition("/")[2]
+    return _whole(default) if default and default[0].name.lower() == name and default[0].owner else None
+
+
+def _whole(parts: Parts) -> Symbol:
+    symbol = merged(completed(parts))
+    return _dressed(symbol) if symbol.kind == "variable" or "parts" in symbol.details else symbol
+
+
+@remembered(None)
+def _dressed(symbol: Symbol) -> Symbol:
+    """A value with the signatures and the text that are behind the name of its type."""
+    parts = parts_of(symbol)
+    values = [each for each in parts if each.kind == "variable"]
+    if not values:
+        return symbol
+    shape = _value(symbol)
+    if symbol.kind == "class":
+        # JavaScript's library declares the static members of `Map` in a `MapConstructor`.
+        is_paired = values[0].type == f"{symbol.name}Constructor"
+        symbol = replace(symbol, members=symbol.members | shape.members) if is_paired else symbol
+    calls = [call for call, _ in shape.calls]
+    behind = _behind(values[0])
+    if not (behind or any(not _is_inside(call, values) for call in calls)):
+        return symbol
+    added = [f"    {line}" for call in calls if not _is_inside(call, values) for line in call.signatures]
+    sources = [each for each in (symbol, behind, *calls) if each]
+    return replace(
+        symbol,
+        signatures=[*symbol.signatures, *added],
+        text=next((each.text for each in sources if each.text), ""),
+        deprecated=symbol.deprecated or (behind.deprecated if behind and symbol.kind == "variable" else ""),
+        details=symbol.details | {"parts": parts},
+    )
+
+
+def _is_inside(call: Symbol, values: list[Symbol]) -> bool:
+    """Whether a value's own signature shows it."""
+    return "inline" in call.details and any(each.members is getattr(call.owner, "members", None) for each in values)
+
+
+def _behind(value: Symbol) -> Symbol | None:
+    """What a value is declared to be the same as, or the type that makes it a function."""
+    match value.details.get("form"):
+        case ["typeof", name]:
+            found = scopes.lookup(value, name, scopes.is_value)
+        case str(name) | ["generic", name, *_] if _value(value).calls:
+            found = scopes.lookup(value, name, scopes.is_type)
+        case _:
+            return None
+    return merged(found) if found else None
+
+
+def _instance(symbol: Symbol) -> Shape:
+    parts = tuple(each for each in parts_of(symbol) if each.kind == "class")
+    return instance_of(parts[0], parts, None, False) if parts else EMPTY
+
+
+def _value(symbol: Symbol) -> Shape:
+    """Without the exports of its namespaces, which need not all be read."""
+    parts = tuple(each for each in parts_of(symbol) if each.kind != "module" and scopes.is_value(each))
+    return value_of(parts[0], parts, False) if parts else EMPTY
+
+
+@remembered(EMPTY)
+def _shape(symbol: Symbol) -> Shape:
+    return shapes.overload([_instance(symbol), _value(symbol)])
+
+
+@remembered({})
+def listed(symbol: Symbol) -> dict[str, Symbol]:
+    if "globals" in symbol.details:
+        names = (name for scope in files_of(symbol.table).global_scopes() for name in scope.details["exports"])
+        return {name: _whole(parts) for name in dict.fromkeys(names) if (parts := global_named(symbol, name))}
+    found = {
+        name: each
+        for name, each in _shape(symbol).members.items()
+        if "hidden" not in each.details and name != "prototype"
+    }
+    for name, parts in scopes.exports(parts_of(symbol)).items():
+        found.setdefault(name, _export(symbol, name, parts))
+    if symbol.kind == "module" and (default := found.get("default")):
+        if default.kind == "module":
+            del found["default"]
+        elif not default.name.startswith("_"):
+            # Users give a default export a name, and mostly the one that it was declared with.
+            found.setdefault(default.name, default)
+    if namesake := symbol.details.get("default"):
+        found |= {name: each for name, each in listed(namesake).items() if name not in found}
+    return found
+
+
+def _export(module: Symbol, name: str, parts: Parts) -> Symbol:
+    is_global = module.details.get("script") and global_named(globals_of(module), name)
+    return _whole(is_global or parts)
+
+
+@remembered(None)
+def named(symbol: Symbol, name: str) -> Symbol | None:
+    if "globals" in symbol.details:
+        parts = global_named(symbol, name)
+        return _whole(parts) if parts else None
+    types = tuple(each for each in parts_of(symbol) if each.kind == "class")
+    if name == "prototype" and types:
+        details = types[0].details | {"parts": types, "prototype": True}
+        return replace(merged(types), details=details)
+    shape = _instance(symbol) if "prototype" in symbol.details else _shape(symbol)
+    if found := shape.members.get(name):
+        return _dressed(found)
+    if parts := scopes.exported(parts_of(symbol), name):
+        return _export(symbol, name, parts)
+    if default := scopes.exported(parts_of(symbol), "default"):
+        if default[0].name == name:
+            return _whole(default)
+        if namesake := symbol.details.get("default"):
+            return named(namesake, name)
+    builtins = (global_named(globals_of(symbol), each) for each in shape.builtins)
+    return next(filter(None, (_instance(merged(each)).members.get(name) for each in builtins if each)), None)
+
+
+@remembered(((), ()))
+def parameters(symbol: Symbol) -> tuple[list[Symbol], tuple[str, ...]]:
+    """The parameters of all its signatures, then their options; and the types whose options are not expanded."""
+    symbol = symbol.details.get("default", symbol)
+    calls = _value(symbol).calls or _instance(symbol).calls
+    variants: dict[str, list[Symbol]] = {}
+    bags, needed = [], set()
+    for call, arguments in calls:
+        for each in call.parameters:
+            variants.setdefault(each.name, []).append(each)
+            bag = Context(each, arguments, bags_only=True).shape(each.details["form"])
+            bags.append(bag)
+            needed |= bag.members.keys() if each.required else set()
+            if each.passing == "rest" and each.type.startswith("[") and ":" in each.type:
+                bags.append(shapes.gap(each.type))
+    found = [
+        shapes.requiring(merged(tuple(each)), len(each) >= len(calls) and all(one.required for one in each))
+        for each in variants.values()
+    ]
+    options: dict[str, Symbol] = {}
+    for bag in bags:
+        for name, each in bag.members.items():
+            is_new = name not in options or options[name].type in ("never", "undefined")
+            if is_new and name not in variants and "hidden" not in each.details:
+                options[name] = each
+    for name, each in options.items():
+        is_required = name in needed and all(bag.members[name].required for bag in bags if name in bag.members)
+        found.append(_as_option(each, is_required and len(calls) == 1))
+    return found, tuple(dict.fromkeys(each for bag in bags for each in bag.gaps))
+
+
+@remembered(None)
+def _as_option(field: Symbol, required: bool) -> Symbol:
+    # A method keeps its kind in its place, so it is given as the variable that it is to the caller.
+    details = field.details | {"parts": parts_of(field)}
+    return replace(field, kind="option", passing="name", required=required, details=details)
+
+
+def unexpanded(symbol: Symbol) -> list[str]:
+    parts, found = parts_of(symbol), []
+    if symbol.kind == "import":
+        source = symbol.details["module"]
+        return [f"It comes from {code_span(source)}, whose declarations are not found." if source else _UNDECLARED]
+    shape, open_options = _shape(symbol), parameters(symbol)[1]
+    missing = [each.lower() for each in shape.builtins if not global_named(globals_of(symbol), each)]
+    if gaps := [*shape.gaps, *missing]:
+        found.append(f"It also has the members of {_some(gaps)}, not expanded.")
+    if shape.doubts:
+        found.append(f"{_some(shape.doubts)} may leave out some of these.")
+    if open_options:
+        found.append(f"It may also take the options of {_some(open_options)}, not expanded.")
+    if lost := list(_lost_stars(parts)):
+        found.append(f"It also exports what {_some(lost)} does, whose declarations are not found.")
+    if added := next(filter(None, map(_added_to, parts)), None):
+        found.append(f"It only adds to what {code_span(added)} declares.")
+    scopes_read = [each for layer in scopes.layers(parts) for each in layer]
+    if broken := [each.path for each in (*parts, *scopes_read) if file_of(each).details.get("broken")]:
+        found.append(f"Some of the syntax of {_some(broken)} is not understood, so members may be missing.")
+    if namesake := symbol.details.get("default"):
+        found += unexpanded(namesake)
+    return list(dict.fromkeys(found))
+
+
+_UNDECLARED = "Its declaration is not found."
+
+
+def _lost_stars(parts: Parts) -> Iterator[str]:
+    for scope in (each for layer in scopes.layers(parts) for each in layer):
+        for specifier in scope.details.get("stars", ()):
+            if not any(each.kind == "module" for each in scopes.imported(file_of(scope), specifier)):
+                yield specifier
+
+
+def _added_to(symbol: Symbol | None) -> str:
+    """The other package's module that a declaration is written into, if any."""
+    while symbol and symbol.kind in ("class", "module") and "block" not in symbol.details:
+        symbol = symbol.owner
+    if not symbol or "block" not in symbol.details or symbol.name == GLOBAL or file_of(symbol).details["script"]:
+        return ""
+    return "" if files_of(symbol.table).imported(symbol.name, symbol.path) else symbol.name
+
+
+def _some(names: Iterable[str]) -> str:
+    *others, last = [code_span(each) for each in dict.fromkeys(names)]
+    if len(others) >= MAX_GAPS:
+        others, last = others[:MAX_GAPS], "more"
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def resolve(symbol: Symbol, name: str) -> Symbol | None:
+    """A name in any of its signatures, which may be written in other files than its own."""
+    places = [*parts_of(symbol), *(call for call, _ in _value(symbol).calls)]
+    for place in places:
+        if Context(place).declaring(name):
+            return None
+        inline = re.search(rf"import\([^()]*\)\.{re.escape(name)}(?![\w$])", " ".join(place.signatures))
+        for meaning in (scopes.is_type, scopes.is_anything):
+            found = scopes.lookup(place, inline[0] if inline else name, meaning)
+            if found and found[0].kind != "import" and found[0].kind != "parameter":
+                return _whole(found)
+    return None
+
+
+def result(symbol: Symbol) -> Symbol | None:
+    """A promise stands for what it gives, as that is what code goes on with."""
+    symbol = symbol.details.get("default", symbol)
+    calls = [call for call, _ in _value(symbol).calls or _instance(symbol).calls]
+    if symbol.kind == "class" and all(call.name == NEW for call in calls):
+        return symbol
+    written = calls[0].type if calls else ""
+    while (found := _PLAIN_TYPE.fullmatch(written)) and found[1] in ("Promise", "PromiseLike") and found[2]:
+        written = found[2]
+    if found and found[1] == "this" and (owner := calls[0].owner):
+        return resolve(owner, owner.name)
+    return resolve(calls[0], found[1]) if found else None

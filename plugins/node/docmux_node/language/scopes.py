@@ -1,0 +1,244 @@
+"""Which declarations a name stands for: in a scope, among a module's exports, or among the globals."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from docmux import Symbol, Table
+from docmux_node.language.files import Files
+from docmux_node.language.memo import remembered
+from docmux_node.language.merging import Parts, stored
+from docmux_node.language.parsing import GLOBAL, WHOLE
+
+Meaning = Callable[[Symbol], bool]
+
+_INLINE_IMPORT = re.compile(r"""import\(\s*["']([^"']*)["'][^)]*\)\.?""")
+
+
+def is_type(symbol: Symbol) -> bool:
+    return symbol.kind in ("class", "import")
+
+
+def is_value(symbol: Symbol) -> bool:
+    return symbol.details.get("keyword") not in ("interface", "type")
+
+
+def is_anything(symbol: Symbol) -> bool:
+    return True
+
+
+def _is_namespace(symbol: Symbol) -> bool:
+    return symbol.kind in ("module", "import") or symbol.details.get("keyword") == "enum"
+
+
+def files_of(table: Table) -> Files:
+    files: Files = table.api.files  # type: ignore[attr-defined]
+    return files
+
+
+def own_module(table: Table, specifier: str) -> Parts:
+    """What importing one of a package's modules gives."""
+    files = files_of(table)
+    return _with_blocks(table, files.entry(specifier), specifier)
+
+
+def _with_blocks(table: Table, path: str | None, specifier: str) -> Parts:
+    file = table.file(path) if path else None
+    if file and not file.details["script"]:
+        return _assigned((file, *_augmenting(file)))
+    blocks = () if specifier.startswith(".") else files_of(table).blocks(specifier)
+    return _assigned(blocks or ((file,) if file else ()))
+
+
+def _assigned(module: Parts) -> Parts:
+    """A module, or what its `export =` puts in its place."""
+    for each in module:
+        if key := each.details.get("assigned"):
+            return _targets(each.members[key]) or (each.members[key],)
+    return module
+
+
+@remembered(())
+def imported(file: Symbol, specifier: str) -> Parts:
+    """The module that an import in a file gives."""
+    table = file.table
+    files = files_of(table)
+    if path := files.imported(specifier, file.path):
+        return _with_blocks(table, path, specifier)
+    if specifier.startswith((".", "#")):
+        return ()
+    blocks = files.blocks(specifier)
+    # In a module, such a block only adds to what another package declares.
+    if not any(file_of(each).details["script"] for each in blocks):
+        for other in table.imported(specifier):
+            if found := own_module(other, specifier):
+                return (*found, *blocks)
+        return ()
+    return _assigned(blocks)
+
+
+def file_of(symbol: Symbol) -> Symbol:
+    return symbol.table.file(symbol.path) or symbol
+
+
+@remembered(())
+def _augmenting(file: Symbol) -> Parts:
+    """The `declare module` blocks of its own package that add to a file."""
+    files = files_of(file.table)
+    return tuple(
+        block
+        for name, paths in files.ambient.items()
+        if any(files.imported(name, path) == file.path for path in paths)
+        for block in files.blocks(name)
+        if files.imported(name, block.path) == file.path
+    )
+
+
+def completed(parts: Parts) -> Parts:
+    """With the declarations that add to them by way of a module that passes them on."""
+    first = parts[0] if parts else None
+    if not first or first.kind not in ("class", "module") or not files_of(first.table).ambient:
+        return parts
+    return tuple(dict.fromkeys([*parts, *_additions(globals_of(first)).get(first, ())]))
+
+
+@remembered({})
+def _additions(package: Symbol) -> dict[Symbol, Parts]:
+    files, found = files_of(package.table), dict[Symbol, Parts]()
+    for name, paths in files.ambient.items():
+        if not any(files.imported(name, path) for path in paths):
+            continue
+        for block in files.blocks(name):
+            module = tuple(each for each in imported(file_of(block), name) if "block" not in each.details)
+            for key in block.details["exports"]:
+                if original := exported(module, key):
+                    found[original[0]] = (*found.get(original[0], ()), *_declared(block, key))
+    return found
+
+
+@remembered(())
+def _targets(reference: Symbol) -> Parts:
+    """Where an import or a re-export leads. Nowhere, if it comes back round."""
+    specifier, target = reference.details["module"], reference.details["target"]
+    assert reference.owner
+    if not specifier:
+        return tuple(each for each in lookup(reference.owner, target, is_anything) if each is not reference)
+    module = imported(file_of(reference), specifier)
+    if target == WHOLE:
+        return module
+    # What `export =` gives is also the default export, and its members can be imported by name.
+    is_assigned = any(each.kind != "module" or ("block" not in each.details and each.owner) for each in module)
+    found = exported(module, target)
+    if found or not is_assigned:
+        return found
+    return module if target == "default" else _members_named(module, target)
+
+
+def _members_named(parts: Parts, name: str) -> Parts:
+    members = (each.api.member(each, name) for each in parts if each.kind not in ("module", "import"))
+    return tuple(filter(None, members))[:1]
+
+
+def _declared(scope: Symbol, key: str) -> Parts:
+    """An import that cannot be followed stands for itself."""
+    parts = stored(scope, key)
+    if all(each.kind != "import" for each in parts):
+        return parts
+    return tuple(found for each in parts for found in (each.kind == "import" and _targets(each)) or (each,))
+
+
+def layers(module: Parts) -> Iterator[Parts]:
+    """A module's own scopes, then those of each module that it passes on with `export *`, the nearest first."""
+    pending, seen = [module], {module}
+    for parts in pending:
+        scopes = tuple(each for each in parts if each.kind == "module")
+        yield scopes
+        for scope in scopes:
+            for specifier in scope.details.get("stars", ()):
+                if (source := imported(file_of(scope), specifier)) not in seen:
+                    seen.add(source)
+                    pending.append(source)
+
+
+def _listed(scopes: Parts, name: str) -> Parts:
+    keys = [(each, key) for each in scopes if (key := each.details["exports"].get(name))]
+    return tuple(dict.fromkeys(part for scope, key in keys for part in _declared(scope, key)))
+
+
+def exported(module: Parts, name: str) -> Parts:
+    for scopes in layers(module):
+        if (found := _listed(scopes, name)) or name == "default":
+            return found
+    return ()
+
+
+def exports(module: Parts) -> dict[str, Parts]:
+    found: dict[str, Parts] = {}
+    for depth, scopes in enumerate(layers(module)):
+        for name in (name for each in scopes for name in each.details["exports"]):
+            if name not in found and not (depth and name == "default"):
+                found[name] = _listed(scopes, name)
+    return found
+
+
+@remembered(())
+def global_named(package: Symbol, name: str) -> Parts:
+    """`package` is the module of a package's globals. The language's libraries add to them."""
+    tables = (package.table, *package.table.imported(""))
+    scopes = tuple(scope for table in tables for scope in files_of(table).global_scopes(name))
+    return _listed(scopes, name)
+
+
+def globals_of(symbol: Symbol) -> Symbol:
+    module: Symbol = symbol.table.api.globals  # type: ignore[attr-defined]
+    return module
+
+
+def lookup(scope: Symbol, dotted: str, meaning: Meaning, is_global: bool = True) -> Parts:
+    """What a name such as `a.B` or `import("a").B` stands for where `scope` is."""
+    if inline := _INLINE_IMPORT.match(dotted):
+        found, steps = imported(file_of(scope), inline[1]), list(filter(None, dotted[inline.end() :].split(".")))
+    else:
+        first, *steps = dotted.split(".")
+        wanted = meaning if not steps else _is_namespace if meaning is is_type else is_value
+        if first == "globalThis" and steps:
+            found = global_named(globals_of(scope), steps.pop(0))
+        else:
+            found = _in_scope(scope, first, wanted)
+            if not found and is_global:
+                found = global_named(globals_of(scope), first)
+    for step in steps:
+        inner = exported(completed(found), step)
+        found = inner or (found if step == "default" else _members_named(found, step))
+    return completed(found)
+
+
+def _in_scope(scope: Symbol | None, name: str, meaning: Meaning) -> Parts:
+    while scope:
+        if scope.kind == "module":
+            found = _visible(scope, name)
+            if any(map(meaning, found)):
+                return found
+        elif meaning is not is_type and (found := tuple(each for each in scope.parameters if each.name == name)):
+            return found
+        scope = scope.owner
+    return ()
+
+
+@remembered(())
+def _visible(scope: Symbol, name: str) -> Parts:
+    """What a scope declares, and what the other parts of the same namespace or module export."""
+    own = _declared(scope, name)
+    if scope.details.get("script") or ("block" in scope.details and scope.name == GLOBAL):
+        return tuple(dict.fromkeys([*global_named(globals_of(scope), name), *own])) if own else ()
+    if not scope.owner:
+        return own
+    if "block" in scope.details:
+        others = (*files_of(scope.table).blocks(scope.name), *imported(file_of(scope), scope.name))
+        others = tuple(each for each in others if "block" in each.details or not each.owner)
+    else:
+        others = _visible(scope.owner, scope.name)
+    scopes = tuple(each for each in others if each.kind == "module")
+    # An `export { name }` in a namespace refers to what is outside it.
+    declaring = tuple(each for each in scopes if each.details["exports"].get(name) == name)
+    found = tuple(dict.fromkeys([*_listed(declaring, name), *own]))
+    return found or exported(tuple(each for each in scopes if not each.owner), name)

@@ -1,0 +1,158 @@
+"""A shape: what a type offers. These are the ways in which TypeScript makes one from others."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from docmux import Symbol
+from docmux_node.language.memo import remembered
+from docmux_node.language.merging import Parts, merged
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """What one mention of a generic type gives it."""
+
+    parts: Parts
+    """The type."""
+    forms: Sequence[Any] = field(compare=False)
+    mention: int
+    """The identity of `forms`, which cannot be hashed."""
+    scope: Symbol
+    outer: "Arguments | None"
+    """Those of the type that it is mentioned in."""
+    depth: int
+
+
+Call = tuple[Symbol, Arguments | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    members: dict[str, Symbol] = field(default_factory=dict)
+    calls: tuple[Call, ...] = ()
+    """Its call and construct signatures."""
+    gaps: tuple[str, ...] = ()
+    """The types, as written, whose members it has too, but that are not expanded."""
+    doubts: tuple[str, ...] = ()
+    """The types, as written, that may leave out some of its members."""
+    builtins: tuple[str, ...] = ()
+    """The likes of `String`, whose members it has too, but that nobody wants listed."""
+    is_generic: bool = False
+    """Whether type arguments make a difference to it."""
+
+
+EMPTY = Shape()
+
+
+def gap(written: str, is_generic: bool = False) -> Shape:
+    return Shape(gaps=(written,), is_generic=is_generic)
+
+
+def _together(shapes: Sequence[Shape], members: dict[str, Symbol]) -> Shape:
+    def all_of(part: str) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(each for shape in shapes for each in getattr(shape, part)))
+
+    is_generic = any(each.is_generic for each in shapes)
+    return Shape(members, all_of("calls"), all_of("gaps"), all_of("doubts"), all_of("builtins"), is_generic)
+
+
+def _filled(shapes: Iterable[Shape]) -> list[Shape]:
+    return [each for each in shapes if each is not EMPTY] or [EMPTY]
+
+
+def inherit(shapes: Iterable[Shape]) -> Shape:
+    """A member of an earlier shape overrides that of a later one, but takes its text if it has none."""
+    first, *others = listed = _filled(shapes)
+    if not others:
+        return first
+    members = dict(first.members)
+    for shape in others:
+        overrides = {
+            name: _with_text(members[name], shape.members[name]) for name in members.keys() & shape.members.keys()
+        }
+        members = members | shape.members | overrides
+    return _together(listed, members)
+
+
+def overload(shapes: Iterable[Shape]) -> Shape:
+    """For the parts of one type, whose members of one name are one."""
+    listed, parts = _filled(shapes), dict[str, list[Symbol]]()
+    if len(listed) == 1:
+        return listed[0]
+    for shape in listed:
+        for name, member in shape.members.items():
+            parts.setdefault(name, []).append(member)
+    return _together(listed, {name: _one_of(each) for name, each in parts.items()})
+
+
+def _one_of(members: list[Symbol]) -> Symbol:
+    return merged(tuple({each.place: each for each in members}.values())) if members[1:] else members[0]
+
+
+def intersect(shapes: Iterable[Shape]) -> Shape:
+    listed = _filled(shapes)
+    if len(listed) == 1:
+        return listed[0]
+    members: dict[str, Symbol] = {}
+    for shape in listed:
+        for name, new in shape.members.items():
+            if old := members.get(name):
+                # A key of a mapped type says no more than that it is there.
+                best, other = (new, old) if "mapped" in old.details else (old, new)
+                new = requiring(_with_text(best, other), old.required or new.required)
+            members[name] = new
+    return _together(listed, members)
+
+
+def unite(shapes: Iterable[Shape]) -> Shape:
+    """The members of any. One is required only if each choice that has members requires it."""
+    listed = _filled(shapes)
+    choices = [each.members for each in listed if each.members]
+    if len(choices) < 2:
+        return listed[0] if len(listed) == 1 else _together(listed, choices[0] if choices else {})
+    variants: dict[str, list[Symbol]] = {}
+    for name, member in (item for each in choices for item in each.items()):
+        variants.setdefault(name, []).append(member)
+    members = {}
+    for name, found in variants.items():
+        is_required = len(found) == len(choices) and all(each.required for each in found)
+        # `name?: never` only says that another choice has it.
+        real = [each for each in found if each.type not in ("never", "undefined")] or found
+        members[name] = requiring(_one_of(real), is_required)
+    return _together(listed, members)
+
+
+def either(first: Shape, second: Shape, written: str) -> Shape:
+    """One of two, by a condition that only a type checker can decide. What both have is certain."""
+    if first is EMPTY or second is EMPTY:
+        return second if first is EMPTY else first
+    both = {name: each for name, each in first.members.items() if name in second.members}
+    shape = _together([first, second], both)
+    is_same = len(both) == len(first.members) == len(second.members)
+    return shape if is_same else replace(shape, gaps=(written,))
+
+
+def keep(shape: Shape, names: Collection[str]) -> Shape:
+    members = {name: each for name, each in shape.members.items() if name in names}
+    return replace(shape, members=members, calls=())
+
+
+def with_sign(shape: Shape, sign: str) -> Shape:
+    """As `?` or `-?` in a mapped type leaves it."""
+    if "?" not in sign:
+        return shape
+    return replace(shape, members={name: requiring(each, "-" in sign) for name, each in shape.members.items()})
+
+
+def requiring(member: Symbol, required: bool) -> Symbol:
+    return member if member.required == required else _copy(member, "required", required)
+
+
+def _with_text(member: Symbol, other: Symbol) -> Symbol:
+    return member if member.text or not other.text else _copy(member, "text", other.text)
+
+
+@remembered(None)
+def _copy(member: Symbol, name: str, value: Any) -> Symbol:
+    return replace(member, **{name: value})
