@@ -45,7 +45,7 @@ def follow(table: Table, name: str) -> Found | None:
                 return found
             if not best or len(found.rest) < len(best.rest):
                 best = found
-    if not best and "" in table.code.modules and (root := table.api.root("")):
+    if not best and "" in table.api.roots() and (root := table.api.root("")):
         found = descend(Found(root, ""), steps_in(name))
         return found if found.name else None
     return best

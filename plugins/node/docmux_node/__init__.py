@@ -22,4 +22,8 @@ def docmux_languages() -> list[Language]:
 
 @hookimpl
 def docmux_ecosystems() -> list[Ecosystem]:
-    return [Ecosystem("node", ("package.json", "pnpm-workspace.yaml"), "docmux_node.ecosystem.project:NodeProject")]
+    return [
+        Ecosystem(
+            "node", ("package.json", "pnpm-workspace.yaml"), "docmux_node.ecosystem.project:NodeProject"
+        )
+    ]

@@ -69,7 +69,9 @@ def runtime_of(root: Root, folders: list[str]) -> tuple[str, tuple[int, ...]]:
             path = os.path.join(folder, name)
             try:
                 if name == MANIFEST and root.stamp(path):
-                    found.append(("`engines`", oldest(fields.text_at(fields.read_json(root, path), "engines", "node"))))
+                    found.append(
+                        ("`engines`", oldest(fields.text_at(fields.read_json(root, path), "engines", "node")))
+                    )
                 elif root.stamp(path):
                     lines = (line.partition("#")[0].strip() for line in root.read_text(path).splitlines())
                     named = next(filter(None, lines), "")

@@ -54,7 +54,9 @@ class NodePackage(Package):
         found = self.root.walk(Globs(patterns, [*_NOT_SERVED, *libraries], skip={MODULES}))
         stamps = found.stamps
         kept = {*without_copies(stamps), *plain_scripts(stamps, self.fields)}
-        kept |= {path for path in stamps if not path.endswith(("ts", "js")) and not _ABOUT_THE_PROJECT.match(path)}
+        kept |= {
+            path for path in stamps if not path.endswith(("ts", "js")) and not _ABOUT_THE_PROJECT.match(path)
+        }
         return Listing({path: stamp for path, stamp in stamps.items() if path in kept}, found.problems)
 
     def _origin(self) -> Origin:
@@ -65,7 +67,9 @@ class NodePackage(Package):
             guides = guides.format(major=self.version.partition(".")[0])
             return Origin(repository, site=site_in([home]), guides=guides, is_versioned=False)
         repository, folder = repository_in([stated], [home, fields.text_at(self.fields, "bugs", "url")])
-        folder = fields.text_at(self.fields, "repository", "directory").removeprefix("./").strip("/") or folder
+        folder = (
+            fields.text_at(self.fields, "repository", "directory").removeprefix("./").strip("/") or folder
+        )
         return Origin(repository, folder, site=site_in([home]))
 
     def _aliases(self) -> list[str]:
@@ -81,7 +85,9 @@ class NodePackage(Package):
     def _parts(self) -> list[str]:
         names = [name.lower() for name in self.entries]
         folders = (each for each in _DOCS_FOLDERS if each.partition("/")[0] in self.entries)
-        has_types = "types" in self.fields or "typings" in self.fields or ".d." in str(self.fields.get("exports"))
+        has_types = (
+            "types" in self.fields or "typings" in self.fields or ".d." in str(self.fields.get("exports"))
+        )
         parts = {
             "readme": not self.declares and any(name.startswith("readme.m") for name in names),
             "API": has_types or any(".d." in name for name in names),

@@ -16,7 +16,9 @@ PLUG_N_PLAY = (
     "Yarn's Plug'n'Play keeps packages in archives, which are not read: "
     "set `nodeLinker: node-modules` in .yarnrc.yml and run `yarn`"
 )
-NO_JAVASCRIPT = "JavaScript's globals are read from TypeScript's `lib` files: run `npm install -D typescript`."
+NO_JAVASCRIPT = (
+    "JavaScript's globals are read from TypeScript's `lib` files: run `npm install -D typescript`."
+)
 NO_NODE = "Node's modules are read from their types: run `npm install -D @types/node`."
 # pnpm links only direct dependencies into `node_modules`, and the others into this.
 _PNPM_HOISTED = ".pnpm/node_modules"
@@ -45,7 +47,9 @@ class NodeProject(Project):
             finder.add_folder(os.path.join(folder, _PNPM_HOISTED), is_nested=True)
         finder.add_required()
         used = [each for each in (own, *workspaces, *above) if finder.names_in(each)]
-        installed.environment = ", ".join(Path(os.path.relpath(each, root.real)).as_posix() for each in used[:3])
+        installed.environment = ", ".join(
+            Path(os.path.relpath(each, root.real)).as_posix() for each in used[:3]
+        )
         self._complete(installed, list(finder.packages.values()), root)
         return installed
 
@@ -67,7 +71,11 @@ class NodeProject(Project):
 
     def _installed_above(self) -> list[Path]:
         parents = Path(os.path.realpath(self.place.folder)).parents
-        tops = [each for each in parents if any(os.path.isfile(each / name) for name in (MANIFEST, PNPM_WORKSPACE))]
+        tops = [
+            each
+            for each in parents
+            if any(os.path.isfile(each / name) for name in (MANIFEST, PNPM_WORKSPACE))
+        ]
         return [each / MODULES for each in tops if os.path.isdir(each / MODULES)]
 
 
@@ -137,7 +145,9 @@ class _Finder:
         # A link may have come with a clone, and must not be able to have any folder served.
         is_foreign = package.is_linked and not Path(real).is_relative_to(self._root.real)
         if is_foreign and fields.text_at(package.fields, "name") != name:
-            raise DocmuxError("is a link to a folder outside the project that is not that package; link it again")
+            raise DocmuxError(
+                "is a link to a folder outside the project that is not that package; link it again"
+            )
         return package
 
 

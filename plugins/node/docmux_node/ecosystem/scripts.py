@@ -16,7 +16,9 @@ _BUILDS = r"min|dev|development|prod|production|profiling|global|bundle|esm-brow
 _VARIANT = re.compile(rf"(?:^|(?<=/))(?:dist-|lib[-.]|_)?(?:{_FORMATS})/|\.(?:{_FORMATS}|{_BUILDS})(?=\.|$)")
 _UNREADABLE = re.compile(r"[.-]min\.[cm]?js$|(?:^|[/.])(?:umd|iife|amd)[/.]|\.bundle\.")
 _SECOND_BEST = re.compile(r"(?:^|[/.])(?:browser|legacy|prod|production|profiling)[/.]")
-_TEST = re.compile(r"^(?:tests?|benchmarks?|examples?|coverage)/|(?:^|/)__\w+__/|\.(?:test|spec)\.[cm]?js$|^test\.js$")
+_TEST = re.compile(
+    r"^(?:tests?|benchmarks?|examples?|coverage)/|(?:^|/)__\w+__/|\.(?:test|spec)\.[cm]?js$|^test\.js$"
+)
 
 
 def plain_scripts(stamps: Mapping[str, str], manifest: dict[str, Any]) -> list[str]:
@@ -33,10 +35,14 @@ def plain_scripts(stamps: Mapping[str, str], manifest: dict[str, Any]) -> list[s
     kept = []
     for paths in variants.values():
         sizes: list[int] = []
-        for path in sorted(paths, key=lambda each: (bool(_SECOND_BEST.search(each)), not each.endswith(".js"), each)):
+        for path in sorted(
+            paths, key=lambda each: (bool(_SECOND_BEST.search(each)), not each.endswith(".js"), each)
+        ):
             size = size_in(stamps[path])
             # A file of a very different size is no copy: it may only load the others.
-            if not any(size <= 3 * each and (each <= 3 * size or _SECOND_BEST.search(path)) for each in sizes):
+            if not any(
+                size <= 3 * each and (each <= 3 * size or _SECOND_BEST.search(path)) for each in sizes
+            ):
                 sizes.append(size)
                 kept.append(path)
     return kept

@@ -34,10 +34,13 @@ _WITH_BODY = {
 _METHODS = frozenset({"method_signature", "abstract_method_signature", "method_definition"})
 _NAMELESS = {"call_signature": CALL, "construct_signature": NEW, "index_signature": INDEX}
 _NAMES = frozenset({"type_identifier", "nested_type_identifier", "identifier", "member_expression"})
-_WRAPPERS = frozenset({"type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type"})
+_WRAPPERS = frozenset(
+    {"type_annotation", "parenthesized_type", "readonly_type", "constraint", "default_type"}
+)
 _PREDEFINED: dict[str, Form] = {
     "string": ["builtin", "String"],
     "number": ["builtin", "Number"],
+    "boolean": ["builtin", "Boolean"],
     **{name: ["unknown", name] for name in ("any", "unknown", "object")},
 }
 _PUBLIC_NAME = re.compile(r"[^\W_][\w$-]*|\$[\w$]*")
@@ -97,11 +100,16 @@ class Declarations:
             if child.type == "extends_type_clause":
                 new.bases += map(self._parsed.line, child.named_children)
                 forms += [self._form(new, each, 1) for each in child.named_children]
-            elif child.type == "class_heritage" and (clause := child.named_children[0]).type == "extends_clause":
+            elif (
+                child.type == "class_heritage"
+                and (clause := child.named_children[0]).type == "extends_clause"
+            ):
                 new.bases.append(self._parsed.line(clause).removeprefix("extends").strip())
                 arguments = clause.child_by_field_name("type_arguments")
                 given = [self._form(new, each, 1) for each in arguments.named_children] if arguments else []
-                forms.append(["generic", self._parsed.field(clause, "value"), given, new.bases[-1][:MAX_WRITTEN]])
+                forms.append(
+                    ["generic", self._parsed.field(clause, "value"), given, new.bases[-1][:MAX_WRITTEN]]
+                )
         if forms:
             new.details["bases"] = forms
 
@@ -191,7 +199,9 @@ class Declarations:
             case "function_type" | "constructor_type" if owner.kind == "parameter":
                 return ["object", []]
             case "function_type" | "constructor_type":
-                call = Symbol(CALL if node.type == "function_type" else NEW, "function", *syntax.lines_of(node))
+                call = Symbol(
+                    CALL if node.type == "function_type" else NEW, "function", *syntax.lines_of(node)
+                )
                 self._read_function(call, node)
                 call.details["inline"] = True
                 return ["object", [store(owner.members, call.name, call)]]
@@ -200,7 +210,11 @@ class Declarations:
             case "index_type_query":
                 return ["keyof", self._form(owner, node.named_children[0], depth)]
             case "lookup_type":
-                return ["at", *(self._form(owner, each, depth) for each in node.named_children[:2]), self._written(node)]
+                return [
+                    "at",
+                    *(self._form(owner, each, depth) for each in node.named_children[:2]),
+                    self._written(node),
+                ]
             case "conditional_type":
                 if self._parsed.field(node, "right") in ("any", "unknown"):
                     return form_of("consequence")
@@ -272,7 +286,9 @@ class Declarations:
         start = node.start_byte
         if node.end_byte - start <= MAX_WRITTEN:
             return self._parsed.line(node)
-        return clip(one_line(self._parsed.code[start : min(node.end_byte, start + 3 * MAX_WRITTEN)]), MAX_WRITTEN)
+        return clip(
+            one_line(self._parsed.code[start : min(node.end_byte, start + 3 * MAX_WRITTEN)]), MAX_WRITTEN
+        )
 
 
 def _described(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
@@ -309,5 +325,7 @@ def _bodies(node: Node) -> Iterator[Node]:
         node = pending.pop()
         if node.type in ("type_annotation", "intersection_type", "parenthesized_type"):
             pending += reversed(node.named_children)
-        elif node.type == "object_type" and any(each.child_by_field_name("name") for each in node.named_children):
+        elif node.type == "object_type" and any(
+            each.child_by_field_name("name") for each in node.named_children
+        ):
             yield node

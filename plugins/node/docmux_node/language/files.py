@@ -50,7 +50,9 @@ class Files:
             return self._mapped(specifier)
         # Whatever name it is installed under, it knows itself by that of its manifest.
         own = self.manifest.name
-        return self._mapped("." + specifier.removeprefix(own)) if f"{specifier}/".startswith(f"{own}/") else None
+        return (
+            self._mapped("." + specifier.removeprefix(own)) if f"{specifier}/".startswith(f"{own}/") else None
+        )
 
     @cached_property
     def entries(self) -> dict[str, str]:
@@ -71,7 +73,9 @@ class Files:
         return dict(found)
 
     def blocks(self, name: str) -> Parts:
-        return tuple(each for file in self._parsed(self.ambient.get(name, ())) for each in stored(file, f'"{name}"'))
+        return tuple(
+            each for file in self._parsed(self.ambient.get(name, ())) for each in stored(file, f'"{name}"')
+        )
 
     def global_scopes(self, name: str = "") -> Iterator[Symbol]:
         """The scripts and `global` blocks that may declare a name; all, without one."""

@@ -84,7 +84,8 @@ def to_markdown(comment: str) -> str:
         elif tag not in _FOR_TOOLS:
             blocks[number] = [_block(tag, text)]
     joined = (
-        prose.titled(key, "\n".join(lines)) if isinstance(key, str) else lines[0] for key, lines in blocks.items()
+        prose.titled(key, "\n".join(lines)) if isinstance(key, str) else lines[0]
+        for key, lines in blocks.items()
     )
     return prose.contained("\n\n".join(filter(None, joined)))
 
@@ -128,7 +129,9 @@ def _prose(text: str) -> str:
         if prose.FENCE.match(lines[row]):
             block, row = prose.read_fence(lines, row)
         else:
-            end = next((each for each in range(row, len(lines)) if prose.FENCE.match(lines[each])), len(lines))
+            end = next(
+                (each for each in range(row, len(lines)) if prose.FENCE.match(lines[each])), len(lines)
+            )
             block, row = prose.tame(_LINK.sub(_link, "\n".join(lines[row:end]))), end
         pieces.append(block)
     return "\n".join(pieces).strip()

@@ -89,10 +89,15 @@ class Manifest:
             scripts = {stem(each) for each in paths if not each.endswith(SUFFIXES)}
             left_out = (*self.other_versions(), *self._folders(self._versioned))
             stems = [each for each in declared if not (_INTERNAL.match(each) or each.startswith(left_out))]
-            found = [each for each in stems if (is_types or each in scripts) and each != stem(self.targets(".")[0])]
+            found = [
+                each for each in stems if (is_types or each in scripts) and each != stem(self.targets(".")[0])
+            ]
             found += [key for key in self._versioned if "*" not in key and key == stem(key)]
             found += [posixpath.dirname(each) for each in sorted(paths) if each.endswith(f"/{NAME}")]
-            return [".", *(f"./{each}".removesuffix("/index") for each in found if not _INTERNAL.match(f"{each}/"))]
+            return [
+                ".",
+                *(f"./{each}".removesuffix("/index") for each in found if not _INTERNAL.match(f"{each}/")),
+            ]
         found = [key for key in exports if "*" not in key and (key == stem(key) or stem(key) not in exports)]
         for key in (key for key in exports if "*" in key):
             for pattern in dict.fromkeys(map(stem, self._leaves(exports[key]))):
@@ -103,7 +108,9 @@ class Manifest:
     def other_versions(self) -> tuple[str, ...]:
         """The folders of the declarations for other versions of TypeScript."""
         every = fields.mapping_at(self.fields, "typesVersions").values()
-        return tuple({each for paths in every for each in self._folders(paths)} - {*self._folders(self._versioned)})
+        return tuple(
+            {each for paths in every for each in self._folders(paths)} - {*self._folders(self._versioned)}
+        )
 
     @cached_property
     def _exports(self) -> dict[str, Any] | None:
@@ -115,7 +122,9 @@ class Manifest:
     @cached_property
     def _versioned(self) -> dict[str, Any]:
         ranges = fields.mapping_at(self.fields, "typesVersions")
-        return next((fields.mapping_at(ranges, each) for each in ranges if satisfies(self.typescript, each)), {})
+        return next(
+            (fields.mapping_at(ranges, each) for each in ranges if satisfies(self.typescript, each)), {}
+        )
 
     def _for_version(self, path: str) -> list[str]:
         key, star = _fitting(self._versioned, path)

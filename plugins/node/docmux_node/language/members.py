@@ -54,6 +54,8 @@ def _dressed(symbol: Symbol) -> Symbol:
         # JavaScript's library declares the static members of `Map` in a `MapConstructor`.
         is_paired = values[0].type == f"{symbol.name}Constructor"
         symbol = replace(symbol, members=symbol.members | shape.members) if is_paired else symbol
+    if shape.builtins:  # It need not be a function.
+        return symbol
     calls = [call for call, _ in shape.calls]
     behind = _behind(values[0])
     if not (behind or any(not _is_inside(call, values) for call in calls)):
@@ -71,7 +73,9 @@ def _dressed(symbol: Symbol) -> Symbol:
 
 def _is_inside(call: Symbol, values: list[Symbol]) -> bool:
     """Whether a value's own signature shows it."""
-    return "inline" in call.details and any(each.members is getattr(call.owner, "members", None) for each in values)
+    return "inline" in call.details and any(
+        each.members is getattr(call.owner, "members", None) for each in values
+    )
 
 
 def _behind(value: Symbol) -> Symbol | None:
@@ -105,7 +109,9 @@ def _shape(symbol: Symbol) -> Shape:
 @remembered({})
 def listed(symbol: Symbol) -> dict[str, Symbol]:
     if "globals" in symbol.details:
-        names = (name for scope in files_of(symbol.table).global_scopes() for name in scope.details["exports"])
+        names = (
+            name for scope in files_of(symbol.table).global_scopes() for name in scope.details["exports"]
+        )
         return {name: _whole(parts) for name in dict.fromkeys(names) if (parts := global_named(symbol, name))}
     found = {
         name: each
@@ -159,7 +165,7 @@ def parameters(symbol: Symbol) -> tuple[list[Symbol], tuple[str, ...]]:
     symbol = symbol.details.get("default", symbol)
     calls = _value(symbol).calls or _instance(symbol).calls
     variants: dict[str, list[Symbol]] = {}
-    bags, needed = [], set()
+    bags, needed = [], set[str]()
     for call, arguments in calls:
         for each in call.parameters:
             variants.setdefault(each.name, []).append(each)
@@ -179,14 +185,15 @@ def parameters(symbol: Symbol) -> tuple[list[Symbol], tuple[str, ...]]:
             if is_new and name not in variants and "hidden" not in each.details:
                 options[name] = each
     for name, each in options.items():
-        is_required = name in needed and all(bag.members[name].required for bag in bags if name in bag.members)
+        is_required = name in needed and all(
+            bag.members[name].required for bag in bags if name in bag.members
+        )
         found.append(_as_option(each, is_required and len(calls) == 1))
     return found, tuple(dict.fromkeys(each for bag in bags for each in bag.gaps))
 
 
 @remembered(None)
 def _as_option(field: Symbol, required: bool) -> Symbol:
-    # A method keeps its kind in its place, so it is given as the variable that it is to the caller.
     details = field.details | {"parts": parts_of(field)}
     return replace(field, kind="option", passing="name", required=required, details=details)
 
@@ -195,7 +202,9 @@ def unexpanded(symbol: Symbol) -> list[str]:
     parts, found = parts_of(symbol), []
     if symbol.kind == "import":
         source = symbol.details["module"]
-        return [f"It comes from {code_span(source)}, whose declarations are not found." if source else _UNDECLARED]
+        return [
+            f"It comes from {code_span(source)}, whose declarations are not found." if source else _UNDECLARED
+        ]
     shape, open_options = _shape(symbol), parameters(symbol)[1]
     missing = [each.lower() for each in shape.builtins if not global_named(globals_of(symbol), each)]
     if gaps := [*shape.gaps, *missing]:
@@ -230,7 +239,12 @@ def _added_to(symbol: Symbol | None) -> str:
     """The other package's module that a declaration is written into, if any."""
     while symbol and symbol.kind in ("class", "module") and "block" not in symbol.details:
         symbol = symbol.owner
-    if not symbol or "block" not in symbol.details or symbol.name == GLOBAL or file_of(symbol).details["script"]:
+    if (
+        not symbol
+        or "block" not in symbol.details
+        or symbol.name == GLOBAL
+        or file_of(symbol).details["script"]
+    ):
         return ""
     return "" if files_of(symbol.table).imported(symbol.name, symbol.path) else symbol.name
 
@@ -258,7 +272,8 @@ def resolve(symbol: Symbol, name: str) -> Symbol | None:
 
 def result(symbol: Symbol) -> Symbol | None:
     """A promise stands for what it gives, as that is what code goes on with."""
-    symbol = symbol.details.get("default", symbol)
+    if namesake := symbol.details.get("default"):
+        return result(namesake)
     calls = [call for call, _ in _value(symbol).calls or _instance(symbol).calls]
     if symbol.kind == "class" and all(call.name == NEW for call in calls):
         return symbol

@@ -33,7 +33,9 @@ def add_text(symbol: Symbol, text: str) -> None:
     """Overloads mostly repeat their first line, and then say little that is new."""
     if not symbol.text:
         symbol.text = text
-    elif text and symbol.text.count("@description") < MAX_TEXTS and text.partition("\n")[0] not in symbol.text:
+    elif (
+        text and symbol.text.count("@description") < MAX_TEXTS and text.partition("\n")[0] not in symbol.text
+    ):
         symbol.text += f"\n\n{text}" if text.startswith("@") else f"\n\n@description {text}"
 
 

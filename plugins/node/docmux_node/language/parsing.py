@@ -27,7 +27,9 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
     parsed = Parsed(path, data)
     tree, problem = parsed.tree, syntax.syntax_problem(parsed.tree)
     file = Symbol(path, "module", 1, tree.end_point[0] + 1)
-    file.details["script"] = not any(each.type in ("import_statement", "export_statement") for each in tree.children)
+    file.details["script"] = not any(
+        each.type in ("import_statement", "export_statement") for each in tree.children
+    )
     file.details["broken"] = bool(problem)
     edition = _EDITION.search(path)
     _Reader(parsed, f"ES{edition[1].title()}" if edition else "").read_body(tree, file)
@@ -67,7 +69,9 @@ class _Reader:
         return Symbol(name, "import", *syntax.lines_of(node), [signature], details=details)
 
     def _read_import(self, statement: Node, scope: Symbol) -> None:
-        source = statement.child_by_field_name("source") or next(syntax.descendants(statement, "string"), None)
+        source = statement.child_by_field_name("source") or next(
+            syntax.descendants(statement, "string"), None
+        )
         module = self._unquoted(source)
         for node in syntax.descendants(statement, "import_specifier", "identifier"):
             if node.type == "import_specifier":

@@ -126,7 +126,9 @@ def _targets(reference: Symbol) -> Parts:
     if target == WHOLE:
         return module
     # What `export =` gives is also the default export, and its members can be imported by name.
-    is_assigned = any(each.kind != "module" or ("block" not in each.details and each.owner) for each in module)
+    is_assigned = any(
+        each.kind != "module" or ("block" not in each.details and each.owner) for each in module
+    )
     found = exported(module, target)
     if found or not is_assigned:
         return found
@@ -196,7 +198,10 @@ def globals_of(symbol: Symbol) -> Symbol:
 def lookup(scope: Symbol, dotted: str, meaning: Meaning, is_global: bool = True) -> Parts:
     """What a name such as `a.B` or `import("a").B` stands for where `scope` is."""
     if inline := _INLINE_IMPORT.match(dotted):
-        found, steps = imported(file_of(scope), inline[1]), list(filter(None, dotted[inline.end() :].split(".")))
+        found, steps = (
+            imported(file_of(scope), inline[1]),
+            list(filter(None, dotted[inline.end() :].split("."))),
+        )
     else:
         first, *steps = dotted.split(".")
         wanted = meaning if not steps else _is_namespace if meaning is is_type else is_value
@@ -218,7 +223,9 @@ def _in_scope(scope: Symbol | None, name: str, meaning: Meaning) -> Parts:
             found = _visible(scope, name)
             if any(map(meaning, found)):
                 return found
-        elif meaning is not is_type and (found := tuple(each for each in scope.parameters if each.name == name)):
+        elif meaning is not is_type and (
+            found := tuple(each for each in scope.parameters if each.name == name)
+        ):
             return found
         scope = scope.owner
     return ()

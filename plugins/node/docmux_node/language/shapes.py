@@ -69,7 +69,8 @@ def inherit(shapes: Iterable[Shape]) -> Shape:
     members = dict(first.members)
     for shape in others:
         overrides = {
-            name: _with_text(members[name], shape.members[name]) for name in members.keys() & shape.members.keys()
+            name: _with_text(members[name], shape.members[name])
+            for name in members.keys() & shape.members.keys()
         }
         members = members | shape.members | overrides
     return _together(listed, members)
@@ -142,7 +143,9 @@ def with_sign(shape: Shape, sign: str) -> Shape:
     """As `?` or `-?` in a mapped type leaves it."""
     if "?" not in sign:
         return shape
-    return replace(shape, members={name: requiring(each, "-" in sign) for name, each in shape.members.items()})
+    return replace(
+        shape, members={name: requiring(each, "-" in sign) for name, each in shape.members.items()}
+    )
 
 
 def requiring(member: Symbol, required: bool) -> Symbol:

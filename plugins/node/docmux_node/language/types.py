@@ -105,7 +105,10 @@ class Context:
             if bound := self._argument(declaring, name):
                 return replace(bound[0].shape(bound[1]), is_generic=True)
             limit = _limit(declaring, name, self.bags_only)
-            return replace(limit, gaps=(*limit.gaps, name), is_generic=True)
+            whole = _limit(declaring, name, False)
+            # No argument makes a text or a class into a bag of options.
+            is_closed = self.bags_only and not limit.members and (whole.builtins or whole.members)
+            return replace(limit, gaps=limit.gaps or (() if is_closed else (name,)), is_generic=True)
         if name in _UTILITIES and given and not self._is_redefined(name):
             return self._utility(name, given, written)
         if name in ("Array", "ReadonlyArray") and not self.scope.bases and not self._is_redefined(name):
@@ -173,7 +176,9 @@ class Context:
         keys, is_generic = self.keys(form), self._has_generics()
         if keys is None:
             return gap(written, is_generic)
-        members = {key: _key_of(self.scope, key, "" if "-" in sign else sign[-1:], value) for key in sorted(keys)}
+        members = {
+            key: _key_of(self.scope, key, "" if "-" in sign else sign[-1:], value) for key in sorted(keys)
+        }
         return Shape(members, is_generic=is_generic)
 
     def _has_generics(self) -> bool:
@@ -183,7 +188,9 @@ class Context:
 @remembered(None)
 def _key_of(owner: Symbol, name: str, sign: str, value: str) -> Symbol:
     details = {"mapped": True, "form": ["unknown", value]}
-    key = Symbol(name, "variable", owner.first_line, owner.last_line, [f"{name}{sign}: {value}"], details=details)
+    key = Symbol(
+        name, "variable", owner.first_line, owner.last_line, [f"{name}{sign}: {value}"], details=details
+    )
     key.type, key.required = value, not sign
     return owner.table.adopt(key, owner)
 
