@@ -10,9 +10,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from docmux_packages.python.indexes import indexes
 
 from docmux import Copy, DocmuxError, Fetcher
+from docmux_python.ecosystem.indexes import indexes
 from packages.installs import NO_ENVIRONMENT, Scanned, manifest, npm, pyproject, wheel
 from support import eventually, write
 
@@ -55,7 +55,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
         kind, body = self.server.pages.get(self.path, ("text/plain", b""))
-        self.send_response(200 if body else 404)
+        self.send_response(200 if body else 403 if self.path.startswith("/bucket/") else 404)
         self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -160,6 +160,21 @@ def test_an_sdist_must_have_its_hash(index, app, sha256, said):
     index.publish("kiln", "1.0", SDIST, sha256=sha256)
     with pytest.raises(DocmuxError, match=said):
         fetch(Scanned(app, pyproject("kiln") | wheel("kiln", "1.0")), "kiln")
+
+
+@pytest.mark.parametrize(
+    ("extra", "version", "info"),
+    [
+        ("bucket", "1.0", {}),
+        ("wheels", "1.0+cpu", {}),
+        ("", "1.0", {"INSTALLER": "conda", "direct_url.json": '{"url": "file:///work", "dir_info": {}}'}),
+    ],
+)
+def test_an_sdist_is_found_however_its_release_was_installed(index, app, monkeypatch, extra, version, info):
+    index.publish("kiln", "1.0", SDIST)
+    index.pages["/wheels/kiln/"] = "text/html", b'<a href="/a.whl">kiln-1.0+cpu-py3-none-any.whl</a>'
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", index.url.replace("simple", extra or "simple"))
+    assert fetch(Scanned(app, pyproject("kiln") | wheel("kiln", version, info=info)), "kiln").route == "sdist"
 
 
 def test_no_index_is_asked_about_a_package_from_a_path(index, app):

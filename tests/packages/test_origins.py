@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from docmux_packages.origin import Origin
 from hypothesis import given
 from hypothesis import strategies as st
 
+from docmux import Origin
 from docmux_packages.guides.tags import tag_for
 from packages.installs import Scanned, manifest, npm, pyproject, wheel
 
@@ -76,7 +76,7 @@ def test_tags(version, tags, folder, wanted):
 )
 def test_the_repository_in_python_metadata(app, headers, repository, folder):
     origin = Scanned(app, pyproject() | wheel("kiln", "1", headers=headers))["kiln"].origin
-    assert (origin.repository, origin.folder, origin.has_sdist) == (repository, folder, True)
+    assert (origin.repository, origin.folder, origin.has_archive) == (repository, folder, True)
 
 
 @pytest.mark.parametrize(

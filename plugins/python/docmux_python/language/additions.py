@@ -51,5 +51,6 @@ def note_for_class(symbol: Symbol, body: Node, source: bytes) -> None:
 
 def note_for_function(function: Symbol, body: Node, source: bytes) -> None:
     """It may be the decorator of a class."""
-    if any(each.search(source, body.start_byte, body.end_byte) for each in (*_COMPUTED, _ON_ANOTHER)):
+    start = body.start_byte - body.start_point[1] - 1
+    if any(each.search(source, start, body.end_byte) for each in (*_COMPUTED, _ON_ANOTHER)):
         function.details["dynamic"] = True

@@ -128,10 +128,7 @@ class PythonApi(Api):
 
     def _call(self, symbol: Symbol) -> calls.Call:
         if symbol not in self._calls:
-            is_class = symbol.kind == "class"
-            self._calls[symbol] = (
-                calls.call_of_class(class_of(symbol)) if is_class else calls.call_of_function(symbol)
-            )
+            self._calls[symbol] = calls.call_of(symbol)
         return self._calls[symbol]
 
     def shown(self, symbol: Symbol) -> Symbol:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from docmux import Symbol
-from docmux_python.language.annotations import class_named
+from docmux_python.language.annotations import class_named, type_of
 from docmux_python.language.classes import CONSTRUCTORS, Class, class_of, head_of
 from docmux_python.language.merging import filled
 from docmux_python.language.sections import is_keywords
@@ -23,7 +23,17 @@ class Call:
     """The name of a `**kwargs` that may take more than is listed."""
 
 
-def call_of_function(function: Symbol) -> Call:
+def call_of(symbol: Symbol) -> Call:
+    if symbol.kind == "class":
+        return _call_of_class(class_of(symbol))
+    # An object that can be called may have its parameters described where it is named.
+    kind = type_of(symbol) if symbol.kind == "variable" and symbol.parameters else None
+    if kind and (called := class_of(kind).member("__call__")):
+        return _call_of_function(replace(called, parameters=filled(called.parameters, symbol.parameters)))
+    return _call_of_function(symbol)
+
+
+def _call_of_function(function: Symbol) -> Call:
     keywords = next(filter(is_keywords, function.parameters), None)
     if not keywords:
         return Call(function.parameters)
@@ -38,7 +48,7 @@ def call_of_function(function: Symbol) -> Call:
     return Call(_joined(parameters, fields, documented), "" if is_whole else keywords.name)
 
 
-def call_of_class(target: Class) -> Call:
+def _call_of_class(target: Class) -> Call:
     ancestry = target.ancestry
     kinds = {kind for each in ancestry for kind in each.kinds}
     holder = constructor_holder(ancestry)
@@ -88,7 +98,7 @@ def _is_record(target: Class) -> bool:
 
 def _with_passed_on(constructor: Symbol, ancestry: Sequence[Class]) -> Call:
     """Its parameters, then those of each base's constructor that its `**kwargs` reach."""
-    call = call_of_function(constructor)
+    call = _call_of_function(constructor)
     found = {each.name: each for each in call.parameters}
     name, is_open, takes_more, position = call.open_keywords, bool(call.open_keywords), False, 0
     taken: set[str] = set()
@@ -108,7 +118,7 @@ def _with_passed_on(constructor: Symbol, ancestry: Sequence[Class]) -> Call:
         if not position:
             break
         constructor = ancestry[position].own("__init__")
-        inner = call_of_function(constructor)
+        inner = _call_of_function(constructor)
         by_position = [each.name for each in inner.parameters if each.passing in ("position", "either")]
         taken.update(passes["names"], by_position[: passes["positions"]])
         for each in _as_options(filled(inner.parameters, ancestry[position].symbol.parameters)):

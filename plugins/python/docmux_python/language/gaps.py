@@ -7,7 +7,7 @@ from docmux import Symbol
 from docmux_python.language.annotations import resolve
 from docmux_python.language.classes import Class, class_of, head_of
 from docmux_python.language.files import is_standard
-from docmux_python.language.modules import Module
+from docmux_python.language.modules import Module, module_of
 from docmux_python.well_known import GENERATED
 
 _HARMLESS = ("ABCMeta", "dataclass", "final", "runtime_checkable", "deprecated")
@@ -83,6 +83,8 @@ def _adds_members(symbol: Symbol, name: str) -> bool:
     found = resolve(symbol, name)
     if found and found.kind == "import":
         return found.details["module"].partition(".")[0] not in sys.stdlib_module_names
+    if found and (is_standard(found) or module_of(found).name == "typing_extensions"):
+        return False
     makers = (
         [each.symbol for each in class_of(found).ancestry] if found and found.kind == "class" else [found]
     )

@@ -36,7 +36,7 @@ from docmux_python.language.nodes import (
     text_of,
     tree_of,
 )
-from docmux_python.language.sections import Sections, as_field, described, document
+from docmux_python.language.sections import Sections, as_field, described, document, place_options
 
 When = tuple[str, ...]
 
@@ -140,6 +140,8 @@ class _Reader:
                 new, node, owner.kind == "class" and "staticmethod" not in marks
             )
             self._read_function(new, body, owner, marks)
+        if new.parameters and new.parameters[-1].kind == "option" and (first := first_statement(body)):
+            place_options(new, text_of(first), syntax.lines_of(first)[0])
         if decorators:
             deprecations.read_decorators(new, decorators)
         new.signatures = ["".join(f"@{each} " for each in marks if _TELLING.fullmatch(each)) + header]

@@ -40,6 +40,7 @@ _OPENS_AS_DEPRECATED = re.compile(
     r"|this (?:\w+ )?is (?:now )?deprecated",
     re.I,
 )
+_OPENS_ENTRY = re.compile(r" *+(?::(?:param|keyword) (?:\S++ )??|[-*] )?[*`]*+(\w++)[*`]*+ ?(?:[:=(,]|- |$)")
 _DEFAULT = re.compile(r"\bdefaults?(?: to| is|:|=)? *+(\S.*)", re.I)
 
 
@@ -48,6 +49,7 @@ class Entry:
     name: str
     type: str = ""
     text: str = ""
+    default: str = ""
 
 
 @dataclass(slots=True)
@@ -84,7 +86,8 @@ def document(symbol: Symbol, text: str) -> Sections:
     symbol.text, symbol.since = sections.text, sections.since
     symbol.deprecated = symbol.deprecated or sections.deprecated
     known = {each.name: number for number, each in enumerate(symbol.parameters)}
-    takes_options = symbol.kind == "class" or any(map(is_keywords, symbol.parameters))
+    is_unwritten = symbol.kind == "class" or (symbol.kind == "variable" and "property" not in symbol.details)
+    takes_options = is_unwritten or any(map(is_keywords, symbol.parameters))
     for name, entry in sections.parameters.items():
         if name in known:
             symbol.parameters[known[name]] = described(symbol.parameters[known[name]], entry)
@@ -100,18 +103,32 @@ def document(symbol: Symbol, text: str) -> Sections:
     return sections
 
 
+def place_options(symbol: Symbol, docstring: str, first_line: int) -> None:
+    """Give each option that only a docstring names its lines in it. `docstring` is as the file has it."""
+    lines: dict[str, int] = {}
+    for number, line in enumerate(docstring.split("\n"), first_line):
+        if found := _OPENS_ENTRY.match(line):
+            lines.setdefault(found[1], number)
+    for each in symbol.parameters:
+        if each.kind == "option" and each.name in lines:
+            each.first_line = lines[each.name]
+            each.last_line = min(each.first_line + each.text.count("\n"), symbol.last_line)
+
+
 def described(symbol: Symbol, entry: Entry) -> Symbol:
     """A parameter or an attribute with what its owner's docstring says of it."""
     sections = split(entry.text, of_parameter=True)
     text, default = sections.text, _DEFAULT.search(entry.type)
     # The docstring's type is shown only where it says more than the annotation.
-    if entry.type and (not symbol.type or default or "{" in entry.type):
+    adds_default = default and default[1].strip("'\"`.") != symbol.default.strip("'\"")
+    if entry.type and (not symbol.type or adds_default or "{" in entry.type):
         text = f"({entry.type}) {text}".strip()
+    stated = entry.default or (default[1] if default else "")
     return replace(
         symbol,
         text=symbol.text or text,
         type=symbol.type or re.split(r", *(?:optional|default)", entry.type)[0],
-        default=symbol.default or (default[1] if default and symbol.kind == "option" else ""),
+        default=symbol.default or (stated if symbol.kind == "option" else ""),
         deprecated=symbol.deprecated or sections.deprecated,
         since=sections.since,
     )
@@ -155,7 +172,8 @@ def deprecation(notice: str, version: str = "") -> str:
 def _read_entries(found: re.Match[str], sections: Sections) -> int:
     """Take a field or a list, and give its end."""
     if kind := found["field"]:
-        written, _, name = found["name"].strip().rpartition(" ")
+        declared, _, default = found["name"].partition("=")
+        written, _, name = declared.strip().rpartition(" ")
         entries = sections.attributes if "var" in kind else sections.parameters
         below, name = _below(found), name.strip("\\*")
         if not name.isidentifier():
@@ -164,7 +182,7 @@ def _read_entries(found: re.Match[str], sections: Sections) -> int:
         if kind.endswith("type"):
             entry.type = " ".join(text.split())
         else:
-            entry.type, entry.text = written or entry.type, text
+            entry.type, entry.text, entry.default = written or entry.type, text, default.strip()
         return below.end()
     title = (found["numpy"] or found["listed"]).lower()
     entries = sections.attributes if title == "attributes" else sections.parameters

@@ -48,8 +48,9 @@ def uses(path: str, data: bytes) -> list[Use]:
     walk = Walk(tree_of(source_of(path, data)))
     reader = _Reader(walk.stars)
     found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0]) for each in walk.imports]
-    for node, scope in walk.reads:
-        with suppress(RecursionError):  # A chain of hundreds of calls costs only itself.
+    # The inner calls of a chain go first, so that each is worked out from one that is remembered.
+    for node, scope in sorted(walk.reads, key=lambda read: read[0].end_byte):
+        with suppress(RecursionError):  # A chain of hundreds of attributes costs only itself.
             found += reader.uses_at(node, scope)
     for scope in walk.classes:
         found += reader.overrides(scope)

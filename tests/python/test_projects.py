@@ -11,10 +11,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from docmux import DocmuxError, Root
-from docmux_packages import package
-from docmux_packages.python import requirements
-from docmux_packages.python.manifests import read_manifests
+from docmux_python.ecosystem import requirements
+from docmux_python.ecosystem.manifests import read_manifests
 from packages.installs import SITE, Scanned, pyproject, wheel
+from python.symbols import Symbols
 from support import write
 
 PYPROJECT = """
@@ -73,6 +73,32 @@ def test_requirements_files(app):
     ]
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_requirements_as_powershell_writes_them(app, encoding):
+    root = Root(write(app, {"requirements.txt": "\ufeffkiln==1.0\r\nclay\r\n".encode(encoding)}))
+    assert read_manifests(root, workspaces=True).names == {"kiln": True, "clay": True}
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Pipfile", '[[source]]\nname = "a"\n[packages]\nKiln = "*"\n[dev-packages]\nclay = {version = "*"}'),
+        ("setup.cfg", "[options]\ninstall_requires =\n  kiln>=1  # Why.\n[options.extras_require]\na = clay"),
+        ("setup.py", "NEEDS = ['kiln']\nsetup(install_requires=NEEDS, extras_require={'a': ['clay']})"),
+        (
+            "environment.yml",
+            "dependencies:\n- python=3.12\n- forge::clay >=1\n- pip\n- pip:\n  - -e .\n  - kiln",
+        ),
+        ("pixi.toml", '[pypi-dependencies]\nkiln = "*"\n[feature.a.dependencies]\nclay = "*"\npython = "*"'),
+        ("pyproject.toml", '[tool.pixi.pypi-dependencies]\nkiln = "*"\n[tool.pixi.dependencies]\nclay = "*"'),
+    ],
+)
+def test_other_manifests(app, path, text):
+    declared = read_manifests(Root(write(app, {path: text})), workspaces=True)
+    assert (declared.names, declared.problems) == ({"kiln": True, "clay": False}, [])
+    assert Scanned(app, wheel("kiln", "1")).direct == ["kiln"]
+
+
 @given(
     st.from_regex(r"[A-Za-z0-9]([A-Za-z0-9_-]{0,9}[A-Za-z0-9])?", fullmatch=True),
     st.sampled_from(["", "[a,b]", " [a]"]),
@@ -114,6 +140,8 @@ def test_an_unreadable_manifest_or_package_costs_only_itself(app):
         (".venv/lib/python3.14t/site-packages", ""),
         ("../env/lib/python3.8/site-packages", "VIRTUAL_ENV"),
         ("../env/lib/python3.8/site-packages", "CONDA_PREFIX"),
+        ("../env/lib/python3.8/site-packages", "UV_PROJECT_ENVIRONMENT"),
+        (".pixi/envs/default/lib/python3.12/site-packages", ""),
     ],
 )
 def test_environments(app, monkeypatch, site, variable):
@@ -128,6 +156,35 @@ def test_poetrys_environment(app, monkeypatch):
     assert Scanned(app, pyproject("kiln") | {"poetry.lock": ""} | wheel("kiln", "1", site=site)).direct == [
         "kiln"
     ]
+
+
+def test_pipenvs_environment(app, monkeypatch):
+    monkeypatch.setenv("WORKON_HOME", str(app.parent / "all"))
+    digest = base64.urlsafe_b64encode(hashlib.sha256(bytes(app / "Pipfile")).digest()[:6]).decode()
+    files = wheel("kiln", "1", site=f"../all/app-{digest}/lib/python3.12/site-packages")
+    assert Scanned(app, {"Pipfile": '[packages]\nkiln = "*"'} | files).direct == ["kiln"]
+
+
+def test_the_conda_environment_that_a_project_names(app):
+    write(app.parent, {"home/.conda/environments.txt": f"{app.parent}/envs/other\n{app.parent}/envs/pots\n"})
+    files = wheel("kiln", "1", site="../envs/pots/lib/python3.12/site-packages")
+    assert Scanned(app, {"environment.yml": "name: pots\ndependencies: [kiln]"} | files).direct == ["kiln"]
+
+
+@pytest.mark.parametrize(("setting", "direct"), [("true", ["kiln", "clay"]), ("false", ["kiln"])])
+def test_an_environment_that_sees_the_systems_packages(app, setting, direct):
+    files = {".venv/pyvenv.cfg": f"home = {app.parent}/usr/bin\ninclude-system-site-packages = {setting}\n"}
+    files |= wheel("clay", "1", site="../usr/lib/python3/dist-packages") | wheel("kiln", "2")
+    files |= wheel("kiln", "1", site="../usr/lib/python3.99/site-packages")
+    deps = Scanned(app, pyproject("kiln", "clay") | files)
+    assert deps.direct == direct and deps["kiln"].version == "2"
+
+
+def test_a_member_of_a_workspace_has_the_workspaces_environment(app):
+    top = {".git/HEAD": "", "pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]'}
+    write(app, top | wheel("kiln", "1"))
+    deps = Scanned(app / "libs/a", pyproject("kiln"))
+    assert deps.direct == ["kiln"] and deps.problems == [] and "(../../.venv)" in deps.source.findings[0]
 
 
 def test_a_found_config_may_not_name_an_environment_elsewhere(app):
@@ -164,36 +221,51 @@ def test_a_package_with_no_record(app):
         "pot/core.py": "",
     }
     deps = Scanned(app, pyproject("old.pot") | {f"{SITE}/{path}": text for path, text in files.items()})
-    assert deps.files("old-pot") == ["README.rst", "pot/core.py"] and not deps["old-pot"].identity
+    assert deps.files("old-pot") == ["README.rst", "pot/core.py"]
     assert deps["old-pot"].metadata.readme == "Pot\n===\n\n x"
 
 
-@pytest.mark.parametrize("how", ["pth", "finder"])
-def test_an_editable_install_is_read_where_it_is_written(app, how):
-    source = {"pyproject.toml": "", "README.md": "# Kiln", "code/kiln/__init__.py": "", "tests/test_a.py": ""}
+FINDER = "__editable___kiln_finder.py"
+
+
+@pytest.mark.parametrize(
+    ("hook", "text", "path", "name"),
+    [
+        ("_kiln.pth", "import os\n{}/code\n", "code/kiln/__init__.py", "kiln"),
+        ("_kiln.pth", "{}/src", "src/acme/pots/__init__.py", "acme.pots"),
+        ("_kiln.pth", "{}", "furnace.py", "furnace"),
+        (FINDER, "MAPPING: dict[str, str] = {{'kiln': '{}/code/kiln'}}", "code/kiln/__init__.py", "kiln"),
+        (FINDER, "MAPPING = {{'mapped': '{}/src'}}", "src/__init__.py", "mapped"),
+        (FINDER, "MAPPING = {{'furnace': '{}/furnace'}}", "furnace.py", "furnace"),
+        ("_editable_impl_kiln.py", "F.map_module('kiln', '{}/a/__init__.py')", "a/__init__.py", "kiln"),
+    ],
+)
+def test_an_editable_install_is_read_where_it_is_written(app, hook, text, path, name):
+    source = {"pyproject.toml": "", "README.md": "# Kiln", path: "def fire(): ...", "tests/test_a.py": ""}
     folder = write(app.parent / "my kiln", source)
-    hook = {
-        "pth": {"_kiln.pth": f"import os\n{folder / 'code'}\n"},
-        "finder": {
-            "__editable___kiln_finder.py": f"MAPPING: dict[str, str] = {{'kiln': '{folder}/code/kiln'}}"
-        },
-    }[how]
     origin = {"direct_url.json": json.dumps({"url": folder.as_uri(), "dir_info": {"editable": True}})}
-    deps = Scanned(app, pyproject("kiln") | wheel("kiln", "1", hook, info=origin))
-    assert deps.files("kiln") == ["README.md", "code/kiln/__init__.py"] and not deps["kiln"].identity
-    assert deps["kiln"].load("code/kiln/__init__.py").path == "kiln/__init__.py"
+    symbols = Symbols(app, pyproject("kiln") | wheel("kiln", "1", {hook: text.format(folder)}, info=origin))
+    deps = symbols.deps
+    assert deps.files("kiln") == ["README.md", path] and not deps["kiln"].identity
+    assert symbols[f"{name}.fire"].path == path
     (folder / "pyproject.toml").unlink()
     deps.scan()
     assert deps.members == {} and "not a Python project" in deps.problems[-1]
 
 
 def test_identity_follows_content_and_not_place(tmp_path):
-    def identity(place, text="", clay="1"):
-        kiln = wheel("kiln", "1", {"kiln.py": text}, headers="Requires-Dist: clay\n")
-        return Scanned(tmp_path / place, pyproject() | kiln | wheel("clay", clay))["kiln"].identity
+    def identity(place, text=""):
+        return Scanned(tmp_path / place, pyproject() | wheel("kiln", "1", {"kiln.py": text}))["kiln"].identity
 
-    assert identity("a") == identity("b")
-    assert len({identity("a"), identity("c", text="x = 1"), identity("d", clay="2")}) == 3
+    assert identity("a") == identity("b") != identity("c", text="x = 1")
+
+
+def test_a_package_requires_what_is_installed_of_its_dependencies_and_extras(app):
+    headers = "Requires-Dist: slip; extra == 'wet'\nRequires-Dist: Clay\nRequires-Dist: absent\n"
+    deps = Scanned(
+        app, pyproject() | wheel("kiln", "1", headers=headers) | wheel("clay", "1") | wheel("slip", "1")
+    )
+    assert deps["kiln"].requires == {name: deps[name].manifest for name in ("clay", "slip")}
 
 
 def test_half_a_package_is_not_taken_for_the_whole(app):
@@ -201,14 +273,6 @@ def test_half_a_package_is_not_taken_for_the_whole(app):
     del files[f"{SITE}/kiln/__init__.py"], files[f"{SITE}/kiln-1.dist-info/INSTALLER"]
     with pytest.raises(DocmuxError, match="still being installed"):
         Scanned(app, pyproject("kiln") | files).files("kiln")
-
-
-def test_a_huge_package_keeps_its_readme(app, monkeypatch):
-    monkeypatch.setattr(package, "MAX_API_FILES", 1)
-    listing = Scanned(app, pyproject() | wheel("big", "1", {"a.py": "", "b.py": ""}))["big"].scan()
-    assert (
-        list(listing.stamps) == ["README.md"] and "over the limit of 1 files or 50 MiB" in listing.problems[0]
-    )
 
 
 def test_include_and_exclude(app):

@@ -1,6 +1,5 @@
-"""The API reference as a client sees it, in both languages."""
+"""Python code that a source includes, as a client sees it."""
 
-import json
 import re
 import sys
 
@@ -9,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmux import Conversion, DocmuxError, Outline, Root
-from docmux_api import API
+from docmux.formats.code import format_of
+from docmux_python import PYTHON
 from support import eventually, split_page, write
 
+API = format_of(PYTHON)
 CLIENT = '''import os
 
 open(os.path.join(os.path.dirname(__file__), "ran"), "w")
@@ -32,10 +33,8 @@ FILES = {
     "src/kiln/_unused.py": "def spare():\n    'Never exported.'\n",
     "src/kiln/broken.py": "def whole():\n    'Still served.'\n\n\ndef half(:\n",
     "src/kiln/binary.py": b"\xff\xfe\x00",
-    "web/package.json": json.dumps({"name": "glaze", "types": "main.d.ts"}),
-    "web/main.d.ts": "\n/** Stirs the bucket. */\nexport declare function mix(\n  grams: number,\n): void;\n",
 }
-SOURCE = {"name": "code", "path": "code", "include": ["src/**/*.py", "web/*.d.ts", "docs/*"]}
+SOURCE = {"name": "code", "path": "code", "include": ["src/**/*.py", "docs/*"]}
 
 
 @pytest.fixture(scope="module")
@@ -44,17 +43,11 @@ def server(shared):
     return shared.gateway([SOURCE])
 
 
-@pytest.mark.parametrize(
-    ("query", "path", "lines", "text"),
-    [
-        ("kiln.Client.fire", "src/kiln/_client.py", "9-11", "def fire(self, cone: int = 6) -> None"),
-        ("stirs the bucket", "web/main.d.ts", "3-5", "function mix(grams: number): void"),
-    ],
-)
-def test_a_hit_is_the_definition_and_cites_its_lines(server, query, path, lines, text):
-    uri = next(each for each in server.search(query) if "docs/" not in each)
+def test_a_hit_is_the_definition_and_cites_its_lines(server):
+    uri = next(each for each in server.search("kiln.Client.fire") if "docs/" not in each)
     first, body, _ = split_page(server.call("read_uri", uri=uri))
-    assert uri.startswith(f"code://{path}#") and lines in first and text in body
+    assert uri.startswith("code://src/kiln/_client.py#") and "9-11" in first
+    assert "def fire(self, cone: int = 6) -> None" in body
 
 
 def test_nothing_is_run_and_nothing_private_is_served(server, shared):
@@ -78,36 +71,27 @@ def test_an_edit_shows_in_a_running_server(project):
 
 
 def test_the_plugin_loads_no_parser_until_it_is_used(project):
-    code = "import sys, docmux_api; print([name for name in sys.modules if 'tree_sitter' in name])"
+    code = "import sys, docmux_python; print([name for name in sys.modules if 'tree_sitter' in name])"
     assert project.run("-c", code, program=[sys.executable]).stdout == "[]\n"
-
-
-def test_what_a_process_remembers_is_dropped_when_a_file_changes(tmp_path):
-    root, memo = Root(write(tmp_path, FILES)), {}
-    assert "`kiln.Client`" in API.convert(Conversion(root, "src/kiln/_client.py", memo=memo)).text
-    write(tmp_path, {"src/kiln/__init__.py": "from ._client import Client as Kiln\n"})
-    assert "`kiln.Kiln`" in API.convert(Conversion(root, "src/kiln/_client.py", memo=memo)).text
 
 
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     """A root with secrets beside it, and links that lead to them."""
-    python, types = "def leak():\n    'SECRET'\n", "/** SECRET */\nexport declare function leak(): void;\n"
-    files = {"out/__init__.py": python, "out/index.d.ts": types, "out.py": python, "out.d.ts": types}
-    files |= {"node_modules/out/package.json": "{}", "node_modules/out/index.d.ts": types}
-    top = write(tmp_path_factory.mktemp("guarded"), files)
-    root = write(top / "root", {"pkg/__init__.py": "", "node_modules/.keep": ""})
-    for name in ("link", "pkg/link", "node_modules/link"):
+    python = "def leak():\n    'SECRET'\n"
+    top = write(tmp_path_factory.mktemp("guarded"), {"out/__init__.py": python, "out.py": python})
+    root = write(top / "root", {"pkg/__init__.py": ""})
+    for name in ("link", "pkg/link"):
         (root / name).symlink_to(top / "out")
-    for suffix in (".py", ".d.ts"):
-        (root / f"file{suffix}").symlink_to(top / f"out{suffix}")
+    for name in ("file.py", "pkg/file.py"):
+        (root / name).symlink_to(top / "out.py")
     return root
 
 
 @settings(max_examples=50)
 @given(
     st.lists(
-        st.sampled_from(["..", ".", "out", "link", "file", "pkg", "node_modules", "TOP"]),
+        st.sampled_from(["..", ".", "out", "link", "file", "pkg", "TOP"]),
         min_size=1,
         max_size=3,
     )
@@ -115,14 +99,9 @@ def guarded(tmp_path_factory):
 def test_no_import_or_re_export_reads_outside_the_root(guarded, parts):
     path = "/".join(parts).replace("TOP", str(guarded.parent))
     dotted = "".join(part if "." in part else f"{part}." for part in parts).removesuffix(".") or "."
-    manifest = {"name": "pkg", "exports": {".": "./index.d.ts", "./a": f"./{path}", "./b/*": f"{path}/*"}}
-    files = {
-        "package.json": json.dumps(manifest),
-        "index.d.ts": f'export * from "{path}";\nexport {{ leak }} from "./{path}";\n',
-        "pkg/__init__.py": f"from {dotted} import *\nfrom .{dotted} import leak as leak\nown = 1\n",
-    }
-    root = Root(write(guarded, files))
-    texts = [API.convert(Conversion(root, path)).text for path in ("index.d.ts", "pkg/__init__.py")]
+    code = f"from {dotted} import *\nfrom .{dotted} import leak as leak\nown = 1\n"
+    root = Root(write(guarded, {"pkg/__init__.py": code}))
+    texts = [API.convert(Conversion(root, "pkg/__init__.py")).text]
     texts += [API.describe(Conversion(root, "index.md"), name, 2, None) or "" for name in (dotted, path)]
     assert "SECRET" not in "".join(texts)
 
@@ -141,20 +120,8 @@ PIECES = [
         "<pre>",
         "<h2>x</h2>",
     ],
-    *[
-        "Args:",
-        "Example::",
-        ":param a:",
-        ".. note::",
-        ".. code-block::",
-        ">>> a",
-        "- ",
-        "1. # x",
-        "`",
-        "",
-        "@param",
-    ],
-    *["@example", "{@link a", "Returns", "a : int", "!!! note", ":class:`~", '<a id="x">'],
+    *["Args:", "Example::", ":param a:", ".. note::", ".. code-block::", ">>> a", "- ", "1. # x", "`", ""],
+    *["Parameters", "Returns", "a : int", "!!! note", ":class:`~", '<a id="x">', ".. deprecated:: 1"],
 ]
 
 
@@ -162,27 +129,23 @@ PIECES = [
 @given(st.lists(st.tuples(st.sampled_from(["", "  ", "    "]), st.sampled_from(PIECES)), max_size=8))
 def test_no_text_breaks_the_tree_of_sections(tmp_path_factory, lines):
     text = "\n".join(map("".join, lines))
-    files = {
-        "m.py": f"def a():\n    '''\n{text}\n'''\ndef b(): ...\n",
-        "m.d.ts": f"/**\n{text}\n*/\nexport function a(): void;\nexport function b(): void;\n",
-    }
-    root = Root(write(tmp_path_factory.getbasetemp() / "texts", files))
-    for path in files:
-        sections = Outline(API.convert(Conversion(root, path)).text).sections
-        assert [each.headings[-1] for each in sections] == ["m", "m.a", "m.b"]
+    code = f"def a(a, **b):\n    '''\n{text}\n'''\ndef b(): ...\n"
+    root = Root(write(tmp_path_factory.getbasetemp() / "texts", {"m.py": code}))
+    sections = Outline(API.convert(Conversion(root, "m.py")).text).sections
+    assert [each.headings[-1] for each in sections] == ["m", "m.a", "m.b"]
 
 
 TOKENS = re.findall(
     r"\S+",
     """def class a B ( ) [ ] { } < > : = , . ; * @ "x" ''' from import as __all__ += type Annotated[ Doc( if
-    export default declare namespace module interface extends const function /** */ \\ self.a __init__""",
+    cdef lambda with for global sys.version_info \\ self.a __init__""",
 )
 
 
 @settings(max_examples=100)
 @given(st.lists(st.sampled_from([*TOKENS, "\n", "\n    "]), max_size=25))
 def test_any_code_gives_a_document_nothing_or_a_named_error(tmp_path_factory, tokens):
-    files = dict.fromkeys(["m.py", "m.d.ts"], " ".join(tokens))
+    files = dict.fromkeys(["m.py", "n.pyx"], " ".join(tokens))
     root = Root(write(tmp_path_factory.getbasetemp() / "soup", files))
     for path in files:
         try:
@@ -190,6 +153,7 @@ def test_any_code_gives_a_document_nothing_or_a_named_error(tmp_path_factory, to
         except DocmuxError as error:
             assert str(error).startswith(path)
         else:
+            assert all(each.line >= 1 for each in PYTHON.rules.uses(path, root.read_bytes(path)))
             assert not document or len(document.line_numbers) == len(document.text.split("\n"))
 
 

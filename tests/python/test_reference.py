@@ -6,8 +6,11 @@ from textwrap import dedent, indent
 import pytest
 
 from docmux import Conversion, Outline, Root
-from docmux_api import API
+from docmux.formats.code import format_of
+from docmux_python import PYTHON
 from support import write
+
+API = format_of(PYTHON)
 
 
 @pytest.fixture
@@ -118,46 +121,33 @@ def test_other_names_are_anchors_and_a_borrowed_name_is_not_the_heading(convert)
         "kiln/core/errors.py": "class Crack:\n    depth = 1\n",
     }
     outline = Outline(convert(files)["kiln/core/errors.py"].text)
-    assert outline.find("kiln.forms.Crack.depth").headings[-1] == "kiln.core.errors.Crack.depth"
+    assert outline.find("kiln.forms.Crack").headings[-1] == "kiln.core.errors.Crack"
 
 
-def test_a_private_twin_is_cited_and_another_package_is_shown_where_it_is_imported(convert):
+def test_a_private_twin_is_cited_and_another_package_is_shown_as_its_import(convert):
     files = {
-        "kiln/__init__.py": "from _kiln.a import fire\nfrom clay import Pot as Pot\nfrom gone import x as x",
+        "kiln/__init__.py": "from _kiln.a import fire\nfrom gone import x as x",
         "_kiln/__init__.py": "",
         "_kiln/a.py": "\ndef fire(): ...",
-        "clay.py": "\n\n\nclass Pot:\n    def fill(self): 'To the brim.'",
     }
     found = convert(files, "site-packages")
     assert section(found["_kiln/a.py"], "kiln.fire")[1] == (2, 2)
-    init = found["kiln/__init__.py"]
-    assert section(init, "kiln.Pot.fill") == ("```python\ndef fill(self)\n```\n\nTo the brim.", (2, 2))
-    assert "Defined in `clay.py`." in section(init, "kiln.Pot")[0]
-    assert section(init, "kiln.x") == ("```python\nfrom gone import x as x\n```", (3, 3))
+    assert section(found["kiln/__init__.py"], "kiln.x") == ("```python\nfrom gone import x as x\n```", (2, 2))
 
 
-def test_inherited_members_are_shown_once_and_found_by_their_heirs_names(convert):
+def test_what_a_private_base_defines_is_shown_once_under_an_heir(convert):
     code = """
         class _Base:
             def close(self): ...
             def open(self): ...
         class Pot(_Base):
             def open(self): ...
-            def fill(self): ...
         class Vase(_Base): ...
         class Teapot(Pot): ...
-        current: Pot = proxy()
     """
     document = convert({"kiln.py": dedent(code)})["kiln.py"]
-    outline = Outline(document.text)
-    wanted = {"Vase.close": "Pot.close", "Teapot.fill": "Pot.fill", "current.fill": "Pot.fill"}
-    assert {name: outline.find(f"kiln.{name}").headings[-1][5:] for name in wanted} == wanted
-    assert section(document, "kiln.Pot.close")[1] == (3, 3) and section(document, "kiln.Vase.open")[1] == (
-        4,
-        4,
-    )
-    assert section(document, "kiln.Vase")[0].endswith("Also has `close`.")
-    assert section(document, "kiln.Teapot")[0].endswith("Inherits from `kiln.Pot`.")
+    cited = {name: section(document, name)[1] for name in headings(document.text) if name.count(".") == 2}
+    assert cited == {"kiln.Pot.close": (3, 3), "kiln.Pot.open": (6, 6), "kiln.Vase.open": (4, 4)}
 
 
 def test_a_stub_gives_types_and_compiled_names(convert):
@@ -190,12 +180,12 @@ def test_imports_that_go_round_in_a_circle_end(convert):
             "async def x(a, *, b='p  q') -> int",
             "",
         ),
-        ("@cache\n@deprecated('Use y.')\ndef x(): ...", "@deprecated('Use y.')\ndef x()", ""),
+        ("@cache\n@deprecated('Use y.')\ndef x(): ...", "def x()", "Deprecated: Use y."),
         ("@overload\ndef x(a: int): ...\ndef x(a=1): 'Text.'", "def x(a=1)\ndef x(a: int)", "Text."),
         ("def x[T = int](a: T):\n    return f'{a['k']}'", "def x[T = int](a: T)", ""),
         ("type x[T] = list[T]", "type x[T] = list[T]", ""),
         ("class x[T = int](B): 'Text.'", "class x[T = int](B)", "Text."),
-        ("class x:\n  'A.'\n  def __init__(s, n=1): 'B.'", "class x\n    def __init__(s, n=1)", "A.\n\nB."),
+        ("class x:\n  'A.'\n  def __init__(s, n=1): 'B.'", "class x\ndef __init__(s, n=1)", "A.\n\nB."),
         (
             "def x(a: Annotated[int, Doc('How many.')] = 1): ...",
             "def x(a: int = 1)",
@@ -215,7 +205,7 @@ def test_signatures(convert, code, signature, text):
     assert section(document, "m.x")[0] == expected and not document.problems
 
 
-PARAMETERS = "Fire.\n\n**Parameters:**\n- `cone` (int): How hot,\n  roughly."
+PARAMETERS = "Fire.\n\n**Parameters:**\n- `cone`: (int) How hot,\n  roughly."
 
 
 @pytest.mark.parametrize(
@@ -237,7 +227,7 @@ PARAMETERS = "Fire.\n\n**Parameters:**\n- `cone` (int): How hot,\n  roughly."
         ("Like so::\n\n    # hot\n    fire()\n\nDone.", "Like so:\n\n```\n# hot\nfire()\n```\n\nDone."),
         (".. code-block:: toml\n   :caption: a\n\n   a = 1", "```toml\na = 1\n```"),
         ("Example:\n    pot = fire()", "**Example:**\n```python\npot = fire()\n```"),
-        (".. deprecated:: 2.0\n   Use :func:`bake`.", "**Deprecated since version 2.0:** Use `bake`."),
+        (".. deprecated:: 2.0\n   Use :func:`bake`.", "Deprecated since 2.0: Use `bake`."),
         ("!!! warning\n    Hot.", "**Warning:** Hot."),
         (
             "## Usage\n\nNotes\n=====\nPass <name>, not `<id>`.",
@@ -248,8 +238,8 @@ PARAMETERS = "Fire.\n\n**Parameters:**\n- `cone` (int): How hot,\n  roughly."
     ],
 )
 def test_docstrings(convert, docstring, markdown):
-    document = convert({"m.py": f'def x():\n    """\n{indent(docstring, "    ")}\n    """\n'})["m.py"]
-    assert section(document, "m.x")[0] == f"```python\ndef x()\n```\n\n{markdown}"
+    document = convert({"m.py": f'def x(cone):\n    """\n{indent(docstring, "    ")}\n    """\n'})["m.py"]
+    assert section(document, "m.x")[0] == f"```python\ndef x(cone)\n```\n\n{markdown}"
 
 
 CLEAN = 'class Pot:\n    """Café.\n\n    More.\n    """\n\n    def fill(self): ...\n'
@@ -270,7 +260,11 @@ def test_a_file_as_editors_save_it(convert, saved):
 @pytest.mark.parametrize(
     ("name", "members", "shown"),
     [
-        ("kiln", None, ["kiln", "kiln.Pot", "kiln.Pot.fill", "kiln.Pot.close", "kiln.Wheel"]),
+        (
+            "kiln",
+            None,
+            ["kiln", "kiln.Pot", "kiln.Pot.fill", "kiln.Pot.close", "kiln.Wheel", "kiln.Wheel.spin"],
+        ),
         ("kiln.Pot", [], ["kiln.Pot"]),
         ("kiln.Pot", ["close", "absent"], ["kiln.Pot", "kiln.Pot.close"]),
         ("kiln._pot.Pot.fill", None, ["kiln._pot.Pot.fill"]),

@@ -1,0 +1,1 @@
+from packages.conftest import app, nothing_of_this_machine  # noqa: F401
