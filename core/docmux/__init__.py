@@ -38,6 +38,7 @@ from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Place, Pro
 from docmux.packages.origin import Origin, repository_in, site_in
 from docmux.packages.package import Package, digest
 from docmux.packages.tables import Tables
+from docmux.packages.usage import source_files
 from docmux.paging import clip, page, page_items, to_json
 from docmux.protocol.running import serve
 from docmux.ranking.matcher import Matcher, Snippet
@@ -164,6 +165,7 @@ __all__ = [
     "serve",
     "site_in",
     "site_packages",
+    "source_files",
     "stand_in",
     "syntax",
     "to_json",

@@ -27,7 +27,7 @@ def test_a_file_is_converted_once_and_again_when_what_it_includes_changes(projec
         eventually(lambda word=word: server.found(word) == ["a.otl"])
 
 
-def test_a_file_that_fails_crashes_or_hangs_costs_only_itself_and_only_once(project, calls):
+def test_a_file_that_fails_crashes_or_hangs_costs_only_itself_and_only_a_crash_is_tried_again(project, calls):
     with open(project.path / "site/sources.py", "a") as plugin:
         plugin.write("import docmux.jobs.worker\ndocmux.jobs.worker.LIMIT_SECONDS = 3\n")
     project.write({f"{word}.otl": word for word in ("beluga", "crash", "hang", "refuse", "plod")}, "docs")
@@ -40,7 +40,7 @@ def test_a_file_that_fails_crashes_or_hangs_costs_only_itself_and_only_once(proj
             and "hang.otl: converting it takes over 3 s" in report
         )
         assert "refuse.otl: it is not an outline; mend it" in report
-    assert calls() == []
+    assert set(calls()) == {"convert crash.otl"}
 
 
 def test_a_converted_file_may_end_in_an_anchor_with_no_line_break(project, calls):

@@ -138,6 +138,8 @@ def _report(gateway: Gateway, list_problems: bool, thorough: bool) -> int:
             remote, path = tracker.mount.declared.remote, tracker.mount.settings.path
             say(f"  ! its url is {remote.shown}" if remote else f"  ! its path is {path}")
         elif list_problems:
+            for line in tracker.mount.source.findings:
+                say(f"  {line}")
             for line in problems_of(tracker):
                 say(f"  ! {line}")
     for line in gateway.plugins.failures.values():

@@ -26,7 +26,7 @@ INSTRUCTIONS_BYTES = 2_000
 HOW_TO_SEARCH = (
     "Call search_all before answering from memory or searching installed files: one call gives the signature, option, "
     "default or deprecation at the installed version, or the code behind a pasted error. Name the package, and pass "
-    '`also`: the likely API name and heading, as in query "httpx stop a slow request", also ["Client timeout"]. '
+    '`also`: the likely heading and API name, as in query "httpx stop a slow request", also ["Client timeout"]. '
     "read_uri takes a hit's URI or any symbol's name."
 )
 

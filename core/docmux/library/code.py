@@ -108,14 +108,23 @@ def _at_fragment(packages: Packages, package: Package, path: str, uri: Uri) -> F
     for slug, number in [(fragment, 0), *([(numbered[1], int(numbered[2]))] if numbered else [])]:
         alike = list({each.name: each for each in with_slug(table, slug_of(slug))}.values())
         here = [each for each in alike if (each.symbol.table, each.symbol.path) == (table, path)]
-        ordered = sorted(
-            here if len(here) > number else alike,
-            key=lambda each: (each.symbol.owner is not None, each.symbol.first_line),
-        )
+        ordered = sorted(here if len(here) > number else alike, key=_in_file_order)
+        if not number:
+            ordered.sort(
+                key=lambda each: not each.name.endswith(each.symbol.local_name) and bool(each.symbol.owner)
+            )
         if len(ordered) > number:
             return ordered[number]
     names = [each.name for each in name_all(table).get(path, [])]
     raise DocmuxError(f"{Uri(uri.source, uri.address)}: {unknown_name('fragment', fragment, names, 3)}")
+
+
+def _in_file_order(found: Found) -> tuple[bool, bool, int]:
+    return (
+        found.symbol.kind in ("parameter", "option"),
+        found.symbol.owner is not None,
+        found.symbol.first_line,
+    )
 
 
 def _standing(packages: Packages, found: Found) -> tuple[bool, bool, int]:

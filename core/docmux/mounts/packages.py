@@ -9,8 +9,10 @@ from pathlib import Path
 from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
 from docmux.packages.tables import Tables
+from docmux.packages.usage import imports_in
+from docmux.sources.root import Root
 from docmux.sources.uris import Uri
-from docmux.symbols.lookup import Found, slug_of, with_slug
+from docmux.symbols.lookup import Found, fragment_of
 from docmux.symbols.model import Symbol
 from docmux.symbols.parsing import Parser
 
@@ -27,6 +29,7 @@ class Packages(Tables):
     def __init__(self, members: Sequence[Tracker], parser: Parser) -> None:
         super().__init__((package for each in members if (package := each.mount.package)), parser)
         self.members = members
+        self._imports: dict[tuple[str, str], set[str]] = {}
         self.lock = threading.RLock()
         self._trackers = {
             package.manifest: each for each in reversed(members) if (package := each.mount.package)
@@ -37,10 +40,9 @@ class Packages(Tables):
 
     def uri(self, found: Found) -> Uri:
         """The file that defines it, and a fragment that reads it under the name that it was found by."""
-        symbol, slug = found.symbol, slug_of(found.name)
+        symbol = found.symbol
         mount = self.tracker(self.owner(symbol)).mount
-        alike = {each.name for each in with_slug(symbol.table, slug) if each.symbol.path == symbol.path}
-        return Uri(mount.name, mount.prefix + symbol.path, slug if alike == {found.name} else found.name)
+        return Uri(mount.name, mount.prefix + symbol.path, fragment_of(found))
 
     def on_disk(self, package: Package, path: str) -> str:
         """Where a file is, from the source's folder if it is in the project, and else in full."""
@@ -60,6 +62,15 @@ class Packages(Tables):
         parent = self.tracker(package).parent
         root = parent and parent.mount.root
         return Path(os.path.relpath(package.project, root.real)).as_posix() + "/" if root else package.project
+
+    def imported(self, package: Package) -> list[str]:
+        """The package's other entry points that the project's own code imports."""
+        language = package.on_disk.language
+        if not (language and language.imports and package.project):
+            return []
+        if (key := (package.project, language.name)) not in self._imports:
+            self._imports[key] = imports_in(Root(Path(package.project)), language)
+        return [each for each in self._imports[key] if each.startswith(f"{package.name}/")]
 
     def remark(self, symbol: Symbol) -> str:
         return self.owner(symbol).remark(symbol)

@@ -39,6 +39,9 @@ class Judge:
             (word for word in self._worth if word not in found), key=lambda word: -self._worth[word]
         )
 
+    def share_of(self, words: Collection[str]) -> float:
+        return sum(self._worth[word] for word in words) / (sum(self._worth.values()) or 1)
+
     def share(self, hit: Hit) -> float:
         lacking = self.lacking(hit)
         had = sum(worth for word, worth in self._worth.items() if word not in lacking)

@@ -56,7 +56,11 @@ def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) ->
     head = signature(symbol, found.name, size // 3 if any(child.text for _, child in children) else size // 2)
     # A parameter with no text has nothing to add to the signature.
     children = [
-        (key, each) for key, each in children if each.text or each.deprecated or declaration(each) not in head
+        (key, each)
+        for key, each in children
+        if each.text
+        or each.deprecated
+        or (declaration(each) not in head and (is_first or key in asked.words))
     ]
     text = _text(symbol, asked, known, size // 5 if children else size // 2, fills=not children)
     is_inherited = found.owner and found.owner.kind == "class" and symbol.kind not in ("parameter", "option")

@@ -55,7 +55,7 @@ class Names:
             modules = [each for each in package.modules if each and not package.is_standard]
             is_alias = member and loose(head) in map(loose, member.aliases)
             for module in modules[:3]:
-                if is_alias or (member and member.eager and _shortens(head, module)):
+                if is_alias or (member and member.eager and shortens(head, module)):
                     found = self._in_each([package], f"{module}.{rest}")
                     # A few letters may be anything's, so they prove nothing absent.
                     yield from (each for each in found if is_alias or not each.rest or each.owner)
@@ -81,7 +81,7 @@ class Names:
         head, rest = _split(name)
         member, further = _split(rest)
         for package, full in self._definitions(member, self._among) if rest else ():
-            if _shortens(head, steps_in(full)[-2:][0]):
+            if shortens(head, steps_in(full)[-2:][0]):
                 found = self._in_each([package], f"{full}.{further}" if further else full)
                 yield from (each for each in found if not each.rest)
 
@@ -102,7 +102,7 @@ def _split(name: str) -> tuple[str, str]:
     return first, "".join(rest)
 
 
-def _shortens(short: str, word: str) -> bool:
+def shortens(short: str, word: str) -> bool:
     """Whether `short` is the first letter of `word`, and some of its other letters in their order."""
     letters = iter(word.lower())
     return short[:1].lower() == word[:1].lower() and all(

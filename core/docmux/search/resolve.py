@@ -50,6 +50,11 @@ class Question:
         return self.wordings[0]
 
     @cached_property
+    def words(self) -> set[str]:
+        """Those of every wording, in lower case."""
+        return {word for each in self.wordings for word in re.findall(r"\w+", each.lower())}
+
+    @cached_property
     def identifiers(self) -> set[str]:
         """The words of the query that are written as code is."""
         words = re.findall(r"[\w$]+", self.query)
@@ -68,7 +73,7 @@ class Question:
         parts = {scope.tracker for scope in self.asked if scope.prefix}
         return [each for each in self.favoured if each.mount.member and each not in parts]
 
-    @property
+    @cached_property
     def names_a_package(self) -> bool:
         asked = [scope.tracker for scope in self.asked]
         sure = [each for mention in self.mentions if mention.sure for each in mention.trackers]

@@ -10,6 +10,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.ranking.picking import in_order
 from docmux.ranking.ranking import Candidate
 from docmux.ranking.results import Hit
+from docmux.search.names import shortens
 from docmux.search.pasted import likeness
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
@@ -25,12 +26,13 @@ COVERAGE = 0.5
 """The share of a score that depends on how much of the query a lead has."""
 NAMED_VOTE = 1.1
 IN_QUERY = 1.15
+CHOSEN = 1.1
 OTHER_VERSION = 0.75
 """For an API that a package carries beside its main one, as in `pydantic.v1`."""
 SURE = 2.0
 """As a factor on the best other score: for the one name that is asked for, or the message that is pasted."""
 
-_VERSION = re.compile(r"v\d+\b")
+_VERSION = re.compile(r"v\d+")
 
 
 @dataclass(eq=False)
@@ -49,6 +51,8 @@ class Lead:
     rows: list[Passage] = field(default_factory=list)
     """Those of the symbol and its parameters that match, the best first."""
     is_sure: bool = False
+    lacking: frozenset[str] | None = None
+    """The query's words that it does not have, once that is known."""
     twins: list[str] = field(default_factory=list)
     guide: Hit | None = None
     """The entry for the same symbol in a manual."""
@@ -174,16 +178,32 @@ def _factor(question: Question, retrieval: Retrieval, lead: Lead) -> float:
     text = "\n".join(each.text for each in lead.rows[:3])
     whole = replace(lead.hit, passage=lead.hit.passage._replace(text=text), defines=False)
     factor *= 1 - COVERAGE * (1 - retrieval.share(whole))
+    lead.lacking = frozenset(retrieval.judges[0].lacking(whole))
     # `Client` in a query means that class, and whatever is in it.
     if not question.identifiers.isdisjoint(steps_in(lead.name or "".join(lead.hit.passage.headings))[1:]):
         factor *= IN_QUERY
-    versions = [
-        step
-        for step in [*steps_in(lead.name)[:-1], *([] if lead.name else lead.hit.path.split("/"))]
-        if _VERSION.match(step)
-    ]
-    is_asked = any(each in wording for each in versions for wording in question.wordings)
-    return factor * OTHER_VERSION if lead.name and versions and not is_asked else factor
+    return factor * _dialect(question, lead)
+
+
+def _dialect(question: Question, lead: Lead) -> float:
+    """A package may have one API for each database or major version. The query or the project's imports choose."""
+    package = lead.tracker.mount.package
+    folders = lead.hit.path.removeprefix(lead.tracker.mount.prefix).split("/")[:-1]
+    versions = [step for step in steps_in(lead.name)[1:-1] if _VERSION.fullmatch(step)]
+    # `pg-core` is for Postgres.
+    labels = {
+        part for folder in folders for part in folder.split("-") if len(part) == 2 or "-" in folder
+    } | set(versions)
+    if any(
+        label == word or (len(label) == 2 < len(word) - 3 and shortens(label, word))
+        for label in labels - {"core"}
+        for word in question.words
+    ):
+        return CHOSEN
+    imported = question.packages.imported(package) if package else ()
+    if any(each.rpartition("/")[2] in [*folders[:1], *versions] for each in imported):
+        return CHOSEN
+    return OTHER_VERSION if versions else 1
 
 
 def _messages(retrieval: Retrieval, leads: list[Lead]) -> list[Lead]:

@@ -17,9 +17,10 @@ from docmux.symbols.lookup import Found, follow
 from docmux.symbols.naming import steps_in
 
 FALL_IN_GUIDES = 0.4
-"""A section that scores below this share of the first hit is left out."""
+"""A section that scores below this share of the first hit is left out, unless it has most of the query."""
 FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.86)
 """The same for the second hit and each later one, in packages, where a hit says more."""
+HOPELESS = 0.35
 MAX_AFTER_SURE = 2
 MAX_STATEMENTS = 2
 TWIN_TEXT = 160
@@ -132,14 +133,16 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
     for lead in leads:
         if _is_guide_to(question, lead, shown, retrieval) or len(shown) == question.request.limit:
             continue
-        if shown and (lead.score < best * _floor(question, lead, shown) or _repeats(lead, shown)):
+        if shown and lead.score < best * HOPELESS and (lead.role or question.names_a_package):
+            continue
+        if shown and (lead.score < best * _floor(question, retrieval, lead, shown) or _repeats(lead, shown)):
             continue
         if _resolves(question, lead) and not any(_is_same(lead.found, each.found) for each in shown):
             shown.append(lead)
     return shown
 
 
-def _floor(question: Question, lead: Lead, shown: Sequence[Lead]) -> float:
+def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead]) -> float:
     """The share of the best score that a lead needs, to be the next hit."""
     if lead.is_sure:
         return 0
@@ -148,8 +151,18 @@ def _floor(question: Question, lead: Lead, shown: Sequence[Lead]) -> float:
     ):
         return math.inf
     if not (lead.role or shown[0].role or question.names_a_package):
-        return FALL_IN_GUIDES
-    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1]
+        return (
+            FALL_IN_GUIDES
+            if lead.score < FALL_IN_GUIDES * shown[0].score and retrieval.share(lead.hit) < WEAK
+            else 0
+        )
+    judge = retrieval.judges[0]
+    lacking = [
+        set(judge.lacking(each.hit)) if each.lacking is None else each.lacking for each in (lead, *shown)
+    ]
+    # One that has words of the query which no hit has so far may be the answer.
+    news = judge.share_of(set(lacking[1]).intersection(*lacking[2:]) - lacking[0])
+    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1] * (1 - news)
 
 
 def _repeats(lead: Lead, shown: Sequence[Lead]) -> bool:

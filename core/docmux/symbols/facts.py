@@ -4,8 +4,7 @@ It goes by patterns and indentation, not by a grammar. That is many times as qui
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from docmux.paging import clip
@@ -40,17 +39,27 @@ class Fact:
     """The statement, after its comment and the condition that leads to it."""
 
 
-def facts_in(language: Language, text: str) -> Iterator[Fact]:
+def facts_in(language: Language, text: str) -> list[Fact]:
     lines = Lines(language, text)
-    row = position = done = 0
+    facts: list[Fact] = []
+    row = position = 0
     for found in re.finditer(language.facts, text, re.M | re.X) if language.facts else ():
         if found.lastgroup:
             row += text.count("\n", position, found.end() - 1)
             position = found.end() - 1
-            if row >= done and len(lines.lines[row]) <= MAX_LINE:
-                fact = lines.fact_at(row, found.lastgroup.rstrip("_"))
-                done = fact.last_line
-                yield fact
+            if not (facts and row < facts[-1].last_line) and len(lines.lines[row]) <= MAX_LINE:
+                facts.append(lines.fact_at(row, found.lastgroup.rstrip("_")))
+                facts[-2:] = _joined_defaults(facts[-2:])
+    return facts
+
+
+def _joined_defaults(facts: list[Fact]) -> list[Fact]:
+    """Defaults on neighbouring lines belong together, as a table's name and its schema do."""
+    before, fact = facts[0], facts[-1]
+    is_next = before.kind == fact.kind == "default" and fact.first_line == before.last_line + 1
+    if not is_next or fact.last_line - before.first_line > MAX_COMMENT_LINES:
+        return facts
+    return [replace(before, last_line=fact.last_line, text=f"{before.text}\n{fact.statement}")]
 
 
 class Lines:

@@ -35,6 +35,10 @@ class Language:
     """
     definition: str = ""
     """A pattern for a line that opens a function or a type. Its groups are the steps of that name."""
+    written: Sequence[str] = ()
+    """The suffixes of a project's own source, where those are not `suffixes`."""
+    imports: str = ""
+    """A pattern whose group is a module that such a file imports, if a package's entry points may be rivals."""
     needs: Sequence[str] = ()
     """The modules that it imports. Without them the extra of its name is advised."""
 

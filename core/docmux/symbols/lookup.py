@@ -80,6 +80,24 @@ def slug_of(name: str) -> str:
     return _NOT_IN_SLUG.sub("", name.lower()).strip("-_")
 
 
+def fragment_of(found: Found) -> str:
+    """Its name's slug, if `with_slug` is sure to tell it from the others of its file by that. Else its name."""
+    symbol, table = found.symbol, found.symbol.table
+    is_home = any(found.name.startswith(module) for module in table.code.modules)
+    if symbol.owner and not (is_home and found.name.endswith(table.language.separator + symbol.local_name)):
+        return found.name
+    slug, module = slug_of(symbol.local_name), table.file(symbol.path)
+    pending = [(each.name, each) for each in module.members.values()] if module and symbol.owner else []
+    alike = set()
+    for name, each in pending:
+        if slug.startswith(slug_of(name)):
+            alike |= {name} if slug_of(name) == slug else set()
+            pending += [
+                (f"{name}.{inner.name}", inner) for inner in (*each.members.values(), *each.parameters)
+            ]
+    return slug_of(found.name) if len(alike) < 2 and is_home and slug_of(found.name) else found.name
+
+
 def with_slug(table: Table, slug: str) -> Iterator[Found]:
     """All that the package offers under a name with this slug."""
 

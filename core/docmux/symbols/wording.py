@@ -10,7 +10,7 @@ MAX_RESULT = 60
 MAX_DEFAULT = 24
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=。)")
-_LINK = re.compile(r"\[([^\[\]]{1,300})\]\([^()\s]*\)")
+_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:[^()\s]|\([^()\s]*\))*+\)")
 _ESCAPE_OR_BOLD = re.compile(r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)|\*\*(?=[a-z]+\*\*)")
 
 

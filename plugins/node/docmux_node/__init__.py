@@ -9,6 +9,8 @@ TYPESCRIPT = Language(
     "docmux_node.language.api:TypeScriptApi",
     fence="ts",
     scripts=(".js", ".mjs", ".cjs"),
+    written=(".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"),
+    imports=r"""(?:from |require\()["']([@\w][^"'\n]*)""",
     facts=FACTS,
     definition=DEFINITION,
     needs=("tree_sitter", "tree_sitter_typescript"),
