@@ -3,6 +3,7 @@
 import ast
 import configparser
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -48,7 +49,8 @@ def _of_setup_cfg(text: str) -> Requirements:
 def _of_setup_py(text: str) -> Requirements:
     """Only what is written out, in the call or in a variable that it names. The file is never run."""
     try:
-        nodes = list(ast.walk(ast.parse(text)))
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(text)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return
     values = {

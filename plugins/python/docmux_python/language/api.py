@@ -6,7 +6,7 @@ from functools import cached_property
 
 from docmux import Api, Code, Root, Symbol, Table, Use
 from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing, uses
-from docmux_python.language.classes import class_of
+from docmux_python.language.classes import Class, class_of
 from docmux_python.language.files import BUILTINS, is_standard
 from docmux_python.language.modules import Modules, module_of
 from docmux_python.language.sections import document
@@ -179,28 +179,26 @@ def _shown(symbol: Symbol) -> Symbol:
 def _with_constructor(symbol: Symbol) -> Symbol:
     """A class with its constructor's signature and text, and its base's text if it has none."""
     target = class_of(symbol)
-    holder = target if calls.constructor_in(target) else calls.constructor_holder(target.ancestry)
+    holder, text = calls.constructor_holder(target), symbol.text
+    if not text and (described := target.having(_has_text).run()):
+        # Another package's base, such as a framework's, says nothing of this class.
+        text = described[0].symbol.text if described[0].symbol.table is symbol.table else ""
     # What every exception or dict takes is no news.
     is_telling = holder and (holder.module is target.module or not is_standard(holder.symbol))
     constructor = calls.constructor_in(holder) if holder and is_telling else None
-    texts = [symbol.text]
-    if not symbol.text:
-        texts = [
-            each.symbol.text
-            for each in target.ancestry
-            if each.symbol.table is symbol.table and each.symbol.text
-        ][:1]
     if not constructor:
-        return replace(symbol, text="".join(texts))
-    is_own = holder is target
-    if is_own and (written := symbol.members.get(constructor.name)):
-        texts.append(written.text)
+        return replace(symbol, text=text)
+    own = symbol.members.get(constructor.name) if holder is target else None
     return replace(
         symbol,
-        text="\n\n".join(filter(None, texts)),
+        text=f"{text}\n\n{own.text}".strip() if own else text,
         signatures=[*symbol.signatures, *constructor.signatures],
-        deprecated=symbol.deprecated or (constructor.deprecated if is_own else ""),
+        deprecated=symbol.deprecated or (own.deprecated if own else ""),
     )
+
+
+def _has_text(target: Class) -> bool:
+    return bool(target.symbol.text)
 
 
 def _is_public(step: str) -> bool:

@@ -10,6 +10,9 @@ from docmux_python.language.classes import CONSTRUCTORS, Class, class_of, head_o
 from docmux_python.language.merging import filled
 from docmux_python.language.sections import is_keywords
 
+MAX_PASSES = 20
+"""Keywords that are passed on more often are said to be not all listed."""
+
 _RECORD_DECORATOR = re.compile(r"(?:\w+\.)*_?(?:dataclass|define|frozen|mutable)|attrs?\.(?:s|attrs)|attrs")
 _MODELS = frozenset({"BaseModel", "BaseSettings", "SQLModel"})
 _RECORDS = frozenset({"TypedDict", "NamedTuple", "namedtuple", "Struct"})
@@ -49,39 +52,47 @@ def _call_of_function(function: Symbol) -> Call:
 
 
 def _call_of_class(target: Class) -> Call:
-    ancestry = target.ancestry
-    kinds = {kind for each in ancestry for kind in each.kinds}
-    holder = constructor_holder(ancestry)
-    if holder and (constructor := constructor_in(holder)):
+    ancestry, holder = target.ancestry, constructor_holder(target)
+    kinds = {kind for each in target.having(_has_record_base).run() for kind in each.kinds}
+    constructor = constructor_in(holder) if holder else None
+    if holder and constructor:
         call = _with_passed_on(constructor, ancestry[ancestry.index(holder) :])
         if call.open_keywords and kinds & _MODELS:
             fields = [replace(each, passing="name") for each in _fields(ancestry)]
             call = Call(_joined([each for each in call.parameters if each.passing != "rest"], fields))
-    elif holder or kinds & (_RECORDS | _MODELS):
+    elif holder or kinds:
         is_by_name = bool(kinds & {"TypedDict", *_MODELS})
         fields = _fields([each for each in ancestry if not holder or _is_record(each)])
         call = Call([replace(each, passing="name") for each in fields] if is_by_name else fields)
     else:
         call = Call()
     # A class's docstring may describe them, and so may those of the classes that it takes them from.
-    parameters = call.parameters
-    for each in ancestry:
-        if each.symbol.parameters:
-            is_near = not holder or each in ancestry[: ancestry.index(holder) + 1]
-            described = (
-                each.symbol.parameters
-                if is_near
-                else [replace(one, deprecated="") for one in each.symbol.parameters]
-            )
-            parameters = filled(parameters, described)
-            if is_near and (call.open_keywords or not call.parameters):
-                parameters = _joined(parameters, each.symbol.parameters)
+    parameters, near = call.parameters, set(ancestry[: ancestry.index(holder) + 1] if holder else ancestry)
+    for each in target.having(_describes_parameters).run():
+        described = each.symbol.parameters
+        if each not in near:
+            described = [replace(one, deprecated="") for one in described]
+        parameters = filled(parameters, described)
+        if each in near and (call.open_keywords or not call.parameters):
+            parameters = _joined(parameters, described)
     return Call(parameters, call.open_keywords)
 
 
-def constructor_holder(ancestry: Sequence[Class]) -> Class | None:
-    """The first that writes a constructor, or has one made from its fields."""
-    return next((each for each in ancestry if constructor_in(each) or _is_record(each)), None)
+def _has_record_base(target: Class) -> bool:
+    return bool(target.kinds & (_RECORDS | _MODELS))
+
+
+def _describes_parameters(target: Class) -> bool:
+    return bool(target.symbol.parameters)
+
+
+def constructor_holder(target: Class) -> Class | None:
+    """The first of its ancestry that writes a constructor, or has one made from its fields."""
+    return target if _constructs(target) else next(iter(target.having(_constructs).run()), None)
+
+
+def _constructs(target: Class) -> bool:
+    return bool(constructor_in(target)) or _is_record(target)
 
 
 def constructor_in(holder: Class) -> Symbol | None:
@@ -102,7 +113,9 @@ def _with_passed_on(constructor: Symbol, ancestry: Sequence[Class]) -> Call:
     found = {each.name: each for each in call.parameters}
     name, is_open, takes_more, position = call.open_keywords, bool(call.open_keywords), False, 0
     taken: set[str] = set()
-    while is_open and (passes := constructor.details.get("passes")):
+    for _ in range(MAX_PASSES):
+        if not (is_open and (passes := constructor.details.get("passes"))):
+            break
         takes_more = takes_more or not passes["alone"]
         if passes["to"]:
             named = class_named(constructor, passes["to"])

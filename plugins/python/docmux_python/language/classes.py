@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -107,6 +107,14 @@ class Class:
     def ancestry(self) -> list["Class"]:
         return self.order().run()
 
+    @task
+    def having(self, test: Callable[["Class"], object]) -> Steps[list["Class"]]:
+        """Those of its ancestry that pass a test. A long line of single bases is tested only once."""
+        bases = list(filter(None, self.bases.values()))
+        if len(bases) != 1 or len(self.ancestry) != len(bases[0].ancestry) + 1:
+            return list(filter(test, self.ancestry))
+        return [self] * bool(test(self)) + ((yield from bases[0].having(test)) or [])
+
     def own(self, name: str) -> Symbol:
         """A member that it defines, with an alias followed, and with its original's text if it has none."""
         if name not in self._own:
@@ -147,16 +155,19 @@ class Class:
     def _imported(self, statement: Symbol) -> Steps[Symbol | None]:
         return (yield from self.module.followed(statement))
 
+    @cached_property
+    def _described(self) -> set[str]:
+        members = self.symbol.members.items()
+        return {name for name, each in members if each.text or any(one.text for one in each.parameters)}
+
     def _with_inherited_text(self, member: Symbol, name: str) -> Symbol:
-        for ancestor in self.ancestry:
-            original = ancestor.symbol.members.get(name)
-            if original and (original.text or any(each.text for each in original.parameters)):
-                if ancestor is self:
-                    break
-                # That the original's parameter is deprecated says nothing of this one's.
-                texts = [replace(each, deprecated="", since="") for each in original.parameters]
-                return replace(member, text=original.text, parameters=filled(member.parameters, texts))
-        return member
+        holder = next((each for each in self.ancestry if name in each._described), self)
+        if holder is self:
+            return member
+        original = holder.symbol.members[name]
+        # That the original's parameter is deprecated says nothing of this one's.
+        texts = [replace(each, deprecated="", since="") for each in original.parameters]
+        return replace(member, text=original.text, parameters=filled(member.parameters, texts))
 
     def member(self, name: str) -> Symbol | None:
         if name in self.symbol.members and not self._yields(name):

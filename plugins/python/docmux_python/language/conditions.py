@@ -9,6 +9,8 @@ from typing import Any
 
 from docmux import Symbol
 
+MAX_OVERLOADS = 500
+"""The parameters of any more are shown only in their signatures."""
 IS_CONDITION = re.compile(r"\bsys\.(?:version_info|platform)\b")
 SHADOWED = "'"
 """Ends the key of a binding that a class of the same name replaces, and derives from."""
@@ -78,6 +80,8 @@ def _with_overload(old: Symbol, new: Symbol) -> Symbol:
     old.deprecated = new.deprecated and old.deprecated
     if new.type != old.type:
         old.details["results_differ"] = True
+    if len(old.signatures) > MAX_OVERLOADS:
+        return old
     others = {each.name: each for each in new.parameters}
     for each in old.parameters:
         other = others.pop(each.name, None)

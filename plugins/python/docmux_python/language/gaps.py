@@ -52,28 +52,34 @@ def _unread_stars(module: Module) -> Iterator[str]:
 
 
 def of_class(target: Class) -> Iterator[str]:
-    makers = []
-    for each in target.ancestry:
-        symbol = each.symbol
-        for written in (written for written, base in each.bases.items() if not base):
-            found = resolve(symbol, head_of(written))
-            cure = f"; {_cure(found)}" if found and found.kind == "import" else ""
-            yield f"It also has the members of `{written}`, which cannot be read{cure}."
-        if "__getattr__" in symbol.members:
-            makers.append(f"`{symbol.name}.__getattr__`")
-        elif "dynamic" in symbol.details:
-            makers.append(f"`{symbol.name}`")
-        helpers = [
-            symbol.details.get("keywords", {}).get("metaclass", ""),
-            *symbol.details.get("decorators", ()),
-        ]
-        makers += [f"`{name}`" for name in map(head_of, helpers) if name and _adds_members(symbol, name)]
-        if symbol.path in symbol.table.problems:
-            yield f"Some may be missing: {symbol.path}: {symbol.table.problems[symbol.path]}."
-    if makers:
-        yield f"{makers[0]} may give it more members when it runs."
+    for each in target.having(_lacks).run():
+        yield from _lacks(each)
+    if dynamic := target.having(_maker).run():
+        yield f"`{_maker(dynamic[0])}` may give it more members when it runs."
         if generated := GENERATED.get(target.module.name.partition(".")[0]):
             yield generated
+
+
+def _lacks(target: Class) -> list[str]:
+    symbol, sentences = target.symbol, []
+    for written in (written for written, base in target.bases.items() if not base):
+        found = resolve(symbol, head_of(written))
+        cure = f"; {_cure(found)}" if found and found.kind == "import" else ""
+        sentences.append(f"It also has the members of `{written}`, which cannot be read{cure}.")
+    if symbol.path in symbol.table.problems:
+        sentences.append(f"Some may be missing: {symbol.path}: {symbol.table.problems[symbol.path]}.")
+    return sentences
+
+
+def _maker(target: Class) -> str:
+    """What gives a class members whose names are computed, if anything does."""
+    symbol = target.symbol
+    if "__getattr__" in symbol.members:
+        return f"{symbol.name}.__getattr__"
+    if "dynamic" in symbol.details:
+        return symbol.name
+    helpers = [symbol.details.get("keywords", {}).get("metaclass", ""), *symbol.details.get("decorators", ())]
+    return next((name for name in map(head_of, helpers) if name and _adds_members(symbol, name)), "")
 
 
 def _adds_members(symbol: Symbol, name: str) -> bool:

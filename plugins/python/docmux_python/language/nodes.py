@@ -77,9 +77,7 @@ def docstring(statement: Node | None) -> str:
 
 def first_statement(body: Node | None) -> Node | None:
     first = body.named_child(0) if body and body.named_child_count else None
-    while first and first.type == "comment":
-        first = first.next_named_sibling
-    return first
+    return next(iter(parts_of(body)), None) if first and first.type == "comment" else first
 
 
 def cleaned(text: str) -> str:

@@ -39,6 +39,7 @@ from docmux_python.language.nodes import (
 from docmux_python.language.sections import Sections, as_field, described, document, place_options
 
 When = tuple[str, ...]
+MAX_CONDITIONS = 8
 
 _BRANCHES = frozenset(
     {"block", "try_statement", "except_clause", "else_clause", "finally_clause", "with_statement", "ERROR"}
@@ -77,7 +78,8 @@ def _statements(node: Node, when: When = ()) -> Iterator[tuple[Node, When]]:
                 )
                 body = branch.child_by_field_name("consequence") or branch.child_by_field_name("body")
                 yield from _statements(body, (*others, *own)) if body else ()
-                others += (f"not ({test})",) if IS_CONDITION.search(test) else ()
+                if IS_CONDITION.search(test) and len(others) < MAX_CONDITIONS:
+                    others += (f"not ({test})",)
 
 
 class _Reader:

@@ -64,7 +64,9 @@ def variable(name: str, statement: Node, source: bytes) -> Symbol:
 
 def attribute(statement: Node, constructor: Symbol, source: bytes) -> Symbol | None:
     """What a statement of `__init__` sets on `self`, if anything."""
-    if not source.startswith(b"self.", statement.start_byte) or statement.children[0].type != "assignment":
+    if not source.startswith(b"self.", statement.start_byte) or statement.type != "expression_statement":
+        return None
+    if statement.children[0].type != "assignment":
         return None
     name = field_text(statement.children[0], "left").removeprefix("self.")
     if not name.isidentifier():
