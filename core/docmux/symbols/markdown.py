@@ -104,7 +104,9 @@ def _signatures(symbol: Symbol) -> str:
     first, *others = dict.fromkeys(symbol.signatures)
     if sum(map(len, others)) <= MAX_OVERLOADS_SIZE:
         return "\n".join([first, *others])
-    return f"{first}\n... and {counted(len(others), 'overload')}"
+    # A variable's own line only names the type that has the signatures.
+    shown = [first, others.pop(0)] if symbol.kind == "variable" else [first]
+    return "\n".join([*shown, f"... and {counted(len(others), 'overload')}"] if others else shown)
 
 
 def _parameter_list(symbol: Symbol) -> str:

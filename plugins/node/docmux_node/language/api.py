@@ -9,7 +9,7 @@ from typing import Any
 
 from docmux import Api, Code, DocmuxError, Globs, Root, Symbol, Table, Use, folders_above
 from docmux_node import TYPESCRIPT
-from docmux_node.language import jsdoc, manifest, members, parsing
+from docmux_node.language import jsdoc, manifest, members, parsing, uses
 from docmux_node.language.files import Files
 from docmux_node.language.manifest import Manifest
 
@@ -71,7 +71,7 @@ class TypeScriptApi(Api):
 
     @staticmethod
     def uses(path: str, data: bytes) -> Iterable[Use]:
-        return ()
+        return uses.uses(path, data)
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:

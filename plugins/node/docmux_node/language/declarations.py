@@ -177,7 +177,9 @@ class Declarations:
             return _PREDEFINED.get(parsed.text(node))
         if kind == "literal_type":
             text = parsed.text(node)
-            return None if text in ("undefined", "null", "true", "false") else ["text", text.strip("\"'")]
+            if text in ("true", "false"):
+                return _PREDEFINED["boolean"]
+            return None if text in ("undefined", "null") else ["text", text.strip("\"'")]
         if kind in ("array_type", "tuple_type", "template_literal_type"):
             return ["builtin", "String" if kind == "template_literal_type" else "Array"]
         form = self._compound(owner, node, depth + 1) if depth < MAX_NESTING else None
@@ -241,7 +243,8 @@ class Declarations:
             member, is_static = found
             if is_own and member.name in (CALL, NEW, INDEX):
                 owner.signatures.append(f"    {member.signatures[0]}")
-                add_text(owner, member.text)
+                notice = f"`{member.signatures[0]}`: {member.deprecated}"
+                add_text(owner, clip(notice, syntax.MAX_SIGNATURE) if member.deprecated else member.text)
             if key := keys.get((member.name, is_static)):
                 add_overload(owner.members[key], member)
             else:
@@ -297,6 +300,11 @@ def _described(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
         return symbol
     call = symbol.members.get(CALL) or symbol.members.get(NEW) or symbol
     by_name = {each.name: each for each in (*call.parameters, *symbol.parameters)}
+    tagged = [name for name in comment.parameters if "." not in name]
+    # A tag often has another name than the parameter in its place, and a destructured one has none.
+    for name, parameter in zip(tagged, call.parameters, strict=False):
+        if parameter.name not in tagged and len(tagged) <= len(call.parameters):
+            by_name.setdefault(name, parameter)
     for name, (text, default) in comment.parameters.items():
         first, _, option = name.partition(".")
         found = by_name.get(first)

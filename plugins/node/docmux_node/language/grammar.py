@@ -24,8 +24,9 @@ _REWORDINGS = [
     (re.compile(rb"export type \*"), b"export      *"),
     (re.compile(rb"export default function(?= ?[(<])"), b"export function _______"),
     (re.compile(rb"[ \t](?<!declare )global \{"), b"module g{"),
-    (re.compile(rb"[<,]\s*+(?:in out|in|out) (?!extends\b)(?=[\w$])"), lambda found: _blank(found[0])),
-    (re.compile(rb"accessor (?=[\w$])"), b"         "),
+    (re.compile(rb"[<,]\s*+(?:in out|in|out) (?!extends\b|as\b)(?=[\w$])"), lambda found: _blank(found[0])),
+    (re.compile(rb"keyof readonly "), b"keyof          "),
+    (re.compile(rb"accessor (?!as\b)(?=[\w$])"), b"         "),
     (re.compile(rb"using(?=[?:(<])"), b"_____"),
     (re.compile(rb"abstract(?=[?:(<])"), b"________"),
     (re.compile(rb"\\`"), b"__"),
@@ -36,10 +37,6 @@ _REWORDINGS = [
 
 class Parsed:
     def __init__(self, path: str, data: bytes) -> None:
-        try:
-            data = data.decode("utf-8-sig").encode()
-        except UnicodeDecodeError:
-            raise DocmuxError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
         comments: list[bytes] = []
 
         def set_aside(found: re.Match[bytes]) -> bytes:
@@ -52,7 +49,7 @@ class Parsed:
             comments.append(text)
             return b"\0" + gap
 
-        marked = _COMMENT_OR_STRING.sub(set_aside, data.replace(b"\r\n", b"\n").replace(b"\0", b""))
+        marked = _COMMENT_OR_STRING.sub(set_aside, text_in(path, data))
         pieces = _MARKS.sub(_marks_last, marked).split(b"\0")
         self.comments = dict(zip(accumulate(map(len, pieces)), comments, strict=False))
         """Each JSDoc comment, by the start of the code that follows it."""
@@ -69,6 +66,14 @@ class Parsed:
 
     def line(self, node: Node) -> str:
         return one_line(self.code[node.start_byte : node.end_byte])
+
+
+def text_in(path: str, data: bytes) -> bytes:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise DocmuxError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    return text.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\0", b"")
 
 
 def one_line(code: bytes) -> str:

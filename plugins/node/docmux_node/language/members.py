@@ -25,7 +25,9 @@ def root(package: Symbol, name: str) -> Symbol | None:
     module = _whole(parts)
     default = _namesake(module)
     if not default:
-        return module
+        # A CommonJS module is its own default export.
+        is_common = bool(module.owner)
+        return replace(module, details=module.details | {"parts": parts_of(module), "common": is_common})
     # Users call the default export by the package's name, so the module stands for it too.
     details = module.details | {"parts": parts, "default": default}
     return replace(module, signatures=default.signatures, text=default.text, details=details)
@@ -155,6 +157,8 @@ def named(symbol: Symbol, name: str) -> Symbol | None:
             return _whole(default)
         if namesake := symbol.details.get("default"):
             return named(namesake, name)
+    if name == "default" and symbol.details.get("common"):
+        return symbol
     builtins = (global_named(globals_of(symbol), each) for each in shape.builtins)
     return next(filter(None, (_instance(merged(each)).members.get(name) for each in builtins if each)), None)
 
@@ -275,7 +279,7 @@ def result(symbol: Symbol) -> Symbol | None:
     if namesake := symbol.details.get("default"):
         return result(namesake)
     calls = [call for call, _ in _value(symbol).calls or _instance(symbol).calls]
-    if symbol.kind == "class" and all(call.name == NEW for call in calls):
+    if symbol.kind == "class" and (not calls or any(call.name == NEW for call in calls)):
         return symbol
     written = calls[0].type if calls else ""
     while (found := _PLAIN_TYPE.fullmatch(written)) and found[1] in ("Promise", "PromiseLike") and found[2]:

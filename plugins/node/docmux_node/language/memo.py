@@ -15,6 +15,9 @@ class _Stack(threading.local):
     def __init__(self) -> None:
         self.depth = 0
         self.unfinished: set[Call] = set()
+        self.provisional: dict[Call, Any] = {}
+        """What was worked out from within a cycle. It is dropped at the end, as it depends on where that began."""
+        self.guesses = 0
 
 
 class _TooDeep(Exception):
@@ -33,8 +36,9 @@ def remembered(in_cycle: object) -> Callable[[Function], Function]:
             call, memo = (function, arguments), arguments[0].table.api.memo
             if call in memo:
                 return memo[call]
-            if call in _stack.unfinished:
-                return in_cycle
+            if call in _stack.unfinished or call in _stack.provisional:
+                _stack.guesses += 1
+                return _stack.provisional.get(call, in_cycle)
             if _stack.depth >= MAX_DEPTH:
                 raise _TooDeep(call)
             return _make(call) if _stack.depth else _make_deepest_first(call)
@@ -48,8 +52,10 @@ def _make(call: Call) -> Any:
     function, arguments = call
     _stack.unfinished.add(call)
     _stack.depth += 1
+    guesses = _stack.guesses
     try:
-        result = arguments[0].table.api.memo[call] = function(*arguments)
+        result = function(*arguments)
+        (arguments[0].table.api.memo if guesses == _stack.guesses else _stack.provisional)[call] = result
         return result
     finally:
         _stack.depth -= 1
@@ -66,6 +72,7 @@ def _make_deepest_first(call: Call) -> Any:
             except _TooDeep as deeper:
                 _stack.unfinished.add(waiting[-1])
                 waiting.append(deeper.args[0])
-        return result
+        return call[1][0].table.api.memo.setdefault(call, result)
     finally:
         _stack.unfinished.clear()
+        _stack.provisional.clear()

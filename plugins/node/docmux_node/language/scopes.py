@@ -240,7 +240,9 @@ def _visible(scope: Symbol, name: str) -> Parts:
     if not scope.owner:
         return own
     if "block" in scope.details:
-        others = (*files_of(scope.table).blocks(scope.name), *imported(file_of(scope), scope.name))
+        file = file_of(scope)
+        added_to = () if file.details["script"] else imported(file, scope.name)
+        others = (*files_of(scope.table).blocks(scope.name), *added_to)
         others = tuple(each for each in others if "block" in each.details or not each.owner)
     else:
         others = _visible(scope.owner, scope.name)

@@ -111,6 +111,8 @@ class Context:
             return replace(limit, gaps=limit.gaps or (() if is_closed else (name,)), is_generic=True)
         if name in _UTILITIES and given and not self._is_redefined(name):
             return self._utility(name, given, written)
+        if name == "InstanceType" and given and isinstance(given[0], list) and given[0][0] == "typeof":
+            return self._named(given[0][1], (), written)
         if name in ("Array", "ReadonlyArray") and not self.scope.bases and not self._is_redefined(name):
             return self.shape(["builtin", "Array"])
         parts = tuple(filter(is_type, lookup(self.scope, name, is_type)))
@@ -227,7 +229,9 @@ def value_of(first: Symbol, parts: Parts, bags_only: bool) -> Shape:
     shape = shapes.unite(found) if first.kind == "parameter" else shapes.overload(found)
     if bags_only or all(each.kind != "module" for each in parts):
         return shape
-    inner = {name: merged(completed(each)) for name, each in exports(parts).items() if each}
+    inner = {
+        name: merged(completed(each)) for name, each in exports(parts).items() if any(map(is_value, each))
+    }
     return shapes.inherit([Shape(inner), shape])
 
 

@@ -2,10 +2,17 @@
 
 import pytest
 
+from docmux import Tables
+from docmux.symbols.lookup import find
 from packages.installs import Scanned, manifest, npm, pyproject, wheel
 from support import write
 
 FILES = {"README.md": "# Kiln", "index.d.ts": "export const a: 1;"}
+
+
+@pytest.fixture
+def app(tmp_path):
+    return tmp_path / "app"
 
 
 def link(place, target):
@@ -29,9 +36,7 @@ def test_which_files_are_served(app):
         "dist/compiled/x/index.d.ts",
         "node_modules/y/a.d.ts",
     ]
-    deps = Scanned(
-        app, manifest("kiln") | npm("kiln", "1.0.0", dict.fromkeys([*served, *others, "a.js"], ""))
-    )
+    deps = Scanned(app, manifest("kiln") | npm("kiln", "1.0.0", dict.fromkeys([*served, *others], "")))
     assert deps.files("kiln") == served and deps["kiln"].description == "readme, API, guides"
 
 
@@ -72,7 +77,7 @@ def test_scoped_types_and_types_alone(app):
         npm("@pots/kiln", "1.0.0") | npm("@types/pots__kiln", "1.0.3", FILES) | npm("@types/node", "24.0.0")
     )
     deps = Scanned(app, manifest("@pots/kiln", "@types/node") | files)
-    assert deps.direct == ["@pots/kiln", "@pots/kiln/@types", "@types/node"]
+    assert deps.direct == ["@pots/kiln", "@pots/kiln/@types"]
     assert deps.files("@pots/kiln/@types") == ["index.d.ts"] and "node" in deps.members["@types/node"].aliases
 
 
@@ -103,7 +108,7 @@ def test_one_name_in_two_languages(app):
             manifest("kiln") | {"node_modules/kiln/package.json": "[]"},
             "kiln: package.json: is not a JSON object",
         ),
-        ({}, "there is no pyproject.toml"),
+        ({}, "there is no project"),
     ],
 )
 def test_what_is_wrong_is_said_with_its_cure(app, files, said):
@@ -116,3 +121,46 @@ def test_a_package_is_not_said_to_be_missing_under_its_other_names(app):
         app, manifest("next") | npm("next", "16.0.0") | npm("@tanstack/react-query", "5.0.0")
     ).source
     assert source.lacks("NextJS") == source.lacks("react-query") == "" != source.lacks("tailwind")
+
+
+def test_one_plain_copy_of_the_code_is_served(install):
+    kept = ["dist/cjs/a.js", "index.d.ts", "index.js", "lib/b.development.js", "package.json"]
+    copies = [
+        "dist/esm/a.js",
+        "index.d.cts",
+        "index.cjs",
+        "index.min.js",
+        "index.js.map",
+        "lib/b.production.js",
+    ]
+    files = dict.fromkeys([*kept[:-1], *copies, "test/a.js", "lib/b.test.js", "dist/kiln.umd.js"], "let a;")
+    assert sorted(install(files).table().code.paths) == kept
+
+
+@pytest.mark.parametrize("layout", ["npm", "pnpm"])
+def test_each_package_gets_the_version_that_node_would_give_it(app, layout):
+    under = "node_modules/kiln/node_modules" if layout == "npm" else "node_modules/.pnpm/clay@1/node_modules"
+    home = "node_modules" if layout == "npm" else "node_modules/.pnpm/kiln@1/node_modules"
+    files = manifest("kiln", "clay") | npm("clay", "2.0.0", {"index.d.ts": "export const a: 2;"})
+    files |= npm("clay", "1.0.0", FILES, under)
+    write(
+        app,
+        files
+        | npm("kiln", "1.0.0", {"index.d.ts": 'export * from "clay";'}, home, dependencies={"clay": "1"}),
+    )
+    if layout == "pnpm":
+        link(app / "node_modules/kiln", app / home / "kiln")
+        link(app / home / "clay", app / under / "clay")
+    deps = Scanned(app)
+    tables = Tables(each.source for each in deps.members.values())
+    assert deps["clay@1.0.0"].is_nested and sorted(deps.direct) == ["clay", "kiln"]
+    assert [find(tables.of(deps[name]), f"{name}.a").type for name in ("kiln", "clay")] == ["1", "2"]
+
+
+def test_a_member_of_a_pnpm_workspace_reaches_the_store(app):
+    store = "node_modules/.pnpm/kiln@1/node_modules"
+    files = {"pnpm-workspace.yaml": "packages: [apps/*]"} | manifest("kiln", under="apps/web/")
+    write(app, files | npm("kiln", "1.0.0", FILES, store))
+    link(app / "apps/web/node_modules/kiln", app / store / "kiln")
+    for deps in (Scanned(app), Scanned(app / "apps/web"), Scanned(app / "apps/web", confined=True)):
+        assert deps.direct == ["kiln"] and deps.files("kiln") == ["README.md", "index.d.ts"]

@@ -1,0 +1,250 @@
+"""The names of other packages that one of a project's files uses."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import tree_sitter_typescript
+from tree_sitter import Language, Node, Parser
+
+from docmux import Use, syntax
+from docmux_node.language.bindings import Binding, Scope, Walk, unquoted
+from docmux_node.language.grammar import TYPESCRIPT, text_in
+
+CALL = "()"
+MAX_STEPS = 24
+
+_TSX = Language(tree_sitter_typescript.language_tsx())
+_WRAPPERS = ("await_expression", "parenthesized_expression", "non_null_expression", "satisfies_expression")
+_ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
+_OPAQUE = ("identifier", "member_expression", "call_expression", "spread_element", "ternary_expression")
+
+
+class Name(NamedTuple):
+    """Something of another package's."""
+
+    module: str
+    steps: tuple[str, ...]
+
+
+Value = Name | Binding | Scope | None
+"""What an expression is: a name, one of the file's functions, one of its classes or an instance of it, or unknown."""
+
+
+def uses(path: str, data: bytes) -> list[Use]:
+    # Only where there is no JSX may `<T>` be a cast.
+    grammar = TYPESCRIPT if path.lower().endswith((".ts", ".mts", ".cts")) else _TSX
+    walk, reader = Walk(Parser(grammar).parse(text_in(path, data)).root_node), _Reader()
+    found: list[Use] = []
+    # From the inside out, so that a long chain of calls needs no deep recursion.
+    for node, scope in reversed(walk.reads):
+        with suppress(RecursionError):  # A chain of hundreds of variables costs only itself.
+            found += reader.uses_at(node, scope)
+    with suppress(RecursionError):
+        found += [each for node, binding in walk.taken for each in _use(reader.bound(binding), node)]
+        found += [each for node, binding in walk.literals for each in _keys(reader.bound(binding), node)]
+        found += [each for scope in walk.classes for each in reader.overrides(scope)]
+    called = {(each.module, each.steps, each.line) for each in found if each.arguments is not None}
+    plain = {(each.module, each.steps, each.line): each for each in found if each.arguments is None}
+    kept = [each for each in found if each.arguments is not None] + [
+        plain[key] for key in plain if key not in called
+    ]
+    return sorted(kept, key=lambda each: (each.line, each.module, each.steps))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._known: dict[object, Value] = {}
+
+    def uses_at(self, node: Node, scope: Scope) -> Iterator[Use]:
+        kind = node.type
+        if kind in ("call_expression", "new_expression", *_ELEMENTS):
+            named = next(
+                filter(None, map(node.child_by_field_name, ("function", "constructor", "name"))), None
+            )
+            callee = self._value(named, scope)
+            if isinstance(callee, Scope):
+                callee = None if "constructor" in callee.fields else self._base(callee)
+            if _loads(node, scope):
+                yield from _use(self._value(node, scope), node)
+            elif named and isinstance(callee, Name) and callee.steps[-1:] != (CALL,):
+                yield from _element(callee, node, named) if kind in _ELEMENTS else _call(callee, node, named)
+        elif kind in ("satisfies_expression", "as_expression"):
+            yield from _keys(self._type(node.named_children[-1], scope), node.named_children[0])
+        elif kind in ("identifier", "type_identifier", "shorthand_property_identifier"):
+            binding, parent = scope.find(syntax.text_of(node)), node.parent
+            # A variable that only holds something does not name it, and nor does a longer name's last step.
+            is_last = parent and parent.type == "nested_type_identifier" and parent.named_children[-1] == node
+            if not is_last and (not binding or binding.how == "import" or binding.steps):
+                yield from _use(self._value(node, scope), node)
+        else:
+            yield from _use(self._value(node, scope), node)
+
+    def overrides(self, scope: Scope) -> Iterator[Use]:
+        """What a class defines may be a base's member. Whoever has the base can tell."""
+        for name, binding in scope.fields.items():
+            if binding.how == "function" and name != "constructor" and name.isidentifier():
+                named = binding.node.child_by_field_name("name") or binding.node
+                yield from _use(self._member(self._base(scope), name), named)
+
+    def bound(self, binding: Binding) -> Value:
+        if binding not in self._known:
+            self._known[binding] = None
+            value: Value = None
+            match binding.how:
+                case "import":
+                    value = _module(binding.node)
+                case "value":
+                    value = self._value(binding.node, binding.scope)
+                case "type":
+                    value = self._type(binding.node, binding.scope)
+                case "function":
+                    value = binding
+                case "class":
+                    value = binding.scope
+            for step in binding.steps:
+                value = self._member(value, step)
+            self._known[binding] = value
+        return self._known[binding]
+
+    def _value(self, node: Node | None, scope: Scope) -> Value:
+        if not node:
+            return None
+        if node.id not in self._known:
+            self._known[node.id] = self._work_out(node, scope)
+        return self._known[node.id]
+
+    def _work_out(self, node: Node, scope: Scope) -> Value:
+        kind, parts = node.type, [each for each in node.named_children if each.type != "comment"]
+        if kind in ("identifier", "type_identifier", "shorthand_property_identifier"):
+            name = syntax.text_of(node)
+            if node.parent and node.parent.type in _ELEMENTS and name[:1].islower():
+                return None
+            return self.bound(binding) if (binding := scope.find(name)) else Name("", (name,))
+        if kind in ("this", "super"):
+            owner = scope.owning_class()
+            return self._base(owner) if owner and kind == "super" else owner
+        if not parts:
+            return None
+        if kind in (
+            "member_expression",
+            "nested_type_identifier",
+            "nested_identifier",
+            "subscript_expression",
+        ):
+            is_plain = kind != "subscript_expression" or parts[-1].type == "string"
+            return self._member(self._value(parts[0], scope), unquoted(parts[-1])) if is_plain else None
+        if kind in ("call_expression", "new_expression"):
+            if _loads(node, scope):
+                return _module(parts[-1].named_children[0])
+            return self._result(self._value(parts[0], scope))
+        if kind == "as_expression":
+            return self._type(parts[-1], scope) if parts[1:] else None
+        return self._value(parts[0], scope) if kind in _WRAPPERS else None
+
+    def _result(self, callee: Value) -> Value:
+        if isinstance(callee, Binding):
+            return self._type(callee.node.child_by_field_name("return_type"), callee.scope)
+        return self._member(callee, CALL) if isinstance(callee, Name) else callee
+
+    def _member(self, owner: Value, name: str) -> Value:
+        seen = set()
+        while isinstance(owner, Scope) and owner not in seen:
+            if name in owner.fields:
+                return self.bound(owner.fields[name])
+            seen.add(owner)
+            owner = self._base(owner)
+        is_open = isinstance(owner, Name) and len(owner.steps) < MAX_STEPS
+        return Name(owner.module, (*owner.steps, name)) if is_open and isinstance(owner, Name) else None
+
+    def _base(self, scope: Scope) -> Value:
+        heritage = (each for each in scope.node.named_children if each.type == "class_heritage")
+        clause = next((each.named_child(0) for each in heritage), None)
+        return self._value(clause.child_by_field_name("value"), scope) if clause else None
+
+    def _type(self, node: Node | None, scope: Scope) -> Value:
+        """A type's name stands for its instances too. A promise stands for what it gives."""
+        parts = node.named_children if node else []
+        if not node or node.type in ("type_identifier", "nested_type_identifier"):
+            return self._value(node, scope)
+        if node.type == "generic_type":
+            is_wrapper = syntax.text_of(parts[0]) in ("Promise", "Partial", "Readonly", "Required")
+            return self._type(parts[-1].named_child(0) if is_wrapper else parts[0], scope)
+        kept = [each for each in parts if syntax.text_of(each) not in ("null", "undefined")]
+        is_plain = node.type in ("type_annotation", "parenthesized_type", "union_type") and len(kept) == 1
+        return self._type(kept[0], scope) if is_plain else None
+
+
+def _loads(call: Node, scope: Scope) -> bool:
+    """Whether it is `require("name")` or `import("name")`."""
+    callee, given = call.child_by_field_name("function"), call.child_by_field_name("arguments")
+    if not (callee and given and [each.type for each in given.named_children] == ["string"]):
+        return False
+    if callee.type != "identifier" or syntax.text_of(callee) != "require":
+        return callee.type == "import"
+    own = scope.find("require")
+    return not own or "createRequire(" in syntax.text_of(own.node)
+
+
+def _module(specifier: Node) -> Name | None:
+    name = unquoted(specifier)
+    return Name(name, ()) if name and not name.startswith((".", "/", "#", "~", "@/")) else None
+
+
+def _use(value: Value, node: Node) -> list[Use]:
+    return [Use(value.module, value.steps, syntax.lines_of(node)[1])] if isinstance(value, Name) else []
+
+
+def _entries(literal: Node | None) -> Iterator[tuple[str, Node, Node | None]]:
+    """An object literal's keys, each with its node and its value."""
+    for each in literal.named_children if literal and literal.type == "object" else ():
+        key = each.child_by_field_name("key") or each.child_by_field_name("name") or each
+        if key.type in ("property_identifier", "shorthand_property_identifier", "string"):
+            yield unquoted(key), key, each.child_by_field_name("value")
+
+
+def _keys(owner: Value, literal: Node | None) -> Iterator[Use]:
+    """The keys of a literal, nested ones too, as members of its type."""
+    if isinstance(owner, Name) and len(owner.steps) < MAX_STEPS:
+        for name, key, value in _entries(literal):
+            inner = Name(owner.module, (*owner.steps, name))
+            yield from (*_use(inner, key), *_keys(inner, value))
+
+
+def _call(callee: Name, call: Node, named: Node) -> Iterator[Use]:
+    listed = call.child_by_field_name("arguments")
+    if listed and listed.type == "template_string":
+        yield Use(callee.module, callee.steps, syntax.lines_of(named)[1], 1, spreads=True)
+        return
+    given = [each for each in listed.named_children if each.type != "comment"] if listed else []
+    entries = [entry for each in given for entry in _entries(each)]
+    # Options may be in a variable.
+    spreads = any(each.type in _OPAQUE for each in given) or any(
+        inner.type == "spread_element"
+        for each in given
+        if each.type == "object"
+        for inner in each.named_children
+    )
+    count = sum(each.type != "spread_element" for each in given)
+    yield from _with_options(callee, named, count, entries, spreads)
+
+
+def _element(callee: Name, element: Node, named: Node) -> Iterator[Use]:
+    given = element.children_by_field_name("attribute")
+    entries = [
+        (syntax.text_of(key), key, rest[0].named_child(0) if rest and rest[0].named_child_count else None)
+        for key, *rest in (each.named_children for each in given if each.type == "jsx_attribute")
+        if syntax.text_of(key) not in ("key", "ref")
+    ]
+    # What is between the tags is a further property.
+    spreads = element.type == "jsx_opening_element" or any(each.type == "jsx_expression" for each in given)
+    yield from _with_options(callee, named, 1, entries, spreads)
+
+
+def _with_options(
+    callee: Name, named: Node, count: int, entries: list[tuple[str, Node, Node | None]], spreads: bool
+) -> Iterator[Use]:
+    keywords = {name: syntax.lines_of(key)[0] for name, key, _ in entries}
+    yield Use(callee.module, callee.steps, syntax.lines_of(named)[1], count, keywords, spreads)
+    for name, _, value in entries:
+        yield from _keys(Name(callee.module, (*callee.steps, name)), value)
