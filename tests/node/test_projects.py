@@ -67,7 +67,8 @@ def test_workspaces(app, top):
     write(app, top | files | npm("kiln", "1.0.0", under="apps/web/node_modules"))
     link(app / "node_modules/ui", app / "apps/ui")
     deps = Scanned(app)
-    assert deps.direct == ["kiln", "ui", "kiln@1.0.0"] and deps.problems == [] and not deps["ui"].identity
+    assert deps.direct == ["kiln", "ui", "kiln@1.0.0"] and not deps["ui"].identity
+    assert [each.partition(";")[0] for each in deps.problems] == ["apps/old: not installed: gone"]
     inner = Scanned(app / "apps/web")
     assert (inner["kiln"].version, inner.files("ui")) == ("1.0.0", ["README.md", "index.d.ts"])
 

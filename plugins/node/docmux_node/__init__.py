@@ -22,7 +22,8 @@ def docmux_languages() -> list[Language]:
     return [TYPESCRIPT]
 
 
-@hookimpl
+# Of two packages with one name, Python's has always had the plain one.
+@hookimpl(trylast=True)
 def docmux_ecosystems() -> list[Ecosystem]:
     return [
         Ecosystem(

@@ -98,7 +98,7 @@ def completed(parts: Parts) -> Parts:
     first = parts[0] if parts else None
     if not first or first.kind not in ("class", "module") or not files_of(first.table).ambient:
         return parts
-    return tuple(dict.fromkeys([*parts, *_additions(globals_of(first)).get(first, ())]))
+    return tuple(dict.fromkeys([*_additions(globals_of(first)).get(first, ()), *parts]))
 
 
 @remembered({})
@@ -111,8 +111,8 @@ def _additions(package: Symbol) -> dict[Symbol, Parts]:
             module = tuple(each for each in imported(file_of(block), name) if "block" not in each.details)
             for key in block.details["exports"]:
                 if original := exported(module, key):
-                    found[original[0]] = (*found.get(original[0], ()), *_declared(block, key))
-    return found
+                    found[original[0]] = (*found.get(original[0], original), *_declared(block, key))
+    return {part: parts for parts in found.values() for part in parts}
 
 
 @remembered(())
