@@ -120,7 +120,7 @@ def _tools(gateway: Gateway) -> list[Tool]:
             "Start here for any question about this project's docs, its installed packages or its language's library. "
             "Gives the signature, option, default or deprecation that you ask about, the code that raises a pasted "
             "error or reads a setting, or the section of a guide; all at the installed version. Name the package. "
-            "Unless query is an exact name or error, fill in `also`.",
+            "Unless query is an exact name or error, fill in `also` with the likely heading and API name.",
             SearchAll,
             partial(search_all, gateway),
         ),

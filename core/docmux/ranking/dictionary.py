@@ -5,6 +5,7 @@ from functools import lru_cache
 
 # How often the lists' corpus must have a half of a compound. They hold many short words that nobody uses.
 COMMON_SHORT, COMMON_LONG = 50_000, 1_000
+EVERYDAY = 100_000
 
 
 @lru_cache(maxsize=4)
@@ -17,6 +18,11 @@ def _frequencies(language: str) -> Mapping[str, int]:
 
 def is_word(word: str, language: str = "en") -> bool:
     return word.lower() in _frequencies(language)
+
+
+def is_everyday(word: str) -> bool:
+    """Whether it is one of the thousand or so words that any English conversation is made of."""
+    return _frequencies("en").get(word.lower(), 0) >= EVERYDAY
 
 
 def is_compound(word: str) -> bool:

@@ -25,6 +25,7 @@ _TYPE_NAME = re.compile(r"(?<![\w.'\"])[A-Z_][\w.]*[a-z]\w*")
 _PLAIN_TYPE = re.compile(r"\((?:[^()'\"{}]*?default:? ([^()]+)|(?![^()]*default)[^()'\"{}]+)\):? ")
 _ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}\W*$)")
 """A block that points elsewhere, or is only a label."""
+_DEPRECATION = re.compile(r"\bDeprecated\b|\bis deprecated\b")
 _LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
 
 
@@ -73,8 +74,9 @@ def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) ->
         text = _text(child, asked, known, size // 2 if number == 0 else size // 5, fills=number == 0)
         lines.append(_sentences_of([signature(child, key, size // 3), text, *_notes(child, text)]))
         lines += _types(child) if number == 0 and child.kind != "function" else []
-    if is_first and not chosen:
-        lines += _others(symbol, head, size if asked.is_lookup else size // 3)
+    # Unless a name was hit, the one that is meant may have none of the query's words, or no text at all.
+    if is_first and not any(key in asked.words for key, _ in chosen):
+        lines += _others(symbol, " ".join(lines), size if asked.is_lookup else size * 2 // 3)
     return [line for line in dict.fromkeys(lines) if line]
 
 
@@ -151,7 +153,7 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
     def worth(number: int) -> float:
         terms = asked.matcher.terms_in(found[number])
         new = sum(each * (0.2 if term in had else 1) for term, each in terms.items() if term not in known)
-        is_telling = symbol.kind not in ("function", "class") and TELLING.search(found[number])
+        is_telling = (_DEPRECATION if symbol.kind in ("function", "class") else TELLING).search(found[number])
         return new + (TELLING_WORTH if is_telling else 0) + (1 if fills and number - 1 in chosen else 0)
 
     while fitting := [

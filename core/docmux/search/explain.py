@@ -11,6 +11,7 @@ from docmux.ranking.query import words_of
 from docmux.ranking.results import Hit, Results
 from docmux.search.cards import Asked, card, listed, short_names
 from docmux.search.mentions import lacking_in
+from docmux.search.pasted import looks_filled
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.scan import Scan
@@ -20,6 +21,8 @@ from docmux.symbols.naming import steps_in
 
 CARD_SIZES = (700, 420, 280)
 """Of the first hit, the second and each later one."""
+HARDLY = 0.25
+"""With less of the query than this, hits in a package are weak. An API has few of the words that people ask in."""
 NAMES_SHOWN = 8
 LIST_SIZE = 600
 GUIDE_SIZE = 400
@@ -38,17 +41,19 @@ def explain(
     for lead in leads:
         hits += filter(None, [_hit(question, lead, asked, len(hits))])
     is_sure = bool(leads and leads[0].is_sure)
+    in_package = bool(hits and leads[0].tracker.mount.package)
     misses = [*_lacking_members(question, scan), *_absences(question, retrieval, scan, is_sure), *said]
-    if not (first.query.everything or retrieval.hybrid or is_sure or (leads and leads[0].role)):
+    if not (first.query.everything or retrieval.hybrid or is_sure or in_package):
         absent = {
             word.lower() for each in (*first.absent_names, *first.absent_words) for word in words_of(each)
         }
         misses += shortfall(retrieval.judges, hits, absent)
-    weak = not is_sure and (not hits or bool(misses) or retrieval.judges[0].share(hits[0]) < WEAK)
+    share = max(map(retrieval.judges[0].share, hits[: 3 if in_package else 1]), default=0)
+    weak = not is_sure and (share < HARDLY if in_package else bool(misses) or share < WEAK)
     notes = lacking_in(question.query, question.asked, question.mentions)
     notes += [] if is_sure else unready(question)
     notes += _other_versions(question, leads)
-    notes += _cautions(question) if not hits or (weak and retrieval.share(hits[0]) < 0.3) else []
+    notes += _cautions(question) if weak else []
     corrections = {} if is_sure else first.corrections
     return Results(hits, corrections, lambda: len(retrieval.ranker.matching()), notes, misses, weak)
 
@@ -203,7 +208,9 @@ def _absences(question: Question, retrieval: Retrieval, scan: Scan, is_sure: boo
         for each in dict.fromkeys(claimed)
         if scan.lacks(each) and (each in question.query or not is_sure)
     ]
-    absent = [each for each in absent if not (is_sure and each in first.absent_phrases)]
+    absent = [
+        each for each in absent if each not in first.absent_phrases or not (is_sure or looks_filled(each))
+    ]
     searched = [each for each in map(question.packages.tracker, scan.scanned) if each.started_at]
     if not (
         absent

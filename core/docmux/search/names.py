@@ -81,7 +81,8 @@ class Names:
         head, rest = _split(name)
         member, further = _split(rest)
         for package, full in self._definitions(member, self._among) if rest else ():
-            if shortens(head, steps_in(full)[-2:][0]):
+            owner = steps_in(full)[-2:][0]
+            if shortens(head, owner) or owner.endswith(head.title()):
                 found = self._in_each([package], f"{full}.{further}" if further else full)
                 yield from (each for each in found if not each.rest)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from docmux.ranking.query import FILLER, MAX_QUERY_LENGTH
 
 SURE_RUN = 5
+SURE_WORDS = 8
 SURE_SHARE = 0.7
 MIN_WORDS = 3
 PHRASE_WORDS = 4
@@ -50,7 +51,9 @@ def likeness(query: str, code: str) -> Likeness:
     words = sum(map(len, runs))
     telling = sum(word not in FILLER for run in runs for word in run)
     is_most = (
-        words >= SURE_SHARE * min(len(template), len(asked)) or max(map(len, runs), default=0) >= SURE_RUN
+        words >= SURE_SHARE * min(len(template), len(asked))
+        or max(map(len, runs), default=0) >= SURE_RUN
+        or words >= SURE_WORDS
     )
     return Likeness(words, words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most)
 
@@ -65,6 +68,11 @@ def phrases_of(query: str) -> list[str]:
     ]
     telling = [" ".join(each) for each in windows if sum(word.lower() not in FILLER for word in each) > 1]
     return telling[:MAX_PHRASES]
+
+
+def looks_filled(phrase: str) -> bool:
+    """Whether it may hold values that a template would have a gap for."""
+    return bool(re.search(r"[^A-Za-z ,.;:!?-]", phrase))
 
 
 def looks_pasted(query: str) -> bool:

@@ -1,7 +1,7 @@
 """Step 1: what a query is about, and so where to look. This alone decides which source or package is favoured."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -28,6 +28,10 @@ FARTHER = 0.9
 MAX_DEPTH = 2
 MAX_DEPENDENCIES = 40
 MAX_NAMES = 8
+KEY_WORDS = 10
+"""A longer query is taken for a question in whole sentences."""
+
+_IN_SENTENCE = re.compile(r"(?<![\w'\"/.?&-])(?!e\.g|i\.e)([A-Za-z_]\w*+(?:(?:\.|::)\w++)*+)(?!/)([(=])?")
 
 
 @dataclass
@@ -135,6 +139,8 @@ def resolve(request: Request, asked: Sequence[Scope], packages: Packages) -> Que
     query, traced = without_trace(request.query)
     wordings = list(dict.fromkeys(map(check_query, [query, *filter(str.strip, request.also)])))
     mentions = named_in([*wordings, *traced[:1]], asked)
+    if packages.members and len(wordings) == 1 and len(query.split()) > KEY_WORDS:
+        wordings += _code_in(query, {each.word for each in mentions})
     weights = {scope.tracker: NAMED[True] for scope in asked if scope.tracker.mount.member}
     for mention in sorted(mentions, key=lambda each: each.sure):
         weights |= dict.fromkeys(mention.trackers, NAMED[mention.sure])
@@ -146,8 +152,8 @@ def resolve(request: Request, asked: Sequence[Scope], packages: Packages) -> Que
 
 def resolve_names(question: Question, names: Names) -> None:
     """Look up the dotted names that have not led to a symbol yet."""
-    found = (each for wording in question.wordings for each in NAME.findall(wording) if is_dotted(each))
-    for name in list(dict.fromkeys(each for each in found if not each[0].isdigit()))[:MAX_NAMES]:
+    dotted = (each for wording in question.wordings for each in NAME.findall(wording) if is_dotted(each))
+    for name in list(dict.fromkeys(each for each in dotted if not each[0].isdigit()))[:MAX_NAMES]:
         if all(each.rest for each in question.symbols.get(name, [])):
             with_globals = not question.names_a_package or any(
                 each.is_standard for each in question.among[:1]
@@ -158,6 +164,14 @@ def resolve_names(question: Question, names: Names) -> None:
                 question.favour(
                     question.packages.tracker(question.packages.owner(found.symbol)), NAMED[False]
                 )
+
+
+def _code_in(query: str, ignored: Collection[str]) -> list[str]:
+    """A long question's names, and its keywords, as wordings: among so many words they would count for little."""
+    found = [each for each in _IN_SENTENCE.finditer(query) if each[1] not in ignored]
+    names = [each[1] for each in found if each[2] == "(" or (not each[2] and is_name(each[1]))]
+    keywords = [each[1] for each in found if each[2] == "="]
+    return [" ".join(dict.fromkeys(each)) for each in (names, keywords) if each]
 
 
 def _favour_dependencies(question: Question) -> None:

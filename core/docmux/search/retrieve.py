@@ -5,6 +5,8 @@ from functools import cached_property
 
 import tantivy
 
+from docmux.index.analysis import stem
+from docmux.ranking.dictionary import is_everyday
 from docmux.index.definitions import END, WHOLE, terms_for
 from docmux.index.records import Passage, Role
 from docmux.index.snapshot import Snapshot
@@ -13,18 +15,24 @@ from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
 from docmux.ranking.matcher import Matcher
 from docmux.ranking.misses import Judge
-from docmux.ranking.query import parse_query, words_of
+from docmux.ranking.query import Query, words_of
 from docmux.ranking.ranking import Candidate, Rank, Ranker, candidates
 from docmux.ranking.reading import Reading, read
 from docmux.ranking.results import Hit
 from docmux.ranking.scoring import Scorer
 from docmux.ranking.vocabulary import Vocabulary
 from docmux.search.pasted import MIN_WORDS, likeness
-from docmux.search.resolve import Question
+from docmux.search.resolve import KEY_WORDS, Question
 from docmux.sources.uris import Uri
 
 MESSAGES = 12
 DEFINITIONS = 12
+EVERYDAY_WEIGHT = 0.5
+ASKING_WEIGHT = 0.15
+_ASKING = frozenset(
+    "argument built called constructor e exactly function g helper instead lets method option parameter pass "  # noqa: SIM905
+    "setting something version way whether".split()
+)
 
 Hybrid = Callable[[Sequence[Reading], View, Rank], list[Candidate]]
 """Retrieves by meaning as well."""
@@ -42,6 +50,8 @@ class Retrieval:
         self._ignored = {word.lower() for word in named}
         self.vocabulary = Vocabulary(view)
         self.readings = [read(text, self.vocabulary, named) for text in question.wordings]
+        if any(each.scan.code for each in trackers) and len(question.query.split()) > KEY_WORDS:
+            _quieten(self.readings[0].query, question.identifiers)
         self._scorer = Scorer(view)
         self.ranker = Ranker(view, self._scorer, [each.query for each in self.readings])
         self.judges = [Judge(each, self._scorer, self._ignored) for each in self.readings]
@@ -67,13 +77,17 @@ class Retrieval:
     @cached_property
     def messages(self) -> list[Candidate]:
         """The messages in code that the query quotes, whatever values it has filled in."""
-        text = self._question.query
-        # Its quotes may be around the user's values, and so require nothing.
-        table, query = self.view.sections, parse_query(text.replace('"', " ").strip() or "*")
-        if len(query.words) < MIN_WORDS - 1 or not any(each.scan.code for each in self._trackers):
+        text, table = self._question.query, self.view.sections
+        stems = [stem(word, "en") for word in words_of(text)]
+        runs = {tuple(stems[start : start + MIN_WORDS]) for start in range(len(stems) - MIN_WORDS + 1)}
+        phrases = [
+            table.phrase("text", run) for run in runs if all(table.count("text", each) for each in run)
+        ]
+        if not phrases or not any(each.scan.code for each in self._trackers):
             return []
-        is_message = table.one_of("role", [Role.MESSAGE])
-        found = candidates(table, table.top(self._scorer.plan(query).scoring(is_message), MESSAGES))
+        found = candidates(
+            table, table.top(all_of(table.one_of("role", [Role.MESSAGE]), any_of(phrases)), MESSAGES)
+        )
         alike = [(likeness(text, self.view.passage(each.address)[0].text), each) for each in found]
         most = max((each.words for each, _ in alike if each.is_sure), default=0)
         return [candidate for each, candidate in alike if each.is_sure and each.words == most]
@@ -149,3 +163,10 @@ class Retrieval:
                 words, dict.fromkeys(names, max(words.values(), default=1)), language
             )
         return self._matchers[language]
+
+
+def _quieten(query: Query, identifiers: Collection[str]) -> None:
+    """The words that any question is asked in are rare in an API, and would pass for its subject."""
+    kept = {each.lower() for each in identifiers}
+    for word in query.words.keys() - kept:
+        query.words[word] *= ASKING_WEIGHT if word in _ASKING else EVERYDAY_WEIGHT if is_everyday(word) else 1

@@ -21,7 +21,14 @@ from docmux.symbols.wording import declaration
 
 CODE_ROWS = 60
 """How many of the best rows of code are read, to be judged more closely."""
-ROLES = {Role.SYMBOL: 1.0, Role.PARAMETER: 1.0, Role.MESSAGE: 0.8, Role.SETTING: 1.0, Role.VALUE: 0.9}
+ROLES = {
+    Role.PROSE: 0.85,
+    Role.SYMBOL: 1.0,
+    Role.PARAMETER: 1.0,
+    Role.MESSAGE: 0.8,
+    Role.SETTING: 1.0,
+    Role.VALUE: 0.9,
+}
 COVERAGE = 0.5
 """The share of a score that depends on how much of the query a lead has."""
 NAMED_VOTE = 1.1
@@ -62,7 +69,9 @@ def weigh(question: Question, retrieval: Retrieval, found: list[Candidate]) -> l
     """`found` by its sources' weights, the best first."""
     weights = {each: question.weight(each) for each in {retrieval.tracker_of(each) for each in found}}
     for each in found:
-        each.score *= weights[retrieval.tracker_of(each)] * ROLES.get(Role(each.role), 1)
+        each.score *= weights[retrieval.tracker_of(each)] * (
+            ROLES[Role(each.role)] if retrieval.tracker_of(each).mount.package else 1
+        )
     return in_order(found, retrieval.view)
 
 

@@ -18,7 +18,7 @@ from docmux.symbols.naming import steps_in
 
 FALL_IN_GUIDES = 0.4
 """A section that scores below this share of the first hit is left out, unless it has most of the query."""
-FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.86)
+FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.9, 0.97)
 """The same for the second hit and each later one, in packages, where a hit says more."""
 HOPELESS = 0.35
 MAX_AFTER_SURE = 2
@@ -133,7 +133,7 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
     for lead in leads:
         if _is_guide_to(question, lead, shown, retrieval) or len(shown) == question.request.limit:
             continue
-        if shown and lead.score < best * HOPELESS and (lead.role or question.names_a_package):
+        if shown and lead.score < best * HOPELESS and _is_packaged(question, lead):
             continue
         if shown and (lead.score < best * _floor(question, retrieval, lead, shown) or _repeats(lead, shown)):
             continue
@@ -150,7 +150,7 @@ def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence
         len(shown) > MAX_AFTER_SURE or (question.lookup and len(question.wordings) == 1)
     ):
         return math.inf
-    if not (lead.role or shown[0].role or question.names_a_package):
+    if not (_is_packaged(question, lead) or _is_packaged(question, shown[0])):
         return (
             FALL_IN_GUIDES
             if lead.score < FALL_IN_GUIDES * shown[0].score and retrieval.share(lead.hit) < WEAK
@@ -162,7 +162,12 @@ def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence
     ]
     # One that has words of the query which no hit has so far may be the answer.
     news = judge.share_of(set(lacking[1]).intersection(*lacking[2:]) - lacking[0])
-    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1] * (1 - news)
+    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1] * (1 - news if len(shown) < 3 else 1)
+
+
+def _is_packaged(question: Question, lead: Lead) -> bool:
+    """Whether it is from a package, or from a package's guides."""
+    return bool(lead.tracker.mount.member and question.packages.members)
 
 
 def _repeats(lead: Lead, shown: Sequence[Lead]) -> bool:
