@@ -54,7 +54,9 @@ class Scanned:
 
     def scan(self):
         self.problems = self.source.scan().problems
-        self.members = {member.name: member for member in self.source.members()}
+        self.members = {
+            each.name: each for each in self.source.members() if getattr(each.source, "is_served", True)
+        }
         self.direct = [name for name, member in self.members.items() if member.eager]
 
     def __getitem__(self, name):

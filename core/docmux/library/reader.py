@@ -83,6 +83,8 @@ class Reader:
             with packages.lock:
                 if excerpt := read_in_file(packages, mount, replace(uri, source=mount.name), view):
                     return self._cited(packages, excerpt)
+        if not mount.is_served:
+            raise DocmuxError(f"{mount.label} is left out by the source's `include` or `exclude`")
         path = mount.path_of(uri.address)
         excerpt = mount.read(path, uri.fragment, subsections)
         if view == "code" and excerpt.document.has_lines and isinstance(file := mount.file(path), File):

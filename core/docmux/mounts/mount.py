@@ -120,6 +120,10 @@ class LiveMount(Mount):
         return self._source if isinstance(self._source, Package) else None
 
     @property
+    def is_served(self) -> bool:
+        return not self.package or self.package.is_served
+
+    @property
     def description(self) -> str:
         own, caution = (self._source.description, self._source.caution) if self._source else ("", "")
         configured = "" if self.member else self.settings.description

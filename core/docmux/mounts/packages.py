@@ -87,7 +87,7 @@ class LivePackages:
 
     def now(self) -> Packages:
         members = [
-            each for source in self._sources() for each in source.members.values() if each.mount.package
+            each for source in self._sources() for each in source.all_members.values() if each.mount.package
         ]
         with self._lock:
             known = self._packages

@@ -50,6 +50,8 @@ class Tracker:
         self.mount = mount
         self.parent = parent
         self.members: dict[str, Tracker] = {}
+        self.all_members: dict[str, Tracker] = {}
+        """Those too that are not served, but that the names of others may lead into."""
         self.owner = Owner(background=bool(mount.member))
         self.started_at: float | None = None
         self.awaits_copy = bool(mount.declared.remote and mount.declared.trusted and not mount.copy)
@@ -143,7 +145,7 @@ class Tracker:
         self.indexer.close()
         if self._background.watcher:
             self._background.watcher.drop(self)
-        for member in self.members.values():
+        for member in self.all_members.values():
             member.close()
 
     def notice(self, paths: Collection[str] | None = None) -> None:
@@ -219,16 +221,17 @@ class Tracker:
     def _scanned(self, only_if_first: bool = False) -> None:
         """Pass on what a scan found, whether a job made it or a call that could not wait."""
         with self._lock:
-            mount, before, old = self.mount, self._last_inventory, self.members
+            mount, before, old = self.mount, self._last_inventory, self.all_members
             if self.owner.closed or (only_if_first and self._scans):
                 return
             self._last_inventory = after = mount.scanned
-            self.members = {
+            self.all_members = {
                 name: old[name]
                 if name in old and old[name].mount is member
                 else Tracker(member, self._background, self)
                 for name, member in mount.members.items()
             }
+            self.members = {name: each for name, each in self.all_members.items() if each.mount.is_served}
             is_first = not self._scans
             if self.started_at:
                 self._start_members(old)
@@ -236,15 +239,15 @@ class Tracker:
                 if mount.scan:
                     self.indexer.update(mount.scan)
         for name, member in old.items():
-            if self.members.get(name) is not member:
+            if self.all_members.get(name) is not member:
                 member.close()
         # Listings do not wait long for a first scan, so clients may have been given one without this source.
         is_late = bool(self.started_at and time.monotonic() - self.started_at > BRIEF_WAIT_SECONDS)
         # Even with the same listing, a prompt or an included file may have changed.
         if is_late or not is_first:
-            moved = old != self.members or _addresses_of(before) is not _addresses_of(after)
+            moved = old != self.all_members or _addresses_of(before) is not _addresses_of(after)
             self._background.on_scan(mount, moved)
-        self._background.on_progress(old != self.members)
+        self._background.on_progress(old != self.all_members)
 
     def _start_members(self, before: dict[str, "Tracker"]) -> None:
         for name, member in self.members.items():

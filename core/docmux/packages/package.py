@@ -60,6 +60,8 @@ class Package(Source):
     """The folders whose code fills the placeholders of its guides."""
     types: "Package | None" = None
     """Another package that declares its API, and is served as a part of it."""
+    is_served = True
+    """False if the config leaves it out. It is then only where other packages' names may lead."""
     project = ""
     """The real folder of the project that it was found for. The source that lists it sets this."""
 

@@ -124,7 +124,9 @@ class Ranker:
             hits = table.search(make_query(table.one_of("id", ids)), SECTIONS_A_PASS)
             found = candidates(table, hits)
             yield from found
-            ids = ids - {each.document for each in found} if len(hits) == SECTIONS_A_PASS else set()
+            # In code, only the best few of a file's many symbols matter.
+            is_full = len(hits) == SECTIONS_A_PASS and not all(each.role for each in found[-10:])
+            ids = ids - {each.document for each in found} if is_full else set()
 
 
 def candidates(table: Table, hits: Scored) -> list[Candidate]:

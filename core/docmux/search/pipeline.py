@@ -13,7 +13,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.mounts.waiting import Waiting
 from docmux.ranking.query import SHORT_QUERY, Request
 from docmux.ranking.results import Results
-from docmux.search.explain import explain, unknown_symbol, unready
+from docmux.search.explain import HARDLY, explain, unknown_symbol, unready
 from docmux.search.names import Names, is_dotted
 from docmux.search.pasted import looks_pasted, phrases_of
 from docmux.search.resolve import NAMED, Question, resolve, resolve_names
@@ -92,7 +92,12 @@ class Search:
             retrieval = self._retrieval(question, question.scopes)
         with self.views.guarded(retrieval.view), question.packages.lock:
             resolve_names(question, Names(question.packages, question.likely, retrieval.definitions))
-            leads, said = _choose(question, retrieval, scanned)
+            leads, said = _choose(question, retrieval, scanned, everywhere=not question.names_a_package)
+            # The other packages matter only if the one that is named has next to nothing.
+            if question.names_a_package and not (
+                leads and (leads[0].is_sure or retrieval.share(leads[0].hit) >= HARDLY)
+            ):
+                leads, said = _choose(question, retrieval, scanned, everywhere=True)
             leads = self._own_pages_in_order(question, retrieval, leads)
             return explain(question, retrieval, leads, scanned, said), [each.tracker for each in leads]
 
@@ -158,12 +163,14 @@ class Search:
                 scope.tracker.indexer.start_over()
 
 
-def _choose(question: Question, retrieval: Retrieval, scanned: Scan) -> tuple[list[Lead], list[str]]:
+def _choose(
+    question: Question, retrieval: Retrieval, scanned: Scan, everywhere: bool
+) -> tuple[list[Lead], list[str]]:
     size = question.request.limit + SPARE_DOCUMENTS
-    ranked = weigh(question, retrieval, retrieval.sections(size))
+    ranked = weigh(question, retrieval, retrieval.sections(size, everywhere))
     prose, copies = sections(question, retrieval, ranked)
     if copies > SPARE_DOCUMENTS // 2:
-        ranked = weigh(question, retrieval, retrieval.sections(WIDER * size))
+        ranked = weigh(question, retrieval, retrieval.sections(WIDER * size, everywhere))
         prose, _ = sections(question, retrieval, ranked)
     return select(question, retrieval, ranked, prose, score_code(question, retrieval, ranked, scanned))
 

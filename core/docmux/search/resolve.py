@@ -83,11 +83,15 @@ class Question:
         sure = [each for mention in self.mentions if mention.sure for each in mention.trackers]
         return any(each.mount.package for each in [*asked, *sure])
 
-    @property
+    @cached_property
     def among(self) -> list[Package]:
         """The packages that it may be about, the likeliest first."""
         asked = {scope.tracker for scope in self.asked}
-        members = [each for each in self.packages.members if each in self.favoured or each.parent in asked]
+        members = [
+            each
+            for each in self.packages.members
+            if each in self.favoured or (each.parent in asked and each.mount.is_served)
+        ]
         members.sort(
             key=lambda each: (-self.weight(each), not (each.mount.member and each.mount.member.eager))
         )
@@ -130,6 +134,9 @@ class Question:
 
     def favour(self, tracker: Tracker, weight: float) -> None:
         """Add a package, with its types and guides."""
+        if not tracker.mount.is_served:
+            return
+        vars(self).pop("among", None)
         members = tracker.parent.members.values() if tracker.parent else [tracker]
         for each in with_nested(tracker, members):
             self.favoured[each] = max(weight, self.favoured.get(each, 0))
@@ -182,7 +189,7 @@ def _favour_dependencies(question: Question) -> None:
         for tracker in level:
             for required in packages.required(tracker.mount.package) if tracker.mount.package else ():
                 for each in map(packages.tracker, packages.with_types(required)):
-                    is_new = each not in question.favoured and not required.is_standard
+                    is_new = each not in question.favoured and required.is_served and not required.is_standard
                     if is_new and len(question.favoured) < len(question.named) + MAX_DEPENDENCIES:
                         question.favoured[each] = question.favoured[tracker] * DEPENDENCY
                         below.append(each)

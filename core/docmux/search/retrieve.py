@@ -57,17 +57,16 @@ class Retrieval:
         self.judges = [Judge(each, self._scorer, self._ignored) for each in self.readings]
         self._matchers: dict[str, Matcher] = {}
 
-    def sections(self, size: int) -> list[Candidate]:
+    def sections(self, size: int, everywhere: bool = True) -> list[Candidate]:
         """Those of the best `size` documents, and of the best of each kind that the others might crowd out."""
-        shortlist = self.ranker.shortlist(size)
         question, trackers = self._question, self._trackers
-        named = [each for each, tracker in trackers.items() if tracker in question.named]
+        shortlist = self.ranker.shortlist(size) if everywhere else set()
         favoured = [each for each, tracker in trackers.items() if tracker in question.favoured]
         own = [each for each in trackers if not each.scan.member]
-        for group in dict.fromkeys(map(tuple, (named, favoured, own))):
+        for group in (favoured, own):
             packs = [pack.number for each in group for pack in each.packs]
-            if packs and len(group) < len(trackers):
-                shortlist |= self.ranker.shortlist(size // 2, packs)
+            if packs and (len(group) < len(trackers) or not everywhere):
+                shortlist |= self.ranker.shortlist(size // 2 if everywhere or group is own else size, packs)
 
         def by_words(also: Collection[int]) -> list[Candidate]:
             return self.ranker.score(shortlist.union(also))

@@ -19,7 +19,7 @@ from docmux.symbols.lookup import Found
 from docmux.symbols.naming import steps_in
 from docmux.symbols.wording import declaration
 
-CODE_ROWS = 60
+CODE_ROWS = 40
 """How many of the best rows of code are read, to be judged more closely."""
 ROLES = {
     Role.PROSE: 0.85,

@@ -16,8 +16,8 @@ from docmux.search.score import Lead
 from docmux.symbols.lookup import Found, follow
 from docmux.symbols.naming import steps_in
 
-FALL_IN_GUIDES = 0.4
-"""A section that scores below this share of the first hit is left out, unless it has most of the query."""
+FALL_IN_GUIDES = 0.35
+"""A section that scores below this share of the first hit is left out, unless it has much of the query."""
 FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.9, 0.97)
 """The same for the second hit and each later one, in packages, where a hit says more."""
 HOPELESS = 0.35
@@ -89,11 +89,8 @@ def _named_first(
 ) -> tuple[list[Lead], list[str]]:
     """If the query surely names a source: put its best hit first, or say that it has none."""
     mentions = [each for each in question.mentions if each.sure and each.word in question.query]
-    if (
-        not (mentions and leads)
-        or leads[0].is_sure
-        or (leads[0].role and leads[0].tracker in question.favoured)
-    ):
+    is_good = leads and (leads[0].is_sure or (leads[0].role and leads[0].tracker in question.favoured))
+    if is_good or not mentions:
         return leads, []
     trackers = question.favoured.keys()
     prose = (each for each in ranked if not each.role and retrieval.tracker_of(each) in trackers)
@@ -153,7 +150,7 @@ def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence
     if not (_is_packaged(question, lead) or _is_packaged(question, shown[0])):
         return (
             FALL_IN_GUIDES
-            if lead.score < FALL_IN_GUIDES * shown[0].score and retrieval.share(lead.hit) < WEAK
+            if lead.score < FALL_IN_GUIDES * shown[0].score and retrieval.share(lead.hit) < POOR
             else 0
         )
     judge = retrieval.judges[0]

@@ -69,7 +69,7 @@ class Dependencies(Source):
         lacking: dict[str, str] = {}
         for project, installed in reversed(found):
             lacking |= self._reasons(project, installed)
-        for member in members:
+        for member in (each for each in members if getattr(each.source, "is_served", True)):
             for name in (member.name, *member.aliases):
                 lacking.pop(normal(name), None)
         self._describe(projects)
@@ -125,15 +125,17 @@ class Dependencies(Source):
         direct: set[str] = set()
         for project, installed in found:
             for package in installed.packages:
-                if self._wants(package.name):
-                    package.project = project.root.real
-                    packages.setdefault(package.manifest, package)
-                    names = {each.name for each in (package, package.types) if each}
-                    if not (package.is_nested or names.isdisjoint(project.declared.names)):
-                        direct.add(package.manifest)
+                package.project = project.root.real
+                packages.setdefault(package.manifest, package)
+                own = [each for each in (package, package.types) if each]
+                for each in own:
+                    each.is_served = self._wants(package.name)
+                if not package.is_nested and any(each.name in project.declared.names for each in own):
+                    direct.add(package.manifest)
         members: dict[str, Member] = {}
         for package in sorted(packages.values(), key=lambda each: each.manifest not in direct):
-            eager = not package.is_standard and (package.manifest in direct or bool(self._settings.include))
+            is_chosen = package.manifest in direct or bool(self._settings.include)
+            eager = is_chosen and package.is_served and not package.is_standard
             members |= {
                 each.name: each for each in self._parts_of(package, _free_name(package, members), eager)
             }
@@ -155,8 +157,8 @@ class Dependencies(Source):
             yield Member(f"{name}/guides" if has_guides else f"{name}/docs", guides, eager=eager)
 
     def _seeks_guides(self, package: Package, eager: bool) -> bool:
-        if self._settings.guides_of(package.name) is not None:
-            return True
+        if not package.is_served or self._settings.guides_of(package.name) is not None:
+            return package.is_served
         if package.is_standard:
             return bool(package.origin.repository)
         return eager and not (package.is_linked or package.name.startswith("@types/"))
