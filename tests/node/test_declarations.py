@@ -150,6 +150,11 @@ def test_jsdoc(install, comment, markdown):
     assert reference(fire, "fire").endswith(f"void\n```\n\n{markdown}\n")
 
 
+def test_a_comment_with_no_stars_is_not_taken_for_code(install):
+    kiln = install("export interface A {\n\t/**\n\tHeats.\n\n\tSlowly.\n\t*/\n\ta: 1 }")
+    assert kiln.get("kiln.A.a").text == "Heats.\n\nSlowly."
+
+
 def test_export_star_passes_on_all_but_the_default(install):
     kiln = install({"index.d.ts": 'export * from "./a";', "a.d.ts": f"{FIRE}export default class Pot {{}}"})
     assert kiln.members("kiln") == ["fire"] and not kiln.get("kiln.default") and not kiln.get("kiln.Pot")

@@ -142,3 +142,9 @@ def test_declarations_merge_across_files(install):
     kiln = install(files)
     assert kiln.members("kiln.Pot") == kiln.members("kiln.Vase") == ["a", "b"]
     assert kiln.get("kiln.extra") and kiln.members("kilns") == ["c"] and not kiln.table().problems
+
+
+def test_what_only_another_entry_point_adds_says_so(install):
+    added = 'export {};\ndeclare module "." { interface Pot { b: 1 } }'
+    kiln = install({"index.d.ts": "export interface Pot { a: 1 }", "canary.d.ts": added, "canary.js": ""})
+    assert [kiln.get(f"kiln.Pot.{name}").condition for name in "ab"] == ["", "the types of `kiln/canary`"]

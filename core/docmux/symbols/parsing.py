@@ -38,7 +38,7 @@ class Parser:
 
     def parse(self, language: Language, path: str, data: bytes) -> tuple[Symbol, str]:
         """A file's module, which nobody else holds, and what is wrong with the file."""
-        if len(data) < KEPT_FROM_BYTES:
+        if len(data) < KEPT_FROM_BYTES or not (self.cache or self.apart or self.memory is not None):
             return _parse(language, path, data)
         key = hashlib.sha256(
             f"{revision()} {language.name} {path}\0".encode(errors="replace") + data

@@ -4,6 +4,7 @@ import os
 import re
 
 from docmux import DocmuxError, Formats, Globs, Listing, Origin, Package, Root, Symbol, fields
+from docmux_node.ecosystem.archives import root_at
 from docmux_node.ecosystem.manifests import MANIFEST
 from docmux_node.ecosystem.package import NodePackage
 from docmux_node.versions import numbers_in, oldest
@@ -24,7 +25,7 @@ class JavaScript(Package):
 
     def __init__(self, typescript: NodePackage) -> None:
         super().__init__(typescript.formats, os.path.join(typescript.root.real, FIRST_LIBRARY))
-        self.root = Root(typescript.root.resolve("lib"))
+        self.root = root_at(os.path.join(typescript.root.real, "lib"))
         self.version = f"typescript-{typescript.version}"
         self.modules = {"": ""}
 

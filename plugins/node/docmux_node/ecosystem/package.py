@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from docmux import Formats, Globs, Listing, Origin, Package, Root, fields, repository_in, site_in
+from docmux import Formats, Globs, Listing, Origin, Package, fields, repository_in, site_in
+from docmux_node.ecosystem.archives import root_at
 from docmux_node.ecosystem.manifests import MANIFEST, NAME
 from docmux_node.ecosystem.scripts import plain_scripts
 from docmux_node.ecosystem.well_known import ELSEWHERE, NICKNAMES
@@ -26,12 +27,12 @@ class NodePackage(Package):
     def __init__(self, formats: Formats, name: str, real: str) -> None:
         """`name` is what it is installed as, and `real` its real folder."""
         super().__init__(formats, os.path.join(real, MANIFEST))
-        self.root = Root(Path(real))
+        self.root = root_at(real)
         self.name = name
         self.fields = fields.read_json(self.root, MANIFEST)
         version = fields.text_at(self.fields, "version")
         self.version = version if _VERSION.fullmatch(version) else ""
-        self.is_linked = MODULES not in self.root.path.parts
+        self.is_linked = MODULES not in Path(real).parts
         self.declares = import_name(name) if name.startswith("@types/") else ""
         """For an `@types` package, whose types it has."""
         self.modules = {import_name(name): ""}
@@ -91,6 +92,6 @@ class NodePackage(Package):
         parts = {
             "readme": not self.declares and any(name.startswith("readme.m") for name in names),
             "API": has_types or any(".d." in name for name in names),
-            "guides": any(os.path.isdir(self.root.path / folder) for folder in folders),
+            "guides": any(map(self.root.names, folders)),
         }
         return [part for part, is_there in parts.items() if is_there]

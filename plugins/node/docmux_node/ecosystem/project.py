@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docmux import Declared, DocmuxError, Formats, Installed, Package, Project, Root, fields
+from docmux_node.ecosystem import plug_n_play
 from docmux_node.ecosystem.libraries import FIRST_LIBRARY, NODE_TYPES, JavaScript, NodeTypes, runtime_of
 from docmux_node.ecosystem.manifests import MANIFEST, NAME, PNPM_WORKSPACE, read_manifests
 from docmux_node.ecosystem.package import MODULES, NodePackage
@@ -12,10 +13,6 @@ from docmux_node.ecosystem.well_known import WELL_KNOWN
 from docmux_node.language.manifest import import_name
 
 INSTALL = "install the project's packages, as with `npm install`"
-PLUG_N_PLAY = (
-    "Yarn's Plug'n'Play keeps packages in archives, which are not read: "
-    "set `nodeLinker: node-modules` in .yarnrc.yml and run `yarn`"
-)
 NO_JAVASCRIPT = (
     "JavaScript's globals are read from TypeScript's `lib` files: run `npm install -D typescript`."
 )
@@ -36,22 +33,37 @@ class NodeProject(Project):
         return [*self._installed_above(), *self.place.above]
 
     def installed(self, root: Root, declared: Declared) -> Installed:
-        is_plug_n_play = root.stamp(".pnp.cjs") or root.stamp(".pnp.js")
-        installed = Installed(cure=PLUG_N_PLAY if is_plug_n_play else INSTALL)
+        installed = Installed(cure=INSTALL)
+        finder = _Finder(self.formats, root, declared, installed.problems)
+        folders = [root.real, *map(str, self.place.above)]
+        scripts = (os.path.join(folder, name) for folder in folders for name in plug_n_play.SCRIPTS)
+        if script := next(filter(root.stamp, scripts), None):
+            installed.environment, installed.cure = "Yarn's Plug'n'Play", "run `yarn`"
+            own = [root.real, *(os.path.join(root.real, *each.split("/")) for each in declared.workspaces)]
+            try:
+                packages = plug_n_play.read_packages(root, os.path.dirname(script), own, finder.opened)
+            except DocmuxError as error:
+                packages, installed.cure = (
+                    [],
+                    str(error).replace(os.path.join(os.path.dirname(script), ""), ""),
+                )
+        else:
+            installed.environment = self._search_folders(finder, root, declared)
+            packages = list(finder.packages.values())
+        self._complete(installed, packages, root)
+        return installed
+
+    def _search_folders(self, finder: "_Finder", root: Root, declared: Declared) -> str:
+        """Gives the first few that have packages."""
         own, above = os.path.join(root.real, MODULES), list(map(str, self._installed_above()))
         workspaces = [os.path.join(root.real, each, MODULES) for each in declared.workspaces]
-        finder = _Finder(self.formats, root, declared, installed.problems)
         for folder in [own, *workspaces, *above]:
             finder.add_folder(folder, is_workspace=folder in workspaces)
         for folder in [own, *above]:
             finder.add_folder(os.path.join(folder, _PNPM_HOISTED), is_nested=True)
         finder.add_required()
         used = [each for each in (own, *workspaces, *above) if finder.names_in(each)]
-        installed.environment = ", ".join(
-            Path(os.path.relpath(each, root.real)).as_posix() for each in used[:3]
-        )
-        self._complete(installed, list(finder.packages.values()), root)
-        return installed
+        return ", ".join(Path(os.path.relpath(each, root.real)).as_posix() for each in used[:3])
 
     def _complete(self, installed: Installed, packages: list[NodePackage], root: Root) -> None:
         """Join packages with their types, and add the language's libraries."""
@@ -129,15 +141,18 @@ class _Finder:
 
     def _package(self, folder: str, name: str) -> NodePackage | None:
         if (folder, name) not in self._at:
-            place, is_direct = os.path.join(folder, name), name in self._declared.names
-            if is_direct:
+            place = os.path.join(folder, name)
+            if name in self._declared.names:
                 self._root.stamp(os.path.join(place, MANIFEST))
-            try:
-                self._at[folder, name] = self._open(name, os.path.realpath(place))
-            except DocmuxError as error:
-                self._at[folder, name] = None
-                self._problems += [f"{name}: {error}"] if is_direct else []
+            self._at[folder, name] = self.opened(name, os.path.realpath(place))
         return self._at[folder, name]
+
+    def opened(self, name: str, real: str) -> NodePackage | None:
+        try:
+            return self._open(name, real)
+        except DocmuxError as error:
+            self._problems += [f"{name}: {error}"] if name in self._declared.names else []
+            return None
 
     def _open(self, name: str, real: str) -> NodePackage:
         kind = NodeTypes if name == NODE_TYPES else NodePackage

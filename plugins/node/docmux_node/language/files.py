@@ -72,6 +72,16 @@ class Files:
                 found[name].append(path)
         return dict(found)
 
+    @cached_property
+    def opt_ins(self) -> dict[str, str]:
+        """The files that add to another of its modules only where users import them, such as `react/canary`."""
+        adding = {path for name, paths in self.ambient.items() for path in paths if self.imported(name, path)}
+        if not (adding and self.name):
+            return {}
+        return {
+            path: name for name, path in self.entries.items() if path in adding and path != self._mapped(".")
+        }
+
     def blocks(self, name: str) -> Parts:
         return tuple(
             each for file in self._parsed(self.ambient.get(name, ())) for each in stored(file, f'"{name}"')

@@ -42,7 +42,11 @@ class Comment:
 
 def read(written: str) -> Comment:
     """`written` is all from `/**` to `*/`."""
-    text = _MARGIN.sub("\n", written[3:-2].rstrip("*")).strip()
+    text, margins = _MARGIN.subn("\n", written[3:-2].rstrip("*"))
+    if not margins and "\n" in text:
+        first, _, rest = text.partition("\n")
+        text = f"{first}\n{dedent(rest)}"
+    text = text.strip()
     comment = Comment(text)
     if "@" not in text:
         return comment

@@ -40,7 +40,7 @@ def _namesake(module: Symbol) -> Symbol | None:
 
 
 def _whole(parts: Parts) -> Symbol:
-    symbol = merged(completed(parts))
+    symbol = scopes.conditioned(merged(completed(parts)))
     return _dressed(symbol) if symbol.kind == "variable" or "parts" in symbol.details else symbol
 
 
@@ -99,17 +99,21 @@ def _instance(symbol: Symbol) -> Shape:
 
 def _value(symbol: Symbol) -> Shape:
     """Without the exports of its namespaces, which need not all be read."""
+    if symbol.kind == "function" and "parts" not in symbol.details:
+        return Shape(calls=((symbol, None),))
     parts = tuple(each for each in parts_of(symbol) if each.kind != "module" and scopes.is_value(each))
     return value_of(parts[0], parts, False) if parts else EMPTY
 
 
 @remembered(EMPTY)
 def _shape(symbol: Symbol) -> Shape:
-    return shapes.overload([_instance(symbol), _value(symbol)])
+    return shapes.overload((_instance(symbol), _value(symbol)))
 
 
 @remembered({})
 def listed(symbol: Symbol) -> dict[str, Symbol]:
+    if symbol.kind == "function" and "parts" not in symbol.details:
+        return {}
     if "globals" in symbol.details:
         names = (
             name for scope in files_of(symbol.table).global_scopes() for name in scope.details["exports"]
@@ -120,8 +124,9 @@ def listed(symbol: Symbol) -> dict[str, Symbol]:
         for name, each in _shape(symbol).members.items()
         if "hidden" not in each.details and name != "prototype"
     }
-    for name, parts in scopes.exports(parts_of(symbol)).items():
-        found.setdefault(name, _export(symbol, name, parts))
+    if symbol.kind == "module" or "parts" in symbol.details:
+        for name, parts in scopes.exports(parts_of(symbol)).items():
+            found.setdefault(name, _export(symbol, name, parts))
     if symbol.kind == "module" and (default := found.get("default")):
         if default.kind == "module":
             del found["default"]
@@ -168,6 +173,8 @@ def parameters(symbol: Symbol) -> tuple[list[Symbol], tuple[str, ...]]:
     """The parameters of all its signatures, then their options; and the types whose options are not expanded."""
     symbol = symbol.details.get("default", symbol)
     calls = _value(symbol).calls or _instance(symbol).calls
+    if not any(call.parameters for call, _ in calls):
+        return [], ()
     variants: dict[str, list[Symbol]] = {}
     bags, needed = [], set[str]()
     for call, arguments in calls:

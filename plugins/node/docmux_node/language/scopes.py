@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from docmux import Symbol, Table
 from docmux_node.language.files import Files
@@ -188,6 +189,20 @@ def global_named(package: Symbol, name: str) -> Parts:
     tables = (package.table, *package.table.imported(""))
     scopes = tuple(scope for table in tables for scope in files_of(table).global_scopes(name))
     return _listed(scopes, name)
+
+
+def conditioned(symbol: Symbol) -> Symbol:
+    """With the import that it needs, if it is only added by that."""
+    name = files_of(symbol.table).opt_ins.get(symbol.path)
+    return _needing(symbol, name) if name else symbol
+
+
+@remembered(None)
+def _needing(symbol: Symbol, name: str) -> Symbol:
+    scope = symbol.owner
+    while scope and "block" not in scope.details:
+        scope = scope.owner
+    return replace(symbol, condition=f"the types of `{name}`") if scope else symbol
 
 
 def globals_of(symbol: Symbol) -> Symbol:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from docmux import Symbol
@@ -50,11 +51,11 @@ def gap(written: str, is_generic: bool = False) -> Shape:
 
 
 def _together(shapes: Sequence[Shape], members: dict[str, Symbol]) -> Shape:
-    def all_of(part: str) -> tuple[Any, ...]:
-        return tuple(dict.fromkeys(each for shape in shapes for each in getattr(shape, part)))
-
-    is_generic = any(each.is_generic for each in shapes)
-    return Shape(members, all_of("calls"), all_of("gaps"), all_of("doubts"), all_of("builtins"), is_generic)
+    columns = zip(*[(each.calls, each.gaps, each.doubts, each.builtins) for each in shapes], strict=True)
+    calls, gaps, doubts, builtins = [
+        tuple(dict.fromkeys(chain(*each))) if any(each) else () for each in columns
+    ]
+    return Shape(members, calls, gaps, doubts, builtins, any(each.is_generic for each in shapes))
 
 
 def _filled(shapes: Iterable[Shape]) -> list[Shape]:
@@ -66,7 +67,7 @@ def inherit(shapes: Iterable[Shape]) -> Shape:
     first, *others = listed = _filled(shapes)
     if not others:
         return first
-    members = dict(first.members)
+    members = first.members
     for shape in others:
         overrides = {
             name: _with_text(members[name], shape.members[name])
@@ -81,6 +82,8 @@ def overload(shapes: Iterable[Shape]) -> Shape:
     listed, parts = _filled(shapes), dict[str, list[Symbol]]()
     if len(listed) == 1:
         return listed[0]
+    if not any(each.members for each in listed[1:]):
+        return _together(listed, listed[0].members)
     for shape in listed:
         for name, member in shape.members.items():
             parts.setdefault(name, []).append(member)

@@ -7,7 +7,7 @@ from docmux_node.language import shapes
 from docmux_node.language.declarations import Form
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import CALL, INDEX, NEW, Parts, merged, parts_of
-from docmux_node.language.scopes import completed, exports, file_of, is_type, is_value, lookup
+from docmux_node.language.scopes import completed, conditioned, exports, file_of, is_type, is_value, lookup
 from docmux_node.language.shapes import EMPTY, Arguments, Shape, gap
 
 MAX_INSTANCES = 10
@@ -94,7 +94,7 @@ class Context:
         return None
 
     def _object(self, keys: list[str]) -> Shape:
-        members = {member.name: member for member in map(self.scope.members.__getitem__, keys)}
+        members = {member.name: conditioned(member) for member in map(self.scope.members.__getitem__, keys)}
         calls = tuple((members.pop(name), self.arguments) for name in (CALL, NEW) if name in members)
         index = members.pop(INDEX, None)
         gaps = tuple(f"{{ {each} }}" for each in index.signatures) if index else ()
