@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
 
-from benchmarks.bench import Bench, table
+from benchmarks.bench import Bench, docmux, table
 from docmux import Formats, Place, Root, Symbol, Tables
-from docmux.symbols.lookup import find
+from docmux.symbols.lookup import find, slug_of
 from docmux_python import PYTHON
 from docmux_python.ecosystem.project import PythonProject
 
@@ -21,14 +22,15 @@ ROWS = (
     "Share that lead to the interpreter's definition (target 0.98)",
     "Share of those with its parameters' names (0.98)",
     "Names of the standard library sampled",
-    "Share that lead to an entry (0.95)",
+    "Share that lead to an entry",
     "Real names of both samples that are said not to exist (0)",
+    "Share of the library's whose own entry a search gives first (0.95)",
 )
 
 
 def run(bench: Bench) -> None:
     projects = [each for each in bench.projects if (each / ".venv/bin/python").exists()]
-    columns = {each.name: figures(each) for each in projects}
+    columns = {each.name: [*figures(each), first_in_search(bench, each)] for each in projects}
     table("Python's names", ["", *columns], zip(ROWS, *columns.values(), strict=True))
 
 
@@ -50,6 +52,20 @@ def figures(folder: Path, seed: int = SEED, count: int = MEMBERS) -> list[float]
     print(f"Missed in {folder.name}:", *(row["name"] for row in members if row not in alike), *absent)
     shares = len(right) / len(members), len(alike) / len(right)
     return [len(members), *shares, len(standard), 1 - len(absent) / len(standard), len(denied)]
+
+
+def first_in_search(bench: Bench, folder: Path) -> float:
+    source = {"name": "deps", "type": "packages", "path": str(folder)}
+    names = [row["name"] for row in _ask(folder, "standard", SEED, STANDARD_NAMES)]
+    with docmux(bench.config("python", [source], cache=f"cache-{folder.name}")) as server:
+        missed = [name for name in names if not _is_first(name, server.text("search_all", query=name))]
+    print(f"Not first in {folder.name}:", *missed)
+    return 1 - len(missed) / len(names)
+
+
+def _is_first(name: str, reply: str) -> bool:
+    first = re.search(r"^1\. deps://python/\S*#(\S+)", reply, re.M)
+    return bool(first and first[1] == slug_of(name))
 
 
 def _ask(folder: Path, *arguments: object) -> list[dict[str, Any]]:

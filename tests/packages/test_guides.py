@@ -177,6 +177,18 @@ def test_an_sdist_is_found_however_its_release_was_installed(index, app, monkeyp
     assert fetch(Scanned(app, pyproject("kiln") | wheel("kiln", version, info=info)), "kiln").route == "sdist"
 
 
+def test_pythons_manual_comes_from_its_versions_tag(app, tmp_path):
+    publish(
+        tmp_path,
+        "github.com/python/cpython",
+        {"v3.99.1": {"Doc/os.rst": "os\n==\n"}, "v3.99.2": {"Doc/new.rst": ""}},
+    )
+    write(tmp_path, {"base/lib/python3.99/os.py": ""})
+    settings = {".venv/pyvenv.cfg": f"home = {tmp_path}/base/bin\nversion = 3.99.1\n"}
+    deps = Scanned(app, pyproject() | wheel("kiln", "1") | settings)
+    assert fetch(deps, "python").route == "git v3.99.1" and deps.files("python/docs") == ["os.rst"]
+
+
 def test_no_index_is_asked_about_a_package_from_a_path(index, app):
     local = wheel("kiln", "1.0", info={"direct_url.json": '{"url": "file:///kiln", "dir_info": {}}'})
     with pytest.raises(DocmuxError, match="names no repository or site"):

@@ -6,7 +6,7 @@ import pytest
 
 from docmux.symbols.naming import name_all
 from packages.installs import wheel
-from python.symbols import Symbols
+from python.symbols import OWN_INTERPRETER, OWN_SITE, Symbols
 
 FIRE = "def fire(): 'From {}.'\n"
 
@@ -99,6 +99,14 @@ def test_a_package_of_stubs_joins_the_one_that_it_describes(app):
         "int",
     )
     assert kiln.members("kiln.Session") == ["close", "auth"]
+
+
+def test_a_stubs_class_is_not_taken_for_the_built_in_that_the_source_starts_from(app):
+    files = {
+        "kiln.py": "from builtins import bool\nglobals().update(TYPES)",
+        "kiln.pyi": "class bool:\n    size: int",
+    }
+    assert Symbols.of(app, files, OWN_SITE, OWN_INTERPRETER).members("kiln.bool") == ["size"]
 
 
 def test_a_compiled_module_with_no_stub_says_so(app):

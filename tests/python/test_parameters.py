@@ -164,6 +164,8 @@ WARN = "warnings.warn('Use bake.', {})"
             "",
             "Deprecated since 2.0.",
         ),
+        (with_docstring(".. deprecated:: 2.0 *other* is gone.", "hold=None"), "", ""),
+        (with_docstring(":param hold:\n  .. deprecated:: 2.0 If it is 0, it fails.", "hold=None"), "", ""),
         ("def fire(hold=None): 'Deprecated: use bake.'", "Deprecated: use bake.", ""),
         (f"def fire(hold=None):\n    {WARN.format('DeprecationWarning')}", "Deprecated: Use bake.", ""),
         (

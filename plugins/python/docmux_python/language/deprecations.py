@@ -99,7 +99,7 @@ def _warning(statements: Sequence[Node], number: int) -> str:
     others = [*given[1:], *named.values()]
     kinds = " ".join(last_name(each) for each in [*given, *named.values()] if each.type != "string")
     is_stated = _CATEGORY.search(kinds) or "deprecat" in name or _OF_THE_FUTURE.search(text)
-    if not (is_stated or "FutureWarning" in kinds):
+    if not (is_stated or "FutureWarning" in kinds) or re.search(r"\bbehaviou?r of\b", text):
         return ""
     if not is_stated and re.search(r"will (?:change|be changed|default)|default", text):
         return ""  # A `FutureWarning` may tell only of a change in behaviour.

@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from docmux import Code, DocmuxError, Globs, Root
@@ -69,6 +70,8 @@ def find(root: Root, name: str) -> Home | None:
             place = posixpath.join(base, *parts[:length])
             if _is_module(root, place):
                 return Home(".".join(parts[:length]), place)
+            if not _has(root, place, Path.is_dir):
+                break
     return None
 
 
@@ -76,20 +79,20 @@ def _starts_imports(root: Root, folder: str) -> bool:
     name = posixpath.basename(folder).removesuffix("-stubs")
     if os.path.basename(root.real) in _INSTALLED:
         return not name.isidentifier()
-    is_project = any(_is_file(root, f"{folder}/{file}") for file in _PROJECT_FILES)
+    is_project = any(_has(root, f"{folder}/{file}") for file in _PROJECT_FILES)
     return is_project or name in SOURCE_FOLDERS or not name.isidentifier()
 
 
 def _is_package(root: Root, folder: str) -> bool:
-    return any(_is_file(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
+    return any(_has(root, posixpath.join(folder, f"__init__{suffix}")) for suffix in SUFFIXES)
 
 
 def _is_module(root: Root, place: str) -> bool:
-    return _is_package(root, place) or any(_is_file(root, place + suffix) for suffix in SUFFIXES)
+    return _is_package(root, place) or any(_has(root, place + suffix) for suffix in SUFFIXES)
 
 
-def _is_file(root: Root, path: str) -> bool:
+def _has(root: Root, path: str, test: Callable[[Path], bool] = Path.is_file) -> bool:
     try:
-        return root.resolve(path).is_file()
+        return test(root.resolve(path))
     except (DocmuxError, OSError):
         return False

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from docmux import Symbol, Table
-from docmux_python.language.files import BUILTINS, Files
+from docmux_python.language.files import BUILTINS, Files, is_standard
 from docmux_python.language.merging import with_stub
 from docmux_python.language.tasks import Steps, task
 
@@ -134,6 +134,8 @@ class Module:
         found = [each for each in bound if each]
         if not found or all(each.kind == "import" for each in found):
             return self.submodule(name) or next(iter(found), None)
+        if is_standard(found[0]) and not is_standard(found[-1]):
+            return found[-1]  # The source replaces that import when it runs, and the stub knows with what.
         return with_stub(found[0], found[-1]) if len(found) > 1 else found[0]
 
     @task

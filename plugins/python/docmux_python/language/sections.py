@@ -34,7 +34,8 @@ _ABOUT_A_PART = re.compile(
 _ABOUT_THE_WHOLE = re.compile(
     r"use\b|(?:this|the(?: \S+)?) (?:function|method|class|property|attribute|module)\b", re.I
 )
-_ABOUT_A_VALUE = re.compile(r"\b(?:passing|values?|default|support for)\b", re.I)
+_ABOUT_A_VALUE = re.compile(r"^(?:if|when)\b|\b(?:passing|values?|default|support for)\b", re.I)
+_SUBJECT = re.compile(r"""(?:The )?(?::\w++:)?[*`]++[~'"]?([\w.]++)""")
 _OPENS_AS_DEPRECATED = re.compile(
     r"[*(\[]{0,3}deprecated(?:[*)\]]|[.:,;!]| -| since| in | as of| alias|$)"
     r"|this (?:\w+ )?is (?:now )?deprecated",
@@ -62,12 +63,12 @@ class Sections:
     since: str = ""
 
 
-def split(text: str, of_parameter: bool = False) -> Sections:
+def split(text: str, name: str = "", of_parameter: bool = False) -> Sections:
     sections, kept, position, searched = Sections(), [], 0, 0
     lines = f"\n{text}"
     while found := _START.search(lines, searched):
         if found["directive"] or found["admonition"]:
-            end = _read_note(found, sections, of_parameter)
+            end = _read_note(found, sections, name, of_parameter)
         else:
             end = 0 if of_parameter else _read_entries(found, sections)
         if end:
@@ -82,7 +83,7 @@ def split(text: str, of_parameter: bool = False) -> Sections:
 
 def document(symbol: Symbol, text: str) -> Sections:
     """Give a symbol that is being made its docstring. A class keeps the parameters for its constructor."""
-    sections = split(text)
+    sections = split(text, symbol.name)
     symbol.text, symbol.since = sections.text, sections.since
     symbol.deprecated = symbol.deprecated or sections.deprecated
     known = {each.name: number for number, each in enumerate(symbol.parameters)}
@@ -117,7 +118,7 @@ def place_options(symbol: Symbol, docstring: str, first_line: int) -> None:
 
 def described(symbol: Symbol, entry: Entry) -> Symbol:
     """A parameter or an attribute with what its owner's docstring says of it."""
-    sections = split(entry.text, of_parameter=True)
+    sections = split(entry.text, entry.name, of_parameter=True)
     text, default = sections.text, _DEFAULT.search(entry.type)
     # The docstring's type is shown only where it says more than the annotation.
     adds_default = default and default[1].strip("'\"`.") != symbol.default.strip("'\"")
@@ -145,7 +146,7 @@ def as_field(kind: str, name: str, text: str) -> str:
     return f"\n\n:{kind} {name}: {indented}"
 
 
-def _read_note(found: re.Match[str], sections: Sections, of_parameter: bool) -> int:
+def _read_note(found: re.Match[str], sections: Sections, name: str, of_parameter: bool) -> int:
     """Take a note that is about the whole, and give its end. One about a part stays in the text."""
     below = _below(found)
     notice = " ".join(f"{found['notice'] or ''} {below[0]}".split())
@@ -154,11 +155,19 @@ def _read_note(found: re.Match[str], sections: Sections, of_parameter: bool) -> 
             return 0
         sections.since = found["version"]
         return below.end()
-    is_partial = (_ABOUT_A_VALUE if of_parameter else _ABOUT_A_PART).search(notice.partition(". ")[0])
-    if sections.deprecated or (is_partial and not _ABOUT_THE_WHOLE.match(notice)):
+    if sections.deprecated or _is_about_a_part(notice, name, of_parameter):
         return 0
     sections.deprecated = deprecation(notice, found["version"] or "")
     return below.end()
+
+
+def _is_about_a_part(notice: str, name: str, of_parameter: bool) -> bool:
+    if subject := _SUBJECT.match(notice):
+        if subject[1].rpartition(".")[2] != name:
+            return True
+    elif _ABOUT_THE_WHOLE.match(notice):
+        return False
+    return bool((_ABOUT_A_VALUE if of_parameter else _ABOUT_A_PART).search(notice.partition(". ")[0]))
 
 
 def deprecation(notice: str, version: str = "") -> str:
