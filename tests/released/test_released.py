@@ -118,9 +118,8 @@ def misread(server, names):
 
     def reads(uri, name):
         citation, text, _ = split_page(server.call("read_uri", uri=uri))
-        if "~" in uri:
-            return citation.startswith(uri.partition("~")[0])
-        return text.partition("\n")[0].strip("#` ") == name
+        is_part = "~" in uri and citation.startswith(uri.partition("~")[0])
+        return is_part or text.partition("\n")[0].strip("#` ") == name
 
     return [uri for uri, name in names.items() if not reads(uri, name)]
 
@@ -130,7 +129,7 @@ def test_a_config_of_packages_opens_and_their_uris_read_their_symbols(project):
     project.write({"config.yaml": (HERE / "second/config.yaml").read_bytes()})
     server = project.start("--config", "config.yaml")
     assert server.state().count(", ready") == 2 and "!" not in server.state()
-    assert misread(server, SECOND["uris"]) in ([], ["deps://kiln/kiln/_pots.py#kiln.Vase.close"])
+    assert misread(server, SECOND["uris"]) == []
 
 
 def test_the_uris_of_real_packages_read_their_symbols(project):

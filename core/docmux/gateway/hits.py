@@ -39,6 +39,8 @@ def hit_lines(hit: Hit, number: int) -> tuple[str, str, str]:
 
 def no_hits(query: str, results: Results, also: str = "`also`", listing: str = "list_sources") -> str:
     """One line, which also says what is absent. A terminal has other names for `also` and `listing`."""
+    if results.is_settled:
+        return " ".join(results.misses)
     cure = "without the quotes" if '"' in query else f"other words in {also}"
     advice = f"Try {cure}, or browse a source's contents with {listing}."
     return " ".join([f"No results for {clip(query, 200)!r}.", *results.misses, advice])

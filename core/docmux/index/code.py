@@ -77,23 +77,21 @@ class CodeReader:
     def _add_symbols(self, entries: list[Named]) -> None:
         separator = self._table.language.separator
         done = {_position(each.symbol) for each in entries}
-        borrowed = []
+        taken = []
         for each in entries:
             symbol = each.symbol
             if symbol.kind != "module" or symbol.text or symbol.owner:
                 self._add(symbol, each.name, Role.SYMBOL, each.other_names[:MAX_ALIASES])
             for parameter in symbol.api.parameters(symbol) if symbol.kind != "module" else ():
-                is_own = (
-                    parameter.path == symbol.path
-                    and symbol.first_line <= parameter.first_line <= symbol.last_line
-                )
-                borrowed.append(
-                    (not is_own, len(each.name), f"{each.name}{separator}{parameter.name}", parameter)
-                )
+                is_inside = symbol.first_line <= parameter.first_line <= symbol.last_line
+                # With no text, only what users are likeliest to set is worth a row.
+                is_setting = parameter.default and (symbol.kind == "class" or not each.owner)
+                if parameter.text or parameter.deprecated or parameter.kind == "option" or is_setting:
+                    order = not (is_inside and parameter.path == symbol.path), len(each.name)
+                    taken.append((order, f"{each.name}{separator}{parameter.name}", parameter))
         # An option that many functions take is indexed once: where it is written, or else under the plainest name.
-        for *_, name, parameter in sorted(borrowed, key=lambda each: each[:2]):
-            tells_more = parameter.text or parameter.deprecated or parameter.kind == "option"
-            if tells_more and _position(parameter) not in done:
+        for _, name, parameter in sorted(taken, key=lambda each: each[0]):
+            if _position(parameter) not in done:
                 done.add(_position(parameter))
                 self._add(parameter, name, Role.PARAMETER, [])
 

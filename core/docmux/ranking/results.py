@@ -46,6 +46,8 @@ class Results:
     """What the query asks for that the hits do not have."""
     weak: bool = False
     """Whether the best hit has too little of the query to be trusted."""
+    is_settled: bool = False
+    """Whether the `misses` are the answer, so that another search would not help."""
 
     @property
     def remarks(self) -> list[str]:

@@ -23,7 +23,8 @@ MAX_TEXT = 6_000
 
 _TYPE_NAME = re.compile(r"(?<![\w.'\"])[A-Z_][\w.]*[a-z]\w*")
 _PLAIN_TYPE = re.compile(r"\((?:[^()'\"{}]*?default:? ([^()]+)|(?![^()]*default)[^()'\"{}]+)\):? ")
-_ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}\W*$)")
+_LABEL = re.compile(r"\*\*([A-Z][\w .]{2,30})(?::\*\*|\*\*:)")
+_ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}[:*]*$)")
 """A block that points elsewhere, or is only a label."""
 _DEPRECATION = re.compile(r"\bDeprecated\b|\bis deprecated\b")
 _LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
@@ -144,7 +145,7 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
 
     With `fills`, those that follow them too, as a sentence tends to finish the thought of the one before.
     """
-    found = list(_sentences(symbol))
+    found, leading = _sentences(symbol)
     if not found:
         return ""
     had = {*known, *asked.matcher.terms_in(found[0])}
@@ -154,7 +155,11 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
         terms = asked.matcher.terms_in(found[number])
         new = sum(each * (0.2 if term in had else 1) for term, each in terms.items() if term not in known)
         is_telling = (_DEPRECATION if symbol.kind in ("function", "class") else TELLING).search(found[number])
-        return new + (TELLING_WORTH if is_telling else 0) + (1 if fills and number - 1 in chosen else 0)
+        return (
+            new
+            + (TELLING_WORTH if is_telling else 0)
+            + (1 if fills and number - 1 in chosen and number < leading else 0)
+        )
 
     while fitting := [
         number
@@ -173,17 +178,30 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
     return clip(" ".join(pieces), 2 * size + 100)
 
 
-def _sentences(symbol: Symbol) -> Iterator[str]:
+def _sentences(symbol: Symbol) -> tuple[list[str], int]:
+    """Its sentences, and how many of them come before the first labelled part, such as "Returns"."""
     text = symbol.text[:MAX_TEXT]
     # A docstring may start by repeating the type.
     if symbol.type and (typed := _PLAIN_TYPE.match(text)) and (not typed[1] or typed[1] in symbol.default):
         text = text[typed.end() :]
     lines = symbol.api.markdown(text).split("\n")
-    for number, block in enumerate(parse_blocks(lines)):
+    found: list[str] = []
+    leading, label = 0, ""
+    for block in parse_blocks(lines):
         text = "\n".join(lines[block.start : block.end])
-        if block.kind != "code" and not (number and _ASIDE.match(text)):
-            for item in _LIST_ITEM.split(re.sub(r"(?s)```.*?```", "", text)):
-                yield from sentences(item)
+        # A list goes on under the label before it.
+        if labelled := _LABEL.match(text):
+            label = labelled[1]
+        elif not text.startswith(("- ", "* ")):
+            label = label and "other"
+        if block.kind != "code" and not (found and (_ASIDE.match(text) or _ASIDE.match(f"{label}:."))):
+            found += [
+                each
+                for item in _LIST_ITEM.split(re.sub(r"(?s)```.*?```", "", text))
+                for each in sentences(item)
+            ]
+        leading = leading if label else len(found)
+    return found, leading
 
 
 def _notes(symbol: Symbol, shown: str) -> list[str]:

@@ -42,7 +42,10 @@ def explain(
         hits += filter(None, [_hit(question, lead, asked, len(hits))])
     is_sure = bool(leads and leads[0].is_sure)
     in_package = bool(hits and leads[0].tracker.mount.package)
-    misses = [*_lacking_members(question, scan), *_absences(question, retrieval, scan, is_sure), *said]
+    nowhere = list(_absences(question, retrieval, scan, is_sure))
+    if nowhere and not question.request.also and all(map(scan.lacks, question.subjects)):
+        hits, said = [], []  # They would have only pieces of the name.
+    misses = [*_lacking_members(question, scan), *nowhere, *said]
     if not (first.query.everything or retrieval.hybrid or is_sure or in_package):
         absent = {
             word.lower() for each in (*first.absent_names, *first.absent_words) for word in words_of(each)
@@ -53,9 +56,20 @@ def explain(
     notes = lacking_in(question.query, question.asked, question.mentions)
     notes += [] if is_sure else unready(question)
     notes += _other_versions(question, leads)
-    notes += _cautions(question) if weak else []
-    corrections = {} if is_sure else first.corrections
-    return Results(hits, corrections, lambda: len(retrieval.ranker.matching()), notes, misses, weak)
+    notes += _cautions(question) if weak and not (question.lookup or nowhere) else []
+    is_settled = bool(
+        misses and question.among and len(question.subjects) == 1 and (question.lookup or nowhere)
+    )
+    corrections = {} if is_sure or is_settled else first.corrections
+    return Results(
+        hits,
+        corrections,
+        lambda: len(retrieval.ranker.matching()),
+        notes,
+        misses,
+        weak and not is_settled,
+        is_settled,
+    )
 
 
 def no_member(found: Found, size: int = LIST_SIZE) -> str:
@@ -63,7 +77,9 @@ def no_member(found: Found, size: int = LIST_SIZE) -> str:
     owner, name = found.symbol, found.rest[0]
     if owner.kind == "import":
         return f"{found.name} comes from a package that is not installed or cannot be read."
-    names = [key for key in children_of(owner) if not key.startswith("__")]
+    names = [
+        key for key, each in children_of(owner).items() if not key.startswith("__") and each.passing != "rest"
+    ]
     kind = (
         "parameter"
         if owner.kind == "function"
@@ -154,7 +170,7 @@ def _hit(question: Question, lead: Lead, asked: Asked, number: int) -> Hit | Non
     lines.append(packages.remark(symbol))
     if lead.guide:
         lines += [lead.guide.excerpt(GUIDE_SIZE) if not symbol.text else "", f"Guide: {lead.guide.uri}"]
-    lines.append(listed("Also in", short_names(lead.twins, found.name), 90))
+    lines.append(listed("Also in", [] if lead.is_sure else short_names(lead.twins, found.name), 90))
     uri = packages.uri(found)
     passage = hit.passage._replace(
         fragment=uri.fragment, first_line=symbol.first_line, last_line=symbol.last_line, headings=[found.name]

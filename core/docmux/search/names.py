@@ -28,8 +28,8 @@ class Names:
     def find(self, name: str, with_globals: bool = True) -> list[Found]:
         """Each definition that `name` may mean, the likeliest first. Failing that, the nearest that it gets to one."""
         name = name.replace("#", ".")
-        ways = [self._in_full, self._after_package, self._by_last_steps, self._after_owner]
-        ways += [self._as_global] if with_globals else []
+        ways = [self._in_full, self._after_package, self._by_last_steps]
+        ways += [self._as_global, self._after_owner] if with_globals else [self._after_owner]
         nearest: list[Found] = []
         for way in ways:
             found = list(way(name))
@@ -82,7 +82,7 @@ class Names:
         member, further = _split(rest)
         for package, full in self._definitions(member, self._among) if rest else ():
             owner = steps_in(full)[-2:][0]
-            if shortens(head, owner) or owner.endswith(head.title()):
+            if head[0].islower() and (shortens(head, owner) or owner.endswith(head.title())):
                 found = self._in_each([package], f"{full}.{further}" if further else full)
                 yield from (each for each in found if not each.rest)
 

@@ -107,12 +107,16 @@ class Question:
             if not self.names_a_package or self.packages.tracker(each) in self.favoured
         ]
 
+    @cached_property
+    def subjects(self) -> list[str]:
+        """The query's words and names, less those of packages."""
+        words = {each.word for each in self.mentions}
+        return [each for each in NAME.findall(self.query) if each not in words]
+
     @property
     def lookup(self) -> list[Found]:
         """If the query is one name and nothing else but that of its package: what it leads to."""
-        words = {each.word for each in self.mentions}
-        chunks = [each for each in NAME.findall(self.query) if each not in words]
-        return self.symbols.get(chunks[0], []) if len(chunks) == 1 else []
+        return self.symbols.get(self.subjects[0], []) if len(self.subjects) == 1 else []
 
     def weight(self, tracker: Tracker) -> float:
         member, package = tracker.mount.member, tracker.mount.package
@@ -167,7 +171,7 @@ def resolve_names(question: Question, names: Names) -> None:
             )
             question.symbols[name] = names.find(name, with_globals and names.has_index)
         for found in question.symbols[name][:1]:
-            if not found.rest and found.symbol.kind != "module":
+            if found.symbol.kind != "module":
                 question.favour(
                     question.packages.tracker(question.packages.owner(found.symbol)), NAMED[False]
                 )

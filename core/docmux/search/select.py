@@ -39,6 +39,14 @@ def select(
 ) -> tuple[list[Lead], list[str]]:
     """The hits, and a line for each named source that has none."""
     leads = sorted([*prose, *_without_twins(code)], key=lambda each: -each.score)
+    if not question.request.also and (lacking := [each.rest[0] for each in question.lookup if each.rest]):
+        # The list of its members answers a name that is not there. Only what has that name elsewhere adds to it.
+        leads = [
+            each
+            for each in leads
+            if steps_in(each.name)[-1] == lacking[0] and each.tracker in question.favoured
+        ]
+        return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
     leads, lines = _named_first(question, retrieval, ranked, leads)
     if question.request.per_document:
         return [each for each in leads if _resolves(question, each)][: question.request.limit], lines
@@ -143,9 +151,7 @@ def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence
     """The share of the best score that a lead needs, to be the next hit."""
     if lead.is_sure:
         return 0
-    if shown[0].is_sure and (
-        len(shown) > MAX_AFTER_SURE or (question.lookup and len(question.wordings) == 1)
-    ):
+    if shown[0].is_sure and (len(shown) > MAX_AFTER_SURE or not _adds_to(question, lead, shown[0])):
         return math.inf
     if not (_is_packaged(question, lead) or _is_packaged(question, shown[0])):
         return (
@@ -160,6 +166,19 @@ def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence
     # One that has words of the query which no hit has so far may be the answer.
     news = judge.share_of(set(lacking[1]).intersection(*lacking[2:]) - lacking[0])
     return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1] * (1 - news if len(shown) < 3 else 1)
+
+
+def _adds_to(question: Question, lead: Lead, sure: Lead) -> bool:
+    """Whether a lead is worth showing after the name or the message that was asked for."""
+    if question.request.also:
+        return True
+    if question.lookup or not lead.name or lead.tracker is not sure.tracker:
+        return False
+    # The exception that is raised, or the setting that is checked.
+    return any(
+        steps_in(row.headings[-1])[-1] in re.findall(r"\w{5,}", sure.hit.passage.text)
+        for row in lead.rows[:1]
+    )
 
 
 def _is_packaged(question: Question, lead: Lead) -> bool:

@@ -123,6 +123,8 @@ def _parameter_list(symbol: Symbol) -> str:
 def _member_list(owner: Symbol, members: Mapping[str, Symbol]) -> str:
     groups: dict[str, list[str]] = defaultdict(list)
     for key, member in members.items():
+        if owner.kind == "module" and key.startswith("__") and not member.text:
+            continue
         line = f"- {key}{'()' if member.kind == 'function' else ''}{' (deprecated)' if member.deprecated else ''}"
         summary = first_sentence(member, SUMMARY_SIZE) if len(members) <= MAX_SUMMARIES else ""
         is_inherited = owner.kind == "class" and key not in owner.members and home_of(member)
