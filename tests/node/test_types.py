@@ -31,6 +31,7 @@ declare class Pot { static make(): Pot; fill(): void }
         ("const A: typeof Pot", "make"),
         ("type A = InstanceType<typeof Pot>", "fill"),
         ("class A extends Pot {}", "fill make"),
+        ("const A: { prototype: Pot; new (): Pot }", "fill"),
         ('type A = import("./index").B', "a b? c"),
     ],
 )

@@ -78,11 +78,10 @@ def _entries(data: object, top: str) -> Iterator[tuple[Key, tuple[str, dict[str,
             )
             needs: dict[str, Key] = {}
             for alias, target in _pairs(fields.mapping_at(entry).get("packageDependencies")):
-                match target if NAME.fullmatch(alias) else None:
-                    case str():
-                        needs[alias] = alias, target
-                    case [str(), str()] if isinstance(target, list):
-                        needs[alias] = target[0], target[1]
+                # An alias comes with the real name.
+                named = [alias, *fields.texts_at(target)]
+                if NAME.fullmatch(alias) and named[1:]:
+                    needs[alias] = named[-2], named[-1]
             yield (name, reference), (place, needs)
 
 

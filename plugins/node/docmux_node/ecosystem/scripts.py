@@ -10,6 +10,8 @@ from docmux import fields
 from docmux_node.language.manifest import size_in, stem
 
 SUFFIXES = (".js", ".mjs", ".cjs")
+HELPERS_SIZE = 2_000
+"""About what a bundler adds to each file that it turns into CommonJS."""
 
 _FORMATS = r"esm?\d*|es20\d\d|esnext|fesm\d*|[cm]js|commonjs|module|modern|legacy|node|browser|umd|iife|amd"
 _BUILDS = r"min|dev|development|prod|production|profiling|global|bundle|esm-browser|esm-bundler"
@@ -32,17 +34,19 @@ def plain_scripts(stamps: Mapping[str, str], manifest: dict[str, Any]) -> list[s
     variants = defaultdict(list)
     for path in plain or scripts:
         variants[_VARIANT.sub("", stem(path))].append(path)
-    kept = []
+    kept: list[str] = []
     for paths in variants.values():
-        sizes: list[int] = []
+        sizes: dict[str, int] = {}
         for path in sorted(
             paths, key=lambda each: (bool(_SECOND_BEST.search(each)), not each.endswith(".js"), each)
         ):
-            size = size_in(stamps[path])
-            # A file of a very different size is no copy: it may only load the others.
-            if not any(
-                size <= 3 * each and (each <= 3 * size or _SECOND_BEST.search(path)) for each in sizes
-            ):
-                sizes.append(size)
-                kept.append(path)
+            if not any(_is_copy(path, size_in(stamps[path]), other, size) for other, size in sizes.items()):
+                sizes[path] = size_in(stamps[path])
+        kept += sizes
     return kept
+
+
+def _is_copy(path: str, size: int, other: str, other_size: int) -> bool:
+    """A file of a very different size is none: one of the two may only load the other."""
+    most = 3 * other_size + (HELPERS_SIZE if stem(path) == stem(other) else 0)
+    return size <= most and (other_size <= 3 * size or bool(_SECOND_BEST.search(path)))

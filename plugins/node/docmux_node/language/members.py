@@ -107,7 +107,11 @@ def _value(symbol: Symbol) -> Shape:
 
 @remembered(EMPTY)
 def _shape(symbol: Symbol) -> Shape:
-    return shapes.overload((_instance(symbol), _value(symbol)))
+    instance, value = _instance(symbol), _value(symbol)
+    # A class may be declared as a value that has a `prototype`.
+    if instance is EMPTY and (prototype := value.members.get("prototype")):
+        instance = _value(prototype)
+    return shapes.overload((instance, value))
 
 
 @remembered({})
@@ -162,6 +166,8 @@ def named(symbol: Symbol, name: str) -> Symbol | None:
             return _whole(default)
         if namesake := symbol.details.get("default"):
             return named(namesake, name)
+    if symbol.type.startswith("typeof ") and (same := _behind(symbol)) and (inner := named(same, name)):
+        return inner
     if name == "default" and symbol.details.get("common"):
         return symbol
     builtins = (global_named(globals_of(symbol), each) for each in shape.builtins)
