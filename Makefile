@@ -24,7 +24,8 @@ lint: $(READY)
 bench: $(READY)
 	$(if $(and $(CORPORA),$(QUERIES)),,$(error usage: make bench CORPORA=DIR QUERIES=DIR [PEERS=DIR] [ONLY="ranking speed load"]))
 	$(BIN)/python -m benchmarks "$(CORPORA)" "$(QUERIES)" $(if $(PEERS),--peers "$(PEERS)") $(addprefix --only ,$(ONLY)) \
-		$(addprefix --project ,$(PROJECTS)) $(if $(CLONES),--clones "$(CLONES)") $(if $(BEFORE),--before "$(BEFORE)")
+		$(addprefix --project ,$(PROJECTS)) $(addprefix --questions ,$(QUESTIONS)) \
+		$(if $(CLONES),--clones "$(CLONES)") $(if $(BEFORE),--before "$(BEFORE)")
 
 $(READY): pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

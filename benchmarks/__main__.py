@@ -1,12 +1,14 @@
 import argparse
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import fetching, formats, guides, load, many, packages, ranking, semantic, speed
 from benchmarks.bench import Bench
 
-MODULES = [ranking, speed, many, load, formats, packages, fetching, guides, semantic]
-PARTS = {module.__name__.rpartition(".")[2]: module.run for module in MODULES}
+PARTS = (
+    *("ranking", "speed", "many", "load", "formats", "packages", "answers"),
+    *("python_names", "node_names", "fetching", "guides", "semantic"),
+)
 
 parser = argparse.ArgumentParser("python -m benchmarks")
 parser.add_argument("corpora", type=Path, help="a folder with a folder for each corpus")
@@ -20,6 +22,13 @@ parser.add_argument(
 )
 parser.add_argument(
     "--before", type=Path, help="an earlier release's docmux program, to measure load against"
+)
+parser.add_argument(
+    "--questions",
+    action="append",
+    default=[],
+    metavar="DIR:PROJECTS",
+    help="a folder of questions about packages, and the folder that holds their projects",
 )
 parser.add_argument("--only", action="append", choices=PARTS, help="default: all but semantic, which is slow")
 parser.add_argument("--work", type=Path, help="keep indexes and vectors here between runs")
@@ -37,6 +46,7 @@ with tempfile.TemporaryDirectory() as scratch:
         projects,
         options.clones,
         options.before,
+        [tuple(Path(part).resolve() for part in each.split(":")) for each in options.questions],
     )
     for name in options.only or [name for name in PARTS if name != "semantic"]:
-        PARTS[name](bench)
+        import_module(f"benchmarks.{name}").run(bench)

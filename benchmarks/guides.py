@@ -23,7 +23,7 @@ from benchmarks.ranking import Answer, ask_docmux, mrr
 from benchmarks.stdio import Stdio
 from docmux import site_packages, validate
 from docmux.hooks.host import Plugins
-from docmux_packages.python.indexes import indexes
+from docmux_python.ecosystem.indexes import indexes
 
 FORGE = "https://github.com/"
 

@@ -50,7 +50,11 @@ def exports(package):
 
 
 def function_behind(member):
-    for attribute in ("fget", "__func__", "func" if isinstance(member, functools.cached_property) else "fget"):
+    for attribute in (
+        "fget",
+        "__func__",
+        "func" if isinstance(member, functools.cached_property) else "fget",
+    ):
         member = getattr(member, attribute, member)
     member = inspect.unwrap(member)
     if not inspect.isfunction(member) or not os.path.isfile(member.__code__.co_filename):
@@ -111,7 +115,9 @@ if "django" in packages:
     apps = ["auth", "contenttypes", "sessions", "admin", "sites"]
     django.conf.settings.configure(INSTALLED_APPS=[f"django.contrib.{app}" for app in apps])
     django.setup()
-groups = sorted((list(members(each)) for each in packages), key=len) if what == "members" else [list(standard())]
+groups = (
+    sorted((list(members(each)) for each in packages), key=len) if what == "members" else [list(standard())]
+)
 chance, left = random.Random(int(seed)), int(count)
 # Each package gives an equal share, and the larger make up for those that have too few.
 for number, group in enumerate(groups):

@@ -1,44 +1,55 @@
-"""Real projects' installed packages: how soon they serve, how well names are found, and what they cost."""
+"""Real projects' installed packages: how soon they answer, and what they cost."""
 
 import json
-import os
 import re
 import shutil
 import statistics
 import subprocess
+import sys
 import time
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from benchmarks.bench import DOCMUX, Bench, Labelled, docmux, latencies, measure, table
+import psutil
+
+from benchmarks.bench import DOCMUX, Bench, measure, table
 from benchmarks.ranking import ask_docmux, mrr
 from benchmarks.stdio import Stdio
 
-SEED = 1
-NAMES = 300
-STARTS = 5
-FIRST_QUESTIONS = {"httpx": "httpx.Client.stream", "fastify": "fastify onRequest hook"}
-ROWS = (
-    "Handshake, beside that with no packages (target 1.1)",
-    "Empty cache to the first answer about a package, s (10)",
-    "Cold index, s (90)",
-    "Peak memory, MB (800)",
-    "A copy of the project, share of that time (0.25)",
-    "Files that the copy converts (0)",
-    "Names sampled",
-    "Share that give their own section first (0.95)",
-    "Median search, beside that on the largest corpus (2)",
+RUNS = 3
+IDLE_SECONDS = 20
+NAMES = {"pandas": "pandas.read_csv", "django": "django.db.models.QuerySet.filter"}
+QUESTIONS = {"pandas": "pandas read a file in chunks", "django": "django lock rows in a transaction"}
+COST_ROWS = (
+    "Cold index, s",
+    "Beside the earlier release (target 0.6)",
+    "Peak memory, MB",
+    "Beside the earlier release (1)",
+    "A copy of the project, share of that time",
+    "Handshake, beside the earlier release (1.1)",
+    "Idle memory, MB (200)",
+    "Idle share of a core (0.01)",
+)
+SPEED_ROWS = (
+    "python -m pydoc NAME, s",
+    "Empty cache, handshake to that name, beside it (target 2)",
+    "Warm docmux read NAME, beside it (1)",
+    "Warm docmux search NAME, beside a bare server's handshake (1)",
+    "Empty cache to a whole answer in words, s (10)",
 )
 
 
 def run(bench: Bench) -> None:
-    with docmux(bench.config("largest", [bench.source(bench.largest)])) as server:
-        yardstick = _median_search(server, bench.asked_of(bench.largest))
-    columns = {each.name: list(_figures(bench, each, yardstick)) for each in bench.projects}
-    table("Packages", ["", *columns], zip(ROWS, *columns.values(), strict=True))
-    for project in filter(is_python, bench.projects):
+    columns = {each.name: list(_costs(bench, each)) for each in bench.projects}
+    table("The cost of packages", ["", *columns], zip(COST_ROWS, *columns.values(), strict=True))
+    asked = [
+        (name, each) for each in filter(is_python, bench.projects) for name in NAMES if name in declared(each)
+    ]
+    columns = {name: list(_speeds(bench, project, name)) for name, project in asked}
+    table("The first answer", ["", *columns], zip(SPEED_ROWS, *columns.values(), strict=True))
+    for project in [each for each in bench.projects if is_python(each) and "uv" in bench.names][:1]:
         alone = mrr(ask_docmux(bench, "uv", [bench.source("uv")]))
         beside = mrr(ask_docmux(bench, "uv", [bench.source("uv"), deps(project)], cache=cache_of(project)))
         header = ["Alone", f"Beside the packages of {project.name}"]
@@ -54,7 +65,7 @@ def cache_of(project: Path) -> str:
 
 
 def is_python(project: Path) -> bool:
-    return (project / "pyproject.toml").exists()
+    return (project / ".venv").exists()
 
 
 def copy_of(project: Path, place: Path) -> Path:
@@ -62,83 +73,70 @@ def copy_of(project: Path, place: Path) -> Path:
     return shutil.copytree(project, place, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
 
 
-def _figures(bench: Bench, project: Path, yardstick: float) -> Iterator[float | None]:
-    cache = bench.work / cache_of(project)
-    config = bench.config("packages", [deps(project)], cache=cache.name)
-    packages = declared(project)
-    shutil.rmtree(cache, ignore_errors=True)
-    question = next((text for name, text in FIRST_QUESTIONS.items() if name in packages), packages[0])
-    with Stdio([*DOCMUX, "serve", *config]) as server:
-        while not re.search(r"^1\. ", server.text("search_all", query=question), re.M):
-            pass
-        first_answer = time.perf_counter() - server.started
-    shutil.rmtree(cache, ignore_errors=True)
-    seconds, megabytes = measure([*DOCMUX, "index", *config])
-    yield from (_handshakes(bench, project), first_answer, seconds, megabytes)
-
-    before = _converted(cache)
-    copy = copy_of(project, bench.work / "copy")
-    yield measure([*DOCMUX, "index", *bench.config("copy", [deps(copy)], cache=cache.name)])[0] / seconds
-    yield len(_converted(cache) - before)
-
-    names = _sample(project, packages)
-    with docmux(config) as server:
-        missed = [name for name in names if not _gives_own_section(server, name)]
-        print(f"Missed in {project.name}: {' '.join(missed)}")
-        yield from (len(names), 1 - len(missed) / len(names))
-        yield _median_search(server, bench.asked_of(bench.largest)) / yardstick
-
-
 def declared(project: Path) -> list[str]:
-    if is_python(project):
+    if not is_python(project):
+        return list(json.loads((project / "package.json").read_text())["dependencies"])
+    if (project / "pyproject.toml").exists():
         listed = tomllib.loads((project / "pyproject.toml").read_text())["project"]["dependencies"]
-        return [re.split(r"[^\w-]", each)[0] for each in listed]
-    return list(json.loads((project / "package.json").read_text())["dependencies"])
-
-
-def _handshakes(bench: Bench, project: Path) -> float:
-    own = bench.source("uv")
-    configs = [
-        bench.config(f"start-{len(sources)}", sources, cache=cache_of(project))
-        for sources in ([own], [own, deps(project)])
-    ]
-    ratios = []
-    for _ in range(STARTS):
-        # In turns, as the machine's speed drifts.
-        without, with_packages = map(_handshake, configs)
-        ratios.append(with_packages / without)
-    return statistics.median(ratios)
-
-
-def _handshake(config: list[str]) -> float:
-    with Stdio([*DOCMUX, "serve", *config]) as server:
-        return server.handshake
-
-
-def _converted(cache: Path) -> set[tuple[Path, int]]:
-    return {(file, file.stat().st_mtime_ns) for file in cache.glob("indexes/*/converted/*")}
-
-
-def _sample(project: Path, packages: list[str]) -> list[str]:
-    here = Path(__file__).parent
-    if is_python(project):
-        python = project / ".venv" / ("Scripts/python" if os.name == "nt" else "bin/python")
-        command = [python, "-I", here / "names_in_python.py"]
     else:
-        command = ["node", here / "names_in_node.js"]
-    return subprocess.check_output(
-        [*command, str(SEED), str(NAMES), *packages], cwd=project, text=True
-    ).split()
+        listed = (project / "requirements.txt").read_text().split()
+    return [re.split(r"[^\w-]", each)[0].lower() for each in listed]
 
 
-def _gives_own_section(server: Stdio, name: str) -> bool:
-    """Whether the first hit is the section that the name, as a fragment of its document, reads."""
-    first = re.search(r"^1\. ([^\s#]+)#([^\s~]+)", server.text("search_all", query=name, limit=1), re.M)
-    if not first:
-        return False
-    reply = server.call("read_uri", uri=f"{first[1]}#{name}", length=1)
-    return reply["content"][0]["text"].startswith(f"{first[1]}#{first[2]} ")
+def _costs(bench: Bench, project: Path) -> Iterator[float | None]:
+    config = bench.config("packages", [deps(project)], cache=cache_of(project))
+    old_config = bench.config("packages-before", [deps(project)], cache="cache-before")
+    for name in (cache_of(project), "cache-before"):
+        shutil.rmtree(bench.work / name, ignore_errors=True)
+    seconds, megabytes = measure([*DOCMUX, "index", *config])
+    old = measure([bench.before, "index", *old_config]) if bench.before else None
+    yield from (seconds, old and seconds / old[0], megabytes, old and megabytes / old[1])
+    copy = bench.config("copy", [deps(copy_of(project, bench.work / "copy"))], cache=cache_of(project))
+    yield measure([*DOCMUX, "index", *copy])[0] / seconds
+    commands = [*DOCMUX, "serve", *config], [bench.before, "serve", *old_config]
+    # In turns, as the machine's speed drifts.
+    yield bench.before and _median(lambda: _handshake(commands[0]) / _handshake(commands[1]), 3 * RUNS)
+    with Stdio(commands[0]) as server:
+        for name in declared(project):
+            server.text("search_all", query=f"{name} timeout")
+        process = psutil.Process(server.process.pid)
+        while process.children():
+            time.sleep(1)
+        share = process.cpu_percent(IDLE_SECONDS) / 100
+        yield from (process.memory_info().rss / 1e6, share)
 
 
-def _median_search(server: Stdio, queries: list[Labelled]) -> float:
-    return latencies(lambda each: server.text("search_all", query=each.query), queries)[0]
+def _speeds(bench: Bench, project: Path, package: str) -> Iterator[float]:
+    name = NAMES[package]
+    warm = bench.config("packages", [deps(project)], cache=cache_of(project))
+    cold = bench.config("cold", [deps(project)], cache="cache-cold")
+
+    def from_empty(query: str) -> float:
+        shutil.rmtree(bench.work / "cache-cold", ignore_errors=True)
+        with Stdio([*DOCMUX, "serve", *cold]) as server:
+            started = time.perf_counter()
+            while not server.text("search_all", query=query).startswith("1. "):
+                pass
+            return time.perf_counter() - started
+
+    pydoc = _median(lambda: _seconds([project / ".venv/bin/python", "-m", "pydoc", name]))
+    yield from (pydoc, _median(lambda: from_empty(name)) / pydoc)
+    yield _median(lambda: _seconds([*DOCMUX, "read", name, *warm])) / pydoc
+    bare = [sys.executable, Path(__file__).with_name("bare_server.py")]
+    yield _median(lambda: _seconds([*DOCMUX, "search", name, *warm]) / _handshake(bare))
+    yield from_empty(QUESTIONS[package])
+
+
+def _median(measured: Callable[[], float], runs: int = RUNS) -> float:
+    return statistics.median(measured() for _ in range(runs))
+
+
+def _seconds(command: list[Any]) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def _handshake(command: list[Any]) -> float:
+    with Stdio(command) as server:
+        return server.handshake

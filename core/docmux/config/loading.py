@@ -61,12 +61,15 @@ def load(
     entries = merged.get("sources")
     with suppress(DocmuxError):  # Its layer has reported it.
         entries = validate(Config, {"sources": entries}).sources
+    is_unconfigured = entries is None and not paths
     if paths or entries is None:
         entries, origin, confined = bare_entries(paths, types), "the command line", False
     sources: list[Declared] = []
     with _noted(origin, mistakes):
         sources = declare(
-            entries if isinstance(entries, list) else [], types, {"folder": folder, "confined": confined}
+            entries if isinstance(entries, list) else [],
+            types,
+            {"folder": folder, "confined": confined, "unconfigured": is_unconfigured},
         )
     if not mistakes:
         with _noted(str(file or f"{PREFIX}* variables"), mistakes):

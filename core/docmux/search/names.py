@@ -35,7 +35,10 @@ class Names:
             found = list(way(name))
             if whole := [each for each in found if not each.rest]:
                 return list({each.symbol.place: each for each in reversed(whole)}.values())[::-1]
-            nearest = nearest or sorted(found, key=lambda each: len(each.rest))[:1]
+            if found and (not nearest or nearest[0].symbol.kind == "module"):
+                nearest = [
+                    min([*nearest, *found], key=lambda each: (each.symbol.kind == "module", len(each.rest)))
+                ]
             # A class that is named in full and lacks the member settles it. A module may have it further down.
             if nearest and nearest[0].symbol.kind != "module" and way in ways[:2]:
                 break

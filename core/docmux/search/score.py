@@ -33,7 +33,7 @@ COVERAGE = 0.5
 """The share of a score that depends on how much of the query a lead has."""
 NAMED_VOTE = 1.1
 IN_QUERY = 1.15
-CHOSEN = 1.1
+ASKED_DIALECT, IMPORTED_DIALECT = 1.15, 1.08
 OTHER_VERSION = 0.75
 """For an API that a package carries beside its main one, as in `pydantic.v1`."""
 SURE = 2.0
@@ -208,10 +208,10 @@ def _dialect(question: Question, lead: Lead) -> float:
         for label in labels - {"core"}
         for word in question.words
     ):
-        return CHOSEN
+        return ASKED_DIALECT
     imported = question.packages.imported(package) if package else ()
     if any(each.rpartition("/")[2] in [*folders[:1], *versions] for each in imported):
-        return CHOSEN
+        return IMPORTED_DIALECT
     return OTHER_VERSION if versions else 1
 
 

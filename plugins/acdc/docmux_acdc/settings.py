@@ -1,8 +1,8 @@
 """The keys of an `acdc` source."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from docmux import SourceSettings, TextList, Weights
 
@@ -12,6 +12,7 @@ Boost = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 class TreeSettings(SourceSettings):
     include: TextList = Field(default_factory=list)
     exclude: TextList = Field(default_factory=list)
+    notes: bool = False
     cross_ref: bool = False
     max_results: int = Field(10, ge=1)
     result_mode: Literal["references", "content"] = "references"
@@ -32,6 +33,11 @@ class TreeSettings(SourceSettings):
             if name.endswith("_boost")
         }
         return Weights(**multiples)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_notes_with_no_config(cls, keys: Any, info: ValidationInfo) -> Any:
+        return {"notes": True} | keys if (info.context or {}).get("unconfigured") else keys
 
     @model_validator(mode="after")
     def _searchable(self) -> Self:

@@ -32,6 +32,8 @@ USUAL_PLACES = (
     *(spelling for name in TOP_FILES for spelling in (name, name.title(), name.lower())),
     *(f"{folder}/**/*" for folder in DOCS_FOLDERS),
 )
+NOTES = tuple(f"{'*/' * depth}*.md" for depth in range(4))
+NOT_NOTES = DEPENDENCY_FOLDERS | {"venv", "tests", "test", "fixtures", "testdata"}
 
 
 class Tree(Source):
@@ -110,6 +112,9 @@ class Tree(Source):
             listing = self._formats.prose(
                 self.root, ["**/*"] if whole else USUAL_PLACES, exclude, gitignore=whole
             )
+            if self.settings.notes and not whole:
+                notes = Globs(NOTES, [*exclude, "**/.*/**"], NOT_NOTES, gitignore=True)
+                listing.stamps.update(self.root.walk(notes).stamps)
         else:
             listing = self.root.walk(Globs(STAND_IN_PLACES, exclude, DEPENDENCY_FOLDERS))
         for folder in DOCS_FOLDERS:
