@@ -65,7 +65,7 @@ def first_in_search(bench: Bench, folder: Path) -> float:
 
 def _is_first(name: str, reply: str) -> bool:
     first = re.search(r"^1\. deps://python/\S*#(\S+)", reply, re.M)
-    return bool(first and first[1] == slug_of(name))
+    return bool(first and slug_of(first[1]) == slug_of(name))
 
 
 def _ask(folder: Path, *arguments: object) -> list[dict[str, Any]]:

@@ -36,6 +36,23 @@ def test_the_last_star_import_wins(app):
     assert kiln["kiln.fire"].text == "From b."
 
 
+def test_a_name_with_several_bindings_is_not_guessed_at(app):
+    init = """
+        try:
+            from ._fast import *
+        except ImportError:
+            Crack = Slow
+        class Slow: ...
+        class Quick: ...
+        if can_hurry():
+            Best = Quick
+        else:
+            Best = Slow
+    """
+    kiln = Symbols.of(app, {"kiln/__init__.py": init, "kiln/_fast.pyi": "class Crack: ..."})
+    assert (kiln["kiln.Crack"].path, kiln["kiln.Best"].kind) == ("kiln/_fast.pyi", "variable")
+
+
 @pytest.mark.parametrize(
     "init",
     [

@@ -54,6 +54,9 @@ def _replace(names: dict[str, Symbol], old: Symbol, new: Symbol) -> None:
     )
     is_better = is_better or ("stand_in" in old.details and new.details.get("alias", "") in names)
     kept = names[new.name] = new if is_heir or is_better else old
+    is_choice = all(each.details.keys().isdisjoint(("fallback", "stand_in")) for each in (old, new))
+    if is_choice and new.details.get("alias", old.details.get("alias")) != old.details.get("alias"):
+        kept.details.pop("alias", None)  # Which of the two it is, only running it can tell.
     if not kept.text:
         kept.text = old.text or new.text
     if kept.kind == "variable" and not kept.type:

@@ -127,10 +127,13 @@ class Module:
         """What `from module import name` gives. An import that cannot be followed gives itself."""
         bound = []
         for file in self.files:
-            if own := file.members.get(name):
-                bound.append((yield from self.followed(own)))
-            elif "stars" in file.details:
-                bound.append((yield from self.starred(file, name)))
+            own, starred = file.members.get(name), None
+            is_fallback = own and own.kind == "variable" and "fallback" in own.details
+            if "stars" in file.details and (not own or is_fallback):
+                starred = yield from self.starred(file, name)
+            if is_fallback and name in self.files[-1].members and file is not self.files[-1]:
+                own = None
+            bound.append((yield from self.followed(own)) if own and not starred else starred)
         found = [each for each in bound if each]
         if not found or all(each.kind == "import" for each in found):
             return self.submodule(name) or next(iter(found), None)

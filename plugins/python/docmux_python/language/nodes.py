@@ -85,6 +85,8 @@ def cleaned(text: str) -> str:
     if "\n" not in text:
         return text.strip()
     text = text.expandtabs()
+    if " \n" in text:
+        text = "\n".join(map(str.rstrip, text.split("\n")))
     margin = min(map(len, _MARGIN.findall(text)), default=0)
     return text.replace("\n" + " " * margin, "\n").strip()
 

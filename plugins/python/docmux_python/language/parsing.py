@@ -8,7 +8,8 @@ What a symbol's `details` may hold:
 - of a class: `decorators`, `keywords` as written, and `sets`, the line of each attribute that a method assigns
 - of a variable: `alias` or `made_by`, with the names `given` to that call; `field`; `property`; `instance`
 - of a function: `overload`, `passes`
-- of any: `when`, its conditions; `dynamic`, if it sets names that are computed; `stand_in`, if it is for checkers
+- of any: `when`, its conditions; `dynamic`, if it sets names that are computed; `stand_in`, if it is for checkers;
+  `fallback`, if an `except` binds it
 """
 
 import posixpath
@@ -45,6 +46,7 @@ _BRANCHES = frozenset(
     {"block", "try_statement", "except_clause", "else_clause", "finally_clause", "with_statement", "ERROR"}
 )
 _FOR_CHECKERS = "TYPE_CHECKING"
+_ON_FAILURE = "except"
 _SCRIPT = re.compile(r"""__name__\s*==\s*["']__main__""")
 _TELLING = re.compile(r"(?:async)?contextmanager|\w*property|(?:class|static|abstract)method|dataclass")
 _PROPERTY = re.compile(r"\w*property|cache_readonly|\w*memoized_attribute|reify|lazy_?attr\w*", re.I)
@@ -66,7 +68,7 @@ def _statements(node: Node, when: When = ()) -> Iterator[tuple[Node, When]]:
     for child in node.named_children:
         kind = child.type
         if kind in _BRANCHES:
-            yield from _statements(child, when)
+            yield from _statements(child, (*when, _ON_FAILURE) if kind == "except_clause" else when)
         elif kind != "if_statement":
             yield child, when
         elif not _SCRIPT.search(field_text(child, "condition")):
@@ -104,12 +106,14 @@ class _Reader:
         if when:
             if _FOR_CHECKERS in when:
                 new.details["stand_in"] = True
+            if _ON_FAILURE in when:
+                new.details["fallback"] = True
             if tests := self._tests(when):
                 new.details["when"] = tests
         bind(owner.members, new)
 
     def _tests(self, when: When) -> list[str]:
-        tests = [each for each in when if each != _FOR_CHECKERS]
+        tests = [each for each in when if each not in (_FOR_CHECKERS, _ON_FAILURE)]
         if tests:
             self._module.details["conditional"] = True
         return tests
