@@ -161,8 +161,17 @@ def test_what_may_be_missing_is_said(app, code, said):
     assert said in Symbols.of(app, code).unexpanded("kiln.A")
 
 
+def test_what_python_gives_every_module_class_or_record_is_found(app):
+    kiln = Symbols.of(
+        app, "class A(NamedTuple):\n    x: int\nclass B(TypedDict): ...", OWN_SITE, OWN_INTERPRETER
+    )
+    names = ["__file__", "A._replace", "A.count", "B.get", "B.__name__", "A.get", "B.mro", "get"]
+    assert [name for name in names if kiln.get(f"kiln.{name}")] == names[:5]
+
+
 def test_a_plain_class_is_known_whole(app):
     code = "import abc, enum\nclass A(Exception, metaclass=abc.ABCMeta): ...\nclass B(enum.Enum):\n    name_: str = 'b'"
     kiln = Symbols.of(app, code, OWN_SITE, OWN_INTERPRETER)
     assert kiln.unexpanded("kiln.A") == "" and kiln.get("kiln.A.args") and kiln.get("kiln.A.__eq__")
+    assert kiln["kiln.A.register"].local_name == "ABCMeta.register"
     assert kiln.members("kiln.B.name_") == [] and kiln.get("kiln.B.name_.upper") and kiln.get("kiln.B.value")

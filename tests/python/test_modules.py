@@ -126,6 +126,13 @@ def test_a_stubs_class_is_not_taken_for_the_built_in_that_the_source_starts_from
     assert Symbols.of(app, files, OWN_SITE, OWN_INTERPRETER).members("kiln.bool") == ["size"]
 
 
+@pytest.mark.parametrize(
+    "code", ["globals()[key] = 1", "sys.modules[__name__] = Lazy()", "def f():\n    global a\n"]
+)
+def test_a_module_that_makes_names_as_it_runs_says_so(app, code):
+    assert "more names when it runs" in Symbols.of(app, code).unexpanded("kiln")
+
+
 def test_a_compiled_module_with_no_stub_says_so(app):
     kiln = Symbols.of(app, {"kiln/__init__.py": "from .fast import *", "kiln/fast.cpython-399-x86_64.so": ""})
     assert "compiled and has no stub" in kiln.unexpanded("kiln.fast") and "`types-kiln`" in kiln.unexpanded(

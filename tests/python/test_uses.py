@@ -67,6 +67,7 @@ def test_a_value_whose_type_is_plain(code):
         "def f(pots: list[Pot], *pot: Pot):\n    pots.fill, pot.fill",
         "class A:\n    pot = Pot()\n    def f(self):\n        pot.fill()",
         "class A(Pot):\n    def fill(self): ...\n    def f(self):\n        self.fill()",
+        "from .own import Base\nclass A(Base, Pot):\n    def f(self):\n        self.fill()",
         "pot = Pot()\nmatch x:\n    case [pot]:\n        pot.fill()",
     ],
 )

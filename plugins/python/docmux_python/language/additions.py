@@ -19,6 +19,7 @@ _ON_ANOTHER = re.compile(rb"\n ++(?!self)\w++\.[a-z]\w*+ = ")
 _GLOBALS = [
     re.compile(rb"globals\(\)(?:\.update\(|\[[^\]\n]{1,80}\] =|\n)"),
     re.compile(rb"setattr\(sys\.modules"),
+    re.compile(rb"sys\.modules\[__name__\](?:\.__class__)? = "),
 ]
 _GLOBAL = re.compile(rb"global (?<=  global )(\w++)(?=,|\n)")
 _CHANGED_CLASSES = [

@@ -12,6 +12,16 @@ from docmux_python.language.modules import Modules, module_of
 from docmux_python.language.sections import document
 
 _VALUES = ("variable", "parameter", "option")
+_NAMED_TUPLE = "_typeshed._type_checker_internals", "NamedTupleFallback"
+_IMPLIED = [
+    ("module", ("types", "ModuleType")),
+    ("class", (BUILTINS, "object")),
+    ("class", (BUILTINS, "type")),
+    ("TypedDict", (BUILTINS, "dict")),
+    ("NamedTuple", _NAMED_TUPLE),
+    ("namedtuple", _NAMED_TUPLE),
+]
+"""The classes whose members a kind of thing has, though no base says so. They are found, but not listed."""
 
 
 class PythonApi(Api):
@@ -57,13 +67,19 @@ class PythonApi(Api):
         if not name.isidentifier():
             return None
         if symbol.kind == "module":
-            found = module_of(symbol).look_up(name).run()
+            found, kinds = module_of(symbol).look_up(name).run(), {"module"}
         elif target := self._class_behind(symbol):
-            found = class_of(target).member(name)
-            if not found and name.endswith("__") and (builtins := self.modules.get(BUILTINS)):
-                found = builtins.find(f"object.{name}").run()
+            found = class_of(target).member(name) or _of_metaclass(symbol, name)
+            kinds = set() if found else {"class"}.union(*(each.kinds for each in class_of(target).ancestry))
         else:
             return None
+        if not name.endswith("__"):
+            kinds -= {"module", "class"}
+        for kind, (module_name, holder_name) in _IMPLIED:
+            if not found and kind in kinds:
+                module = self.modules.get(module_name)
+                holder = module.look_up(holder_name).run() if module else None
+                found = class_of(holder).member(name) if holder and holder.kind == "class" else None
         return _shown(found) if found else None
 
     def parameters(self, symbol: Symbol) -> Sequence[Symbol]:
@@ -195,6 +211,18 @@ def _with_constructor(symbol: Symbol) -> Symbol:
         signatures=[*symbol.signatures, *constructor.signatures],
         deprecated=symbol.deprecated or (own.deprecated if own else ""),
     )
+
+
+def _of_metaclass(symbol: Symbol, name: str) -> Symbol | None:
+    for each in class_of(symbol).having(_metaclass).run()[:1] if symbol.kind == "class" else ():
+        if metaclass := annotations.class_named(each.symbol, _metaclass(each)):
+            return class_of(metaclass).member(name)
+    return None
+
+
+def _metaclass(target: Class) -> str:
+    written: str = target.symbol.details.get("keywords", {}).get("metaclass", "")
+    return written
 
 
 def _has_text(target: Class) -> bool:

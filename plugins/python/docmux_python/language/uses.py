@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from docmux import Use, syntax
 from docmux_python.language.annotations import named_type
-from docmux_python.language.classes import head_of
+from docmux_python.language.classes import MARKERS, head_of
 from docmux_python.language.nodes import field_text, flat, parts_of, source_of, text_of, tree_of
 from docmux_python.language.scopes import Binding, Scope, Walk, bases_of
 
@@ -138,19 +138,24 @@ class _Reader:
                 if holder := next((each for each in own if name in each.names), None):
                     members += self._agreed(holder.names[name])
                     continue
-                for base in self._outside_bases(owner.scope, ""):
+                for base in self._outside_bases(owner.scope, "")[: 1 if name == "__init__" else None]:
                     steps = () if name == "__init__" else (name,) if owner.form == "class" else (CALL, name)
                     members.append(Name(base.module, (*base.steps, *steps)))
         return tuple(members)
 
     def _bases(self, scope: Scope) -> Values:
+        """Up to the first that is not known, since that one may have any member."""
         if scope not in self._known:
             self._known[scope] = ()
-            names = [head_of(text_of(each)) for each in bases_of(scope) if each.type != "call"]
-            at = scope.node.start_byte
-            self._known[scope] = tuple(
-                each for name in names for each in self._dotted(name, scope.outer or scope, at)
-            )
+            bases: Values = ()
+            for written in bases_of(scope):
+                name = head_of(text_of(written))
+                if name.rpartition(".")[2] not in MARKERS:
+                    found = self._dotted(name, scope.outer or scope, scope.node.start_byte)
+                    if not found or written.type == "call":
+                        break
+                    bases += found
+            self._known[scope] = bases
         return self._known[scope]
 
     def _line_of(self, scope: Scope) -> list[Scope]:
@@ -230,7 +235,13 @@ class _Reader:
         if holder and (alias := holder.names[name][0]).node.type in ("subscript", "binary_operator"):
             name = named_type(flat(alias.node))
         classes = self._dotted(name, binding.scope, binding.node.start_byte)
-        return self._results(tuple(each for each in classes if not isinstance(each, Maker)))
+        # What a call has made, such as a `TypeVar`, is no class.
+        named = (
+            each
+            for each in classes
+            if isinstance(each, Own) or (isinstance(each, Name) and CALL not in each.steps)
+        )
+        return self._results(tuple(named))
 
 
 def _call(name: Name, line: int, call: Node, is_unbound: bool) -> Use:
