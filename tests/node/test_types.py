@@ -149,3 +149,9 @@ def test_what_only_another_entry_point_adds_says_so(install):
     added = 'export {};\ndeclare module "." { interface Pot { b: 1 } }'
     kiln = install({"index.d.ts": "export interface Pot { a: 1 }", "canary.d.ts": added, "canary.js": ""})
     assert [kiln.get(f"kiln.Pot.{name}").condition for name in "ab"] == ["", "the types of `kiln/canary`"]
+
+
+def test_a_type_that_branches_into_itself_is_not_followed(install):
+    branches = " & ".join(f"A<[T, {number}]>" for number in range(8))
+    kiln = install(f"export type A<T> = T & {{ a: 1 }} & {branches};")
+    assert kiln.members("kiln.A") == ["a"] and "not expanded" in kiln.unexpanded("kiln.A")

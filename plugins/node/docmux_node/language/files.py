@@ -28,6 +28,7 @@ class Files:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._paths = table.code.paths
+        self._found: dict[str, str | None] = {}
         self._typescript = table.code.details.get("typescript", "")
         self.name = next(iter(table.code.modules), "")
         """What it is imported by. Empty if it is no package."""
@@ -45,7 +46,10 @@ class Files:
     def imported(self, specifier: str, importer: str) -> str | None:
         """The file that an import in one of its files reads, if that is its own too."""
         if specifier.startswith("."):
-            return self._first([posixpath.join(posixpath.dirname(importer), specifier)])
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), specifier))
+            if target not in self._found:
+                self._found[target] = self._first([target])
+            return self._found[target]
         if specifier.startswith("#"):
             return self._mapped(specifier)
         # Whatever name it is installed under, it knows itself by that of its manifest.

@@ -24,6 +24,14 @@ class Arguments:
     """Those of the type that it is mentioned in."""
     depth: int
 
+    @property
+    def is_recursive(self) -> bool:
+        """Whether the type is mentioned within itself, which may branch without end."""
+        outer = self.outer
+        while outer and outer.parts != self.parts:
+            outer = outer.outer
+        return bool(outer)
+
 
 Call = tuple[Symbol, Arguments | None]
 

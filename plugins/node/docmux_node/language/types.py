@@ -11,7 +11,7 @@ from docmux_node.language.scopes import completed, conditioned, exports, file_of
 from docmux_node.language.shapes import EMPTY, Arguments, Shape, gap
 
 MAX_INSTANCES = 10
-"""How many generic types deep the arguments are followed. A type may apply itself without end."""
+"""How many generic types deep the arguments are followed. """
 MAX_METHODS = 2
 """A type that requires more is an object that does things, and no bag of options."""
 
@@ -124,7 +124,7 @@ class Context:
         if not (shape.is_generic and "generics" in parts[0].details):
             return replace(shape, is_generic=False) if shape.is_generic else shape
         arguments = self._giving(parts, given)
-        if arguments.depth > MAX_INSTANCES:
+        if arguments.depth > MAX_INSTANCES or arguments.is_recursive:
             return gap(written, is_generic=True)
         shape = instance_of(parts[0], parts, arguments, self.bags_only)
         return shape if shape.is_generic else replace(shape, is_generic=True)
