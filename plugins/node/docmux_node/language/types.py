@@ -11,7 +11,7 @@ from docmux_node.language.scopes import completed, conditioned, exports, file_of
 from docmux_node.language.shapes import EMPTY, Arguments, Shape, gap
 
 MAX_INSTANCES = 10
-"""How many generic types deep the arguments are followed. """
+"""How many generic types deep the arguments are followed."""
 MAX_METHODS = 2
 """A type that requires more is an object that does things, and no bag of options."""
 
