@@ -246,7 +246,7 @@ def test_a_word_is_not_taken_for_a_second_package(server):
 
 
 def test_a_miss_is_one_line_that_says_what_was_searched(server):
-    assert ask(server, "kiln raku_mode") == "'raku_mode' occurs nowhere in kiln or its 1 dependency."
+    assert ask(server, "kiln raku_mode") == "'raku_mode' occurs nowhere in the docs or source of kiln, clay."
     assert ask(server, "Kiln.melt").startswith("kiln.Kiln has no member or parameter `melt`. It has: ")
     assert "\n" not in ask(server, "Kiln.melt")
 

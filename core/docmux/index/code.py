@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from docmux.errors import DocmuxError
 from docmux.index.records import MAX_ALIASES, About, Passage, Record, Role, Traits, cut
 from docmux.jobs.worker import limited, start_step
-from docmux.symbols.facts import facts_in
+from docmux.symbols.facts import Fact, facts_in
 from docmux.symbols.language import Code, Language
 from docmux.symbols.lookup import slug_of
 from docmux.symbols.model import Symbol
@@ -118,13 +118,8 @@ class CodeReader:
             # A public constant has a row already, which lacks only a plain comment.
             known = variables.get(fact.last_line)
             if not (known and (known.text or fact.text == fact.statement) and fact.kind == "constant"):
-                role = _ROLES.get(fact.kind, Role.VALUE)
-                lines = fact.first_line, fact.last_line
-                headings = [self._name_around(fact.inside, path)] if fact.inside else []
-                yield (
-                    Passage("L{}-L{}".format(*lines), *lines, "", headings, fact.text),
-                    Traits(0, 0, True, 1, [], role),
-                )
+                traits = Traits(0, 0, True, 1, [], _ROLES.get(fact.kind, Role.VALUE))
+                yield passage_of(fact, fact.inside and self._name_around(fact.inside, path)), traits
 
     def _name_around(self, inside: str, path: str) -> str:
         """The public name of a definition, or of the nearest one around it; else its name in its file."""
@@ -139,6 +134,11 @@ class CodeReader:
             if found:
                 return language.separator.join([found[0].name, *steps[count:]])
         return inside
+
+
+def passage_of(fact: Fact, inside: str) -> Passage:
+    fragment = f"L{fact.first_line}-L{fact.last_line}"
+    return Passage(fragment, fact.first_line, fact.last_line, "", [inside] if inside else [], fact.text)
 
 
 def _stem(path: str) -> tuple[str, str]:

@@ -10,8 +10,8 @@ from docmux.mounts.mount import LiveMount
 from docmux.mounts.packages import Packages
 from docmux.names import unknown_name
 from docmux.packages.package import Package
+from docmux.search.absences import no_member
 from docmux.search.cards import listed
-from docmux.search.explain import no_member
 from docmux.sources.document import Document
 from docmux.sources.uris import Uri
 from docmux.symbols import markdown
@@ -38,11 +38,11 @@ def read_named(packages: Packages, meanings: Sequence[Found], view: View) -> Exc
     ):
         lines = [f"- {each.name}: {first_sentence(each.symbol, 80)}".rstrip(": ") for each in meanings]
         raise DocmuxError("\n".join(["that name fits several symbols; pass one in full:", *lines]))
+    package = packages.owner(first.symbol)
     versions = [
-        f"{packages.uri(each)} has version {packages.owner(each.symbol).version}, for {packages.project_of(packages.owner(each.symbol))}."
+        f"{packages.uri(each)} has version {other.version}, for {packages.project_of(other)}."
         for each in others
-        if each.name == first.name
-        and _is_other_version(packages.owner(each.symbol), packages.owner(first.symbol))
+        if each.name == first.name and _is_other_version(other := packages.owner(each.symbol), package)
     ]
     also = listed("The name also fits", [each.name for each in others if each.name != first.name], 300)
     return _read_symbol(packages, first, view, [*versions, f"{also}." if also else ""])
@@ -86,7 +86,7 @@ def _read_symbol(packages: Packages, found: Found, view: View, remarks: list[str
         and home_of(symbol) not in ("", found.owner.local_name)
     ):
         remarks = [f"Defined in `{home_of(symbol)}`.", *remarks]
-    text = markdown.reference(symbol, found.name, list(filter(None, [*remarks, packages.remark(symbol)])))
+    text = markdown.reference(symbol, found.name, list(filter(None, [*remarks, package.remark(symbol)])))
     numbers = [min(symbol.first_line + row, symbol.last_line) for row in range(text.count("\n") - 1)]
     breaks = [each.end() for each in re.finditer("\n\n", text)]
     return Excerpt(uri, text, breaks, Document(text, line_numbers=[*numbers, symbol.last_line]), 0, file=file)
@@ -138,7 +138,7 @@ def _standing(packages: Packages, found: Found) -> tuple[bool, bool, int]:
 
 
 def _is_other_version(one: Package, other: Package) -> bool:
-    return one.name == other.name and one.version != other.version and not one.is_nested
+    return one.is_version_of(other) and one.version != other.version and not one.is_nested
 
 
 def _text_of(package: Package, path: str) -> str:

@@ -33,7 +33,8 @@ from docmux.names import unknown_name
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
 from docmux.ranking.query import Request
 from docmux.ranking.results import Results
-from docmux.search.pipeline import Search
+from docmux.search.access import Access
+from docmux.search.pipeline import search
 from docmux.search.retrieve import Hybrid
 from docmux.semantic.meaning import Meaning
 from docmux.sources.uris import Uri
@@ -194,14 +195,14 @@ class LiveLibrary(Library):
             # It may be the bare name of a member, which only a scan can tell.
             collections = [each for each in self.trackers if each.mount.may_have_members]
             for tracker in collections:
-                tracker.start()
+                tracker.start(with_members=False)
             self.wait(collections, _is_scanned, self._deadline())
         return resolve(names, self.trackers)
 
     def find(self, request: Request, scopes: Sequence[Scope], by_meaning: bool) -> Results:
         """The core's search, which may be of members and folders too. Plugins have `search`."""
         hybrid = self.meaning.retrieve if self.meaning and by_meaning else None
-        return self._search(hybrid).run(request, scopes)
+        return search(request, scopes, self.packages, self._access(hybrid))
 
     @property
     def mounts(self) -> list[LiveMount]:
@@ -262,7 +263,9 @@ class LiveLibrary(Library):
 
     def read(self, text: str, subsections: bool = True, view: View = "docs") -> Excerpt:
         """It takes the name of a symbol too."""
-        return Reader(self.locate, self._search(None), self.scopes()).read(text, subsections, view)
+        return Reader(self.locate, self.scopes(), self.packages, self._access(None)).read(
+            text, subsections, view
+        )
 
     def search(
         self, query: str, mounts: Sequence[Mount], limit: int, per_document: int = 1, by_meaning: bool = False
@@ -277,8 +280,8 @@ class LiveLibrary(Library):
         ]
         return self.find(Request(query, limit=limit, per_document=per_document), scopes, by_meaning)
 
-    def _search(self, hybrid: Hybrid | None) -> Search:
-        return Search(self._waiting, self._views, self.packages, self._wait_seconds, hybrid)
+    def _access(self, hybrid: Hybrid | None) -> Access:
+        return Access(self._waiting, self._views, self._wait_seconds, hybrid)
 
     @property
     def _wait_seconds(self) -> float:

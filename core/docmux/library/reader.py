@@ -5,16 +5,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from docmux.errors import DocmuxError
+from docmux.index.view import DamagedError
 from docmux.library.code import View, read_in_file, read_named, source_lines
 from docmux.mounts.excerpt import Excerpt
 from docmux.mounts.mount import LiveMount
-from docmux.mounts.packages import Packages
+from docmux.mounts.packages import LivePackages, Packages
 from docmux.mounts.scopes import Scope
 from docmux.mounts.tracker import Tracker
-from docmux.search.names import NAME
-from docmux.search.pipeline import ATTEMPTS, Search
+from docmux.ranking.query import Request
+from docmux.search.absences import unknown_symbol
+from docmux.search.access import Access
+from docmux.search.names import NAME, Names, is_settled
+from docmux.search.pipeline import ATTEMPTS
+from docmux.search.resolve import Question, resolve
 from docmux.sources.document import File
 from docmux.sources.uris import Uri
+from docmux.symbols.lookup import Found
 
 
 @dataclass
@@ -22,8 +28,9 @@ class Reader:
     """One call's read."""
 
     locate: Callable[[str], tuple[LiveMount, Uri]]
-    search: Search
     sources: Sequence[Scope]
+    packages: LivePackages
+    access: Access
     _used: list[tuple[Packages, list[Tracker]]] = field(default_factory=list)
 
     def read(self, text: str, subsections: bool, view: View) -> Excerpt:
@@ -36,6 +43,10 @@ class Reader:
                     if _is_name(text)
                     else self._at(text, subsections, view)
                 )
+            except DamagedError as error:
+                self.access.mend(
+                    error, [Scope(each) for scope in self.sources for each in scope.tracker.family()]
+                )
             except DocmuxError:
                 if self._is_current():
                     raise
@@ -45,7 +56,7 @@ class Reader:
         raise DocmuxError("its package is being installed; read it again shortly")
 
     def _is_current(self) -> bool:
-        return not any([self.search.packages.renew(*each) for each in self._used])  # noqa: C419
+        return not any([self.packages.renew(*each) for each in self._used])  # noqa: C419
 
     def _by_name(self, text: str, subsections: bool, view: View) -> Excerpt:
         collections = [each for each in self.sources if each.tracker.mount.may_have_members]
@@ -55,7 +66,7 @@ class Reader:
                 return self._at(text, subsections, view)
         if not collections:
             return self._at(text, subsections, view)
-        question, meanings = self.search.find(name, collections)
+        question, meanings = self._find(name, collections)
         packages = question.packages
         self._used.append((packages, question.named))
         if meanings:
@@ -66,11 +77,24 @@ class Reader:
         except DocmuxError as error:
             if "is not a URI" not in str(error) or not question.among:
                 raise
-        raise DocmuxError(self.search.why_unknown(question))
+        raise DocmuxError(unknown_symbol(question, self.access.retrieval(question)))
+
+    def _find(self, name: str, collections: Sequence[Scope]) -> tuple[Question, list[Found]]:
+        """What a name leads to, or how far it gets. It waits for the index only if the name needs that."""
+        self.access.wait_for_members(collections)
+        question = resolve(Request(name), collections, packages := self.packages.now())
+        with packages.lock:
+            found = Names(packages, question.among).find(name, with_globals=False)
+        if question.among and not is_settled(found):
+            self.access.wait_for_index(question)
+            definitions = self.access.retrieval(question).definitions
+            with packages.lock:
+                found = Names(packages, question.among, definitions).find(name)
+        return question, found
 
     def _at(self, text: str, subsections: bool, view: View) -> Excerpt:
         mount, uri = self.locate(text)
-        packages = self.search.packages.now()
+        packages = self.packages.now()
         self._used.append(
             (packages, [each for each in packages.members if uri.address.startswith(each.mount.prefix)])
         )

@@ -13,7 +13,6 @@ from docmux.packages.usage import imports_in
 from docmux.sources.root import Root
 from docmux.sources.uris import Uri
 from docmux.symbols.lookup import Found, fragment_of
-from docmux.symbols.model import Symbol
 from docmux.symbols.parsing import Parser
 
 MAX_BYTES_READ = 25_000_000
@@ -71,9 +70,6 @@ class Packages(Tables):
         if (key := (package.project, language.name)) not in self._imports:
             self._imports[key] = imports_in(Root(Path(package.project)), language)
         return [each for each in self._imports[key] if each.startswith(f"{package.name}/")]
-
-    def remark(self, symbol: Symbol) -> str:
-        return self.owner(symbol).remark(symbol)
 
 
 class LivePackages:

@@ -22,6 +22,8 @@ from docmux.sources.uris import Addresses
 
 # Scans that only check for a missed change may take this share of the time.
 IDLE_SCAN_SHARE = 0.01
+HEAD_START_SECONDS = 0.7
+"""A server leaves its packages alone for so long, as a first call for a name needs none of them indexed."""
 BRIEF_WAIT_SECONDS = 2
 """How long after its start a listing waits for a source's first scan."""
 
@@ -73,6 +75,7 @@ class Tracker:
         self._needs: set[str] = set()
         """The other files that the documents of that snapshot were made from."""
         self._scans = 0
+        self._starts_members = False
         mount.on_scan = self._scanned
 
     @property
@@ -133,11 +136,16 @@ class Tracker:
                 found += [f"{path}: {problem}" for problem in notes.problems]
         return found
 
-    def start(self) -> None:
+    def start(self, with_members: bool = True, delay: float = 0) -> None:
+        """Scan and index it. Without `with_members`, even the eager ones wait until a call needs them."""
         if not self.started_at:
             self.started_at = time.monotonic()
             self.indexer.thorough = self._background.thorough
-            self._background.queue.request(self._scan_job)
+        if not self.has_scanned:
+            self._background.queue.request(self._scan_job, delay)
+        if with_members and not self._starts_members:
+            self._starts_members = True
+            self._start_members({})
 
     def close(self) -> None:
         """End its jobs, lock and watch."""
@@ -251,9 +259,12 @@ class Tracker:
 
     def _start_members(self, before: dict[str, "Tracker"]) -> None:
         for name, member in self.members.items():
-            was_wanted = name in before and before[name].started_at
-            if was_wanted or (member.mount.member and member.mount.member.eager):
+            if name in before and before[name].started_at:
                 member.start()
+            elif self._starts_members and member.mount.member and member.mount.member.eager:
+                member.start(
+                    delay=HEAD_START_SECONDS if member.mount.package and self._background.watcher else 0
+                )
 
     def _indexed(self) -> None:
         snapshot = self.snapshot

@@ -105,6 +105,9 @@ class Package(Source):
         """Whether an installer has touched it since it was found, so that its version may be another."""
         return stamp_of(self.manifest) != self.manifest_stamp
 
+    def is_version_of(self, other: "Package") -> bool:
+        return (self.name, self.written_in) == (other.name, other.written_in)
+
     def scan(self) -> Listing:
         return self.on_disk.listing
 

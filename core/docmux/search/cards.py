@@ -1,7 +1,7 @@
 """A card: what a colleague would paste of a symbol, for this question."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from docmux.markdown.blocks import parse_blocks
@@ -9,7 +9,6 @@ from docmux.paging import clip
 from docmux.ranking.matcher import TELLING, Matcher
 from docmux.symbols.lookup import Found, children_of
 from docmux.symbols.model import Symbol
-from docmux.symbols.naming import steps_in
 from docmux.symbols.wording import declaration, home_of, notes_on, one_line, sentences, signature
 
 MAX_CHILDREN = 3
@@ -226,13 +225,13 @@ def _others(symbol: Symbol, shown: str, size: int) -> list[str]:
         return []
     words = set(re.findall(r"[\w$]+", shown))
     taken = [each.name for each in symbol.api.parameters(symbol) if each.passing != "rest"]
-    # What every object or exception has is not worth a word.
+    # What every object or exception has, from the language's own globals, is not worth a word.
     members = [
         key
         for key, each in symbol.api.members(symbol).items()
         if key not in taken
         and not key.startswith("__")
-        and each.table.code.modules.keys().isdisjoint([""] if each.table is not symbol.table else [])
+        and (each.table is symbol.table or "" not in each.table.code.modules)
     ]
     unshown = [name for name in taken if name not in words]
     label = "Takes:" if len(unshown) == len(taken) else "Also takes:"
@@ -240,9 +239,3 @@ def _others(symbol: Symbol, shown: str, size: int) -> list[str]:
         listed(label, unshown, size * 2 // 3),
         listed("Members:", members, size * 2 // 3 if not unshown else size // 3),
     ]
-
-
-def short_names(names: Sequence[str], beside: str) -> list[str]:
-    """Names less the steps that they share with the start of another."""
-    shared = steps_in(beside)
-    return [re.sub(rf"^{re.escape(shared[0])}(?:::|\.)", "", name) for name in names]

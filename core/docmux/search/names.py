@@ -97,6 +97,11 @@ class Names:
         return (found for table in tables if (found := follow(table, name)))
 
 
+def is_settled(found: Sequence[Found]) -> bool:
+    """Whether a name needs no more looking for. One that a module lacks may lie deeper in its package."""
+    return bool(found) and not (found[0].rest and found[0].symbol.kind == "module")
+
+
 def is_dotted(name: str) -> bool:
     return bool(_SEPARATOR.search(name))
 

@@ -14,7 +14,11 @@ PHRASE_WORDS = 4
 MAX_PHRASES = 4
 
 _FRAME = re.compile(
-    r"""^[ \t]*+(?: File\ ".*(?:\n[ \t]{4,}+\S.*)*+ | at\ \S.*(?::\d+|\)|\{) | Traceback\ \(most.* | [~^]++ | \S+\.go:\d+.* )$""",
+    r"""^[ \t]*+
+    (?: Traceback\ \(most.* | File\ ".*(?:\n[ \t]{4,}+\S.*)*+  # Python
+      | at\ \S.*(?::\d+|\)|\{)                               # JavaScript and Rust
+      | \S+\.go:\d+.*
+    )$""",
     re.M | re.X,
 )
 _INSTALLED = re.compile(r"(?:site-packages|dist-packages|node_modules)[/\\]((?:@[\w.-]+[/\\])?\w[\w-]*)")

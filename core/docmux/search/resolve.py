@@ -11,7 +11,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
 from docmux.ranking.query import Request, check_query, is_name
 from docmux.search.mentions import Mention, named_in
-from docmux.search.names import NAME, Names, is_dotted
+from docmux.search.names import NAME, Names, is_dotted, is_settled
 from docmux.search.pasted import without_trace
 from docmux.symbols.lookup import Found
 
@@ -117,6 +117,11 @@ class Question:
     def lookup(self) -> list[Found]:
         """If the query is one name and nothing else but that of its package: what it leads to."""
         return self.symbols.get(self.subjects[0], []) if len(self.subjects) == 1 else []
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it is a name that has been followed so far that the index could add nothing."""
+        return is_settled(self.lookup) and len(self.wordings) == 1
 
     def weight(self, tracker: Tracker) -> float:
         member, package = tracker.mount.member, tracker.mount.package

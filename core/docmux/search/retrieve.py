@@ -1,4 +1,4 @@
-"""Step 2: ask the index. It gives the sections and symbols that have the query's words, and the messages that it quotes."""
+"""Step 2: ask the index for what has the query's words, and for the messages that it quotes."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
@@ -6,27 +6,29 @@ from functools import cached_property
 import tantivy
 
 from docmux.index.analysis import stem
-from docmux.ranking.dictionary import is_everyday
 from docmux.index.definitions import END, WHOLE, terms_for
 from docmux.index.records import Passage, Role
 from docmux.index.snapshot import Snapshot
 from docmux.index.view import View, all_of, any_of
 from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
+from docmux.ranking.dictionary import is_everyday
 from docmux.ranking.matcher import Matcher
 from docmux.ranking.misses import Judge
-from docmux.ranking.query import Query, words_of
+from docmux.ranking.query import SHORT_QUERY, Query, words_of
 from docmux.ranking.ranking import Candidate, Rank, Ranker, candidates
 from docmux.ranking.reading import Reading, read
 from docmux.ranking.results import Hit
 from docmux.ranking.scoring import Scorer
 from docmux.ranking.vocabulary import Vocabulary
-from docmux.search.pasted import MIN_WORDS, likeness
+from docmux.search.names import is_dotted
+from docmux.search.pasted import MIN_WORDS, likeness, looks_pasted, phrases_of
 from docmux.search.resolve import KEY_WORDS, Question
 from docmux.sources.uris import Uri
 
 MESSAGES = 12
 DEFINITIONS = 12
+MAX_SCANNED = 6
 EVERYDAY_WEIGHT = 0.5
 ASKING_WEIGHT = 0.15
 _ASKING = frozenset(
@@ -90,6 +92,15 @@ class Retrieval:
         alike = [(likeness(text, self.view.passage(each.address)[0].text), each) for each in found]
         most = max((each.words for each, _ in alike if each.is_sure), default=0)
         return [candidate for each, candidate in alike if each.is_sure and each.words == most]
+
+    def lacking(self) -> list[str]:
+        """The identifiers and phrases that the index does not have, and that are worth a scan."""
+        query, first = self._question.query, self.readings[0]
+        texts = [name for each in self.readings for name in each.absent_names if not is_dotted(name)]
+        texts += first.absent_words if len(query.split()) <= SHORT_QUERY else []
+        if (first.absent_phrases or looks_pasted(query)) and not self.messages:
+            texts += [*first.absent_phrases, *phrases_of(query)]
+        return list(dict.fromkeys(texts))[:MAX_SCANNED]
 
     def definitions(self, steps: str, packages: Sequence[Package]) -> list[tuple[Package, str]]:
         """The full names that end with `steps`, by the order of `packages` and then the shortest first."""

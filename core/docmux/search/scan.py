@@ -3,9 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 
 from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
@@ -24,7 +22,7 @@ class Occurrence:
     package: Package
     path: str
     fact: Fact | None
-    """The statement that has it. None in minified code."""
+    """The statement that has it. None in a document, or in minified code."""
 
 
 @dataclass
@@ -64,25 +62,24 @@ def _occurrences(package: Package, texts: list[str], deadline: float) -> Iterato
     needles = {text: text.encode(errors="replace") for text in texts}
     counts = dict.fromkeys(texts, 0)
     check_cancelled()
-    for path in filter(files.is_code, files.listing.stamps):
+    for path in files.listing.stamps:
         if time.monotonic() > deadline:
             raise TimeoutError
-        with suppress(DocmuxError):
+        try:
             data = package.root.read_bytes(path)
-            for text in [
-                text for text, needle in needles.items() if counts[text] < FILES_A_TEXT and needle in data
-            ]:
-                assert files.language
+        except DocmuxError:
+            continue
+        for text in [text for text in texts if counts[text] < FILES_A_TEXT and needles[text] in data]:
+            facts: list[Fact | None] = []
+            if files.language and files.is_code(path):
                 counts[text] += 1
                 lines = Lines(files.language, data.decode(errors="replace").replace("\r\n", "\n"))
-                facts = [lines.fact_at(row, "") for row in islice(_rows(lines.lines, text), LINES_A_FILE)]
-                yield from [Occurrence(text, package, path, each) for each in facts] or [
-                    Occurrence(text, package, path, None)
-                ]
+                facts += [lines.fact_at(row, "") for row in _rows(lines.lines, text)[:LINES_A_FILE]]
+            yield from (Occurrence(text, package, path, each) for each in facts or [None])
 
 
-def _rows(lines: list[str], text: str) -> Iterator[int]:
+def _rows(lines: list[str], text: str) -> list[int]:
     """Where it stands as a whole word; failing that, as a part of one."""
     rows = [row for row, line in enumerate(lines) if text in line and len(line) <= MAX_LINE]
     whole = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
-    return iter([row for row in rows if whole.search(lines[row])] or rows)
+    return [row for row in rows if whole.search(lines[row])] or rows

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from docmux.index.code import passage_of
 from docmux.index.records import Passage, Role
 from docmux.mounts.tracker import Tracker
 from docmux.ranking.picking import in_order
@@ -32,6 +33,7 @@ ROLES = {
 COVERAGE = 0.5
 """The share of a score that depends on how much of the query a lead has."""
 NAMED_VOTE = 1.1
+LESS_LIKELY = 0.88
 IN_QUERY = 1.15
 ASKED_DIALECT, IMPORTED_DIALECT = 1.15, 1.08
 OTHER_VERSION = 0.75
@@ -58,27 +60,30 @@ class Lead:
     rows: list[Passage] = field(default_factory=list)
     """Those of the symbol and its parameters that match, the best first."""
     is_sure: bool = False
-    lacking: frozenset[str] | None = None
-    """The query's words that it does not have, once that is known."""
     twins: list[str] = field(default_factory=list)
     guide: Hit | None = None
     """The entry for the same symbol in a manual."""
+
+    @property
+    def whole(self) -> Hit:
+        """Its hit, with the text of its best rows together."""
+        text = "\n".join(each.text for each in self.rows[:3]) or self.hit.passage.text
+        return replace(self.hit, passage=self.hit.passage._replace(text=text), defines=False)
 
 
 def weigh(question: Question, retrieval: Retrieval, found: list[Candidate]) -> list[Candidate]:
     """`found` by its sources' weights, the best first."""
     weights = {each: question.weight(each) for each in {retrieval.tracker_of(each) for each in found}}
     for each in found:
-        each.score *= weights[retrieval.tracker_of(each)] * (
-            ROLES[Role(each.role)] if retrieval.tracker_of(each).mount.package else 1
-        )
+        tracker = retrieval.tracker_of(each)
+        each.score *= weights[tracker] * (ROLES[Role(each.role)] if tracker.mount.package else 1)
     return in_order(found, retrieval.view)
 
 
 def score_code(
     question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], scan: Scan
 ) -> list[Lead]:
-    """The leads in packages' code, the best first."""
+    """The leads in packages' code."""
     leads = _grouped(retrieval, [each for each in ranked if each.role][:CODE_ROWS])
     leads = _with_named(question, retrieval, leads) + list(_scanned(question, retrieval, scan))
     for lead in leads:
@@ -88,7 +93,7 @@ def score_code(
     leads += _messages(retrieval, leads)
     for lead in leads:
         lead.score = lead.score + SURE * best if lead.is_sure else lead.score
-    return sorted(leads, key=lambda each: -each.score)
+    return leads
 
 
 def _grouped(retrieval: Retrieval, rows: Sequence[Candidate]) -> list[Lead]:
@@ -113,81 +118,59 @@ def _grouped(retrieval: Retrieval, rows: Sequence[Candidate]) -> list[Lead]:
 def _with_named(question: Question, retrieval: Retrieval, leads: list[Lead]) -> list[Lead]:
     """Add the symbols that a wording names. The index knows a definition by one name, which may be another."""
     for name, meanings in question.symbols.items():
-        for order, found in enumerate(each for each in meanings if not each.rest):
-            symbol = found.symbol
-            if symbol.kind == "module" and found not in question.lookup:
-                continue
-            tracker = question.packages.tracker(question.packages.owner(symbol))
-            passage = Passage(
-                "",
-                symbol.first_line,
-                symbol.last_line,
-                "",
-                [found.name],
-                f"{declaration(symbol)}\n{symbol.text}",
-            )
-            new = Lead(
-                retrieval.hit_in(tracker, symbol.path, passage), tracker, Role.SYMBOL, 0, rows=[passage]
-            )
-            lead = next((each for each in leads if _is_lead_of(each, new, symbol.name)), new)
+        # A module is seldom the answer, unless it is all that is asked for.
+        whole = [
+            each
+            for each in meanings
+            if not each.rest and (each.symbol.kind != "module" or each in question.lookup)
+        ]
+        for order, found in enumerate(whole):
+            new = _lead_of(question, retrieval, found)
+            lead = next((each for each in leads if _is_lead_of(each, found, new.hit.path)), new)
             leads += [new] if lead is new else []
             lead.name, lead.found = found.name, found
             lead.is_sure |= found in question.lookup
             for number, wording in enumerate(question.wordings):
                 had = lead.votes.get(number, retrieval.judges[number].share(new.hit) ** 2)
-                lead.votes[number] = max(had, NAMED_VOTE * 0.9**order) if name in wording else had
+                lead.votes[number] = max(had, NAMED_VOTE * LESS_LIKELY**order) if name in wording else had
     return leads
 
 
-def _is_lead_of(lead: Lead, named: Lead, name: str) -> bool:
-    """Whether a lead is for the same definition: one of its rows lies in that, and it has that name."""
-    first, last = named.hit.passage.first_line, named.hit.passage.last_line
-    is_inside = lead.hit.path == named.hit.path and any(
-        first <= each.first_line <= last for each in lead.rows
-    )
-    return (
-        is_inside
-        and lead.role == Role.SYMBOL
-        and steps_in(lead.name)[-1] in (name, steps_in(named.rows[0].headings[0])[-1])
-    )
+def _lead_of(question: Question, retrieval: Retrieval, found: Found) -> Lead:
+    symbol = found.symbol
+    tracker = question.packages.tracker(question.packages.owner(symbol))
+    text = f"{declaration(symbol)}\n{symbol.text}"
+    passage = Passage("", symbol.first_line, symbol.last_line, "", [found.name], text)
+    return Lead(retrieval.hit_in(tracker, symbol.path, passage), tracker, Role.SYMBOL, 0, rows=[passage])
+
+
+def _is_lead_of(lead: Lead, found: Found, path: str) -> bool:
+    """Whether one of a lead's rows lies in that definition, and it has that name."""
+    symbol = found.symbol
+    if lead.hit.path != path or steps_in(lead.name)[-1] not in (symbol.name, steps_in(found.name)[-1]):
+        return False
+    return any(symbol.first_line <= each.first_line <= symbol.last_line for each in lead.rows)
 
 
 def _scanned(question: Question, retrieval: Retrieval, scan: Scan) -> Iterator[Lead]:
-    for each in scan.found:
-        if not (fact := each.fact):
-            continue
-        tracker, lines = question.packages.tracker(each.package), (fact.first_line, fact.last_line)
-        passage = Passage(
-            "L{}-L{}".format(*lines), *lines, "", [fact.inside] if fact.inside else [], fact.text
-        )
+    for each, fact in ((each, each.fact) for each in scan.found if each.fact):
+        tracker, passage = question.packages.tracker(each.package), passage_of(fact, fact.inside)
         hit = retrieval.hit_in(tracker, each.path, passage)
         votes = {number: judge.share(hit) for number, judge in enumerate(retrieval.judges)}
-        if " " in each.text:
-            is_quoted = each.text in retrieval.readings[0].absent_phrases
-            is_sure = is_quoted or likeness(question.query, fact.text).is_sure
-            yield from (
-                [Lead(hit, tracker, Role.MESSAGE, 0, votes, rows=[passage], is_sure=True)] if is_sure else []
-            )
-            continue
-        # Where a name is set or defined tells more than where it is used.
-        sets = re.search(
-            rf"""{re.escape(each.text)}["']?\s*(?::|=(?!=))|\w {re.escape(each.text)}[(:]""", fact.statement
-        )
-        for number, wording in enumerate(question.wordings):
-            votes[number] = (
-                max(votes[number], NAMED_VOTE) * (1 if sets else 0.85)
-                if each.text in wording
-                else votes[number]
-            )
-        yield Lead(hit, tracker, Role.VALUE, 0, votes, rows=[passage])
+        if " " not in each.text:
+            # Where a name is set or defined tells more than where it is used.
+            name = re.escape(each.text)
+            is_set = re.search(rf"""{name}["']?\s*(?::|=(?!=))|\w {name}[(:]""", fact.statement)
+            named = [number for number, wording in enumerate(question.wordings) if each.text in wording]
+            votes |= dict.fromkeys(named, NAMED_VOTE * (1 if is_set else LESS_LIKELY))
+            yield Lead(hit, tracker, Role.VALUE, 0, votes, rows=[passage])
+        elif each.text in retrieval.readings[0].absent_phrases or likeness(question.query, fact.text).is_sure:
+            yield Lead(hit, tracker, Role.MESSAGE, 0, votes, rows=[passage], is_sure=True)
 
 
 def _factor(question: Question, retrieval: Retrieval, lead: Lead) -> float:
     factor = question.weight(lead.tracker) * ROLES[Role(lead.role)]
-    text = "\n".join(each.text for each in lead.rows[:3])
-    whole = replace(lead.hit, passage=lead.hit.passage._replace(text=text), defines=False)
-    factor *= 1 - COVERAGE * (1 - retrieval.share(whole))
-    lead.lacking = frozenset(retrieval.judges[0].lacking(whole))
+    factor *= 1 - COVERAGE * (1 - retrieval.share(lead.whole))
     # `Client` in a query means that class, and whatever is in it.
     if not question.identifiers.isdisjoint(steps_in(lead.name or "".join(lead.hit.passage.headings))[1:]):
         factor *= IN_QUERY
@@ -199,14 +182,12 @@ def _dialect(question: Question, lead: Lead) -> float:
     package = lead.tracker.mount.package
     folders = lead.hit.path.removeprefix(lead.tracker.mount.prefix).split("/")[:-1]
     versions = [step for step in steps_in(lead.name)[1:-1] if _VERSION.fullmatch(step)]
+    labels = {part for folder in folders for part in folder.split("-") if len(part) == 2 or "-" in folder}
+    labels = labels.union(versions) - {"core"}
     # `pg-core` is for Postgres.
-    labels = {
-        part for folder in folders for part in folder.split("-") if len(part) == 2 or "-" in folder
-    } | set(versions)
-    if any(
-        label == word or (len(label) == 2 < len(word) - 3 and shortens(label, word))
-        for label in labels - {"core"}
-        for word in question.words
+    initials = [label for label in labels if len(label) == 2]
+    if labels & question.words or any(
+        shortens(each, word) for each in initials for word in question.words if len(word) > 5
     ):
         return ASKED_DIALECT
     imported = question.packages.imported(package) if package else ()

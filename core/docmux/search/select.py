@@ -1,8 +1,7 @@
 """Step 4: choose the hits. One stands for its twins, and the list ends where the scores fall away."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -13,20 +12,21 @@ from docmux.ranking.ranking import Candidate
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.score import Lead
-from docmux.symbols.lookup import Found, follow
+from docmux.search.twins import card_described_by, is_same, without_twins
+from docmux.symbols.lookup import follow
 from docmux.symbols.naming import steps_in
 
 FALL_IN_GUIDES = 0.35
 """A section that scores below this share of the first hit is left out, unless it has much of the query."""
 FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.9, 0.97)
 """The same for the second hit and each later one, in packages, where a hit says more."""
-HOPELESS = 0.35
 MAX_AFTER_SURE = 2
 MAX_STATEMENTS = 2
-TWIN_TEXT = 160
 
 
-def sections(question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]) -> tuple[list[Lead], int]:
+def best_sections(
+    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]
+) -> tuple[list[Lead], int]:
     """The best sections of prose, and how many copies were passed over."""
     request = question.request
     prose = [each for each in ranked if not each.role]
@@ -35,11 +35,12 @@ def sections(question: Question, retrieval: Retrieval, ranked: Sequence[Candidat
 
 
 def select(
-    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], prose: list[Lead], code: list[Lead]
+    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], leads: list[Lead]
 ) -> tuple[list[Lead], list[str]]:
     """The hits, and a line for each named source that has none."""
-    leads = sorted([*prose, *_without_twins(code)], key=lambda each: -each.score)
-    if not question.request.also and (lacking := [each.rest[0] for each in question.lookup if each.rest]):
+    request = question.request
+    leads = list(without_twins(sorted(leads, key=lambda each: -each.score)))
+    if not request.also and (lacking := [each.rest[0] for each in question.lookup if each.rest]):
         # The list of its members answers a name that is not there. Only what has that name elsewhere adds to it.
         leads = [
             each
@@ -48,8 +49,8 @@ def select(
         ]
         return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
     leads, lines = _named_first(question, retrieval, ranked, leads)
-    if question.request.per_document:
-        return [each for each in leads if _resolves(question, each)][: question.request.limit], lines
+    if request.per_document:  # A plugin asks, and makes its own list.
+        return list(islice((each for each in leads if _resolves(question, each)), request.limit)), lines
     return _until_they_fall(question, retrieval, leads), lines
 
 
@@ -61,35 +62,6 @@ def _lead_of(retrieval: Retrieval, candidate: Candidate) -> Lead:
         candidate.score,
         candidate=candidate,
     )
-
-
-def _without_twins(leads: list[Lead]) -> Iterator[Lead]:
-    firsts: dict[object, Lead] = {}
-    for lead in leads:
-        marks = list(_marks(lead))
-        if first := next((firsts[mark] for mark in marks if mark in firsts), None):
-            if lead.name and lead.name != first.name and lead.name not in first.twins:
-                first.twins.append(lead.name)
-        else:
-            firsts |= dict.fromkeys(marks, lead)
-            yield lead
-
-
-def _marks(lead: Lead) -> Iterator[object]:
-    """What it shares with its twins: the row that matches best, or its name but for the module."""
-    package, row = lead.tracker.mount.package, lead.rows[0]
-    family = package.name.removeprefix("@types/") if package else ""
-    if not lead.name:
-        yield family, " ".join(row.text.split()[-TWIN_TEXT // 4 :])
-        yield lead.hit.path, row.last_line
-        return
-    yield family, lead.name
-    steps = steps_in(row.headings[-1])
-    declared, _, text = row.text.partition("\n")
-    # With no text, the declaration must do. Twins differ in the names of their types.
-    yield family, steps[-1], " ".join(text.split())[:TWIN_TEXT] or re.sub(r"\b[A-Z]\w*", "", declared)
-    if len(steps_in(lead.name)) > 2 and not lead.found:
-        yield family, *re.split(r"::|\.", lead.name)[1:]
 
 
 def _named_first(
@@ -111,7 +83,7 @@ def _named_first(
     if share < POOR:
         rest = [each for each in ranked if retrieval.tracker_of(each) not in trackers]
         others = [
-            *sections(question, retrieval, rest)[0],
+            *best_sections(question, retrieval, rest)[0],
             *(each for each in leads if each.role and each.tracker not in trackers),
         ]
         others.sort(key=lambda each: -each.score)
@@ -136,36 +108,34 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
     # What is sure has been lifted far above the rest, of which the best may still add the cure.
     best = max((each.score for each in leads if not each.is_sure), default=0)
     for lead in leads:
-        if _is_guide_to(question, lead, shown, retrieval) or len(shown) == question.request.limit:
-            continue
-        if shown and lead.score < best * HOPELESS and _is_packaged(question, lead):
-            continue
-        if shown and (lead.score < best * _floor(question, retrieval, lead, shown) or _repeats(lead, shown)):
-            continue
-        if _resolves(question, lead) and not any(_is_same(lead.found, each.found) for each in shown):
-            shown.append(lead)
+        if card := card_described_by(question, retrieval, lead, shown):
+            card.guide = lead.hit
+        elif len(shown) < question.request.limit and not _repeats(lead, shown):
+            is_good = not shown or lead.is_sure or _earns_a_place(question, retrieval, lead, shown, best)
+            if (
+                is_good
+                and _resolves(question, lead)
+                and not any(is_same(lead.found, each.found) for each in shown)
+            ):
+                shown.append(lead)
     return shown
 
 
-def _floor(question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead]) -> float:
-    """The share of the best score that a lead needs, to be the next hit."""
-    if lead.is_sure:
-        return 0
-    if shown[0].is_sure and (len(shown) > MAX_AFTER_SURE or not _adds_to(question, lead, shown[0])):
-        return math.inf
-    if not (_is_packaged(question, lead) or _is_packaged(question, shown[0])):
-        return (
-            FALL_IN_GUIDES
-            if lead.score < FALL_IN_GUIDES * shown[0].score and retrieval.share(lead.hit) < POOR
-            else 0
-        )
-    judge = retrieval.judges[0]
-    lacking = [
-        set(judge.lacking(each.hit)) if each.lacking is None else each.lacking for each in (lead, *shown)
-    ]
+def _earns_a_place(
+    question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead], best: float
+) -> bool:
+    first = shown[0]
+    if first.is_sure and (len(shown) > MAX_AFTER_SURE or not _adds_to(question, lead, first)):
+        return False
+    if not (_is_packaged(question, lead) or _is_packaged(question, first)):
+        return lead.score >= FALL_IN_GUIDES * best or retrieval.share(lead.hit) >= POOR
+    floor = FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1]
+    if lead.score >= floor * best or lead.score < FALL_IN_GUIDES * best or len(shown) > MAX_AFTER_SURE:
+        return lead.score >= floor * best
     # One that has words of the query which no hit has so far may be the answer.
-    news = judge.share_of(set(lacking[1]).intersection(*lacking[2:]) - lacking[0])
-    return FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1] * (1 - news if len(shown) < 3 else 1)
+    judge = retrieval.judges[0]
+    lacking = [set(judge.lacking(each.whole)) for each in (lead, *shown)]
+    return lead.score >= floor * best * (1 - judge.share_of(set.intersection(*lacking[1:]) - lacking[0]))
 
 
 def _adds_to(question: Question, lead: Lead, sure: Lead) -> bool:
@@ -175,10 +145,7 @@ def _adds_to(question: Question, lead: Lead, sure: Lead) -> bool:
     if question.lookup or not lead.name or lead.tracker is not sure.tracker:
         return False
     # The exception that is raised, or the setting that is checked.
-    return any(
-        steps_in(row.headings[-1])[-1] in re.findall(r"\w{5,}", sure.hit.passage.text)
-        for row in lead.rows[:1]
-    )
+    return steps_in(lead.rows[0].headings[-1])[-1] in re.findall(r"\w{5,}", sure.hit.passage.text)
 
 
 def _is_packaged(question: Question, lead: Lead) -> bool:
@@ -202,35 +169,3 @@ def _resolves(question: Question, lead: Lead) -> bool:
         found = follow(table, lead.name)
         lead.found = found if found and not found.rest else None
     return bool(lead.found or not lead.name)
-
-
-def _is_same(one: Found | None, other: Found | None) -> bool:
-    return bool(one and other and one.symbol.place == other.symbol.place)
-
-
-def _is_guide_to(question: Question, lead: Lead, shown: Sequence[Lead], retrieval: Retrieval) -> bool:
-    """If a section is a manual's entry for a symbol that is shown, make it a part of that hit."""
-    cards = [each for each in shown if each.found and not each.guide]
-    if lead.role or not (cards and lead.candidate):
-        return False
-    passage, traits = retrieval.view.passage(lead.candidate.address)
-    names = [
-        *traits.aliases,
-        *(heading.partition("(")[0].rpartition(" ")[2] for heading in passage.headings[-1:]),
-    ]
-    for card in cards:
-        assert card.found
-        alike = [name for name in names if steps_in(name)[-1] == steps_in(card.name)[-1]]
-        tables = filter(
-            None,
-            map(question.packages.of, {each for name in alike for each in question.packages.providing(name)}),
-        )
-        if any(
-            _is_same(card.found, found) and found and not found.rest
-            for table in tables
-            for name in alike
-            for found in [follow(table, name)]
-        ):
-            card.guide = lead.hit
-            return True
-    return False

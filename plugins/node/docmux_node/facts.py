@@ -8,7 +8,8 @@ FACTS = r"""
     | ` (?=[^`\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z$]) (?:[^`\\\n]|\\.)*+`? (?P<message__>)
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `(?:[^`\\\n]|\\.)*+`
     | \.env (?: \.(?!NODE_ENV)[A-Z][A-Z\d_]++\b | \[ ) (?P<setting>)
-    | \n[ \t]*+ (?:export\ )?(?:const|var|let)\ (?:_*+[A-Z][A-Z\d_]{2,}+ | default\w*+) \ =(?=\ (?!require\()) (?P<constant>)
+    | \n[ \t]*+ (?:export\ )?(?:const|var|let)\ (?:_*+[A-Z][A-Z\d_]{2,}+ | default\w*+)
+      \ =(?=\ (?!require\()) (?P<constant>)
     | \?\?(?=\ (?:-?\d\d|[1-9]|["'`]\w|true|false)) (?P<default>)
     | \|\|(?=\ (?:-?\d\d|[1-9]|["'`]\w)) (?P<default_>)
     | =\ (?:undefined|void\ 0|null)\s++\?(?=(?:\ [\w$.?]++\s++:)?\ (?:-?\d|["']\w)) (?P<default__>)
