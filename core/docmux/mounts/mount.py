@@ -384,6 +384,7 @@ def _likeness(member: Member) -> object:
         installed = source.manifest, source.manifest_stamp, source.requires, source.details, source.project
         return (
             type(source),
+            source.build,
             shown,
             place,
             member.aliases,

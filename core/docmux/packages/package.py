@@ -44,6 +44,8 @@ class Package(Source):
     """As in `Code`."""
     requires: Mapping[str, str] = {}
     """For each package that it depends on, by the name that it knows it by: that package's `manifest`."""
+    build: object = None
+    """Whatever of its project `remark` goes by, such as the features that are on. It is made anew when this differs."""
     aliases: Sequence[str] = ()
     """Other names that a query may call it."""
     parts: Sequence[str] = ()
