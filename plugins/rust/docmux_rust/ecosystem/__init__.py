@@ -1,0 +1,1 @@
+"""The crates that a Cargo project builds with."""

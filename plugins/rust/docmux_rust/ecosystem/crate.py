@@ -1,0 +1,109 @@
+"""A crate that a project depends on: its README, the documents that it bundles, and its library."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from glob import escape
+
+from docmux import (
+    DocmuxError,
+    Formats,
+    Globs,
+    Listing,
+    Origin,
+    Package,
+    Root,
+    Symbol,
+    fields,
+    repository_in,
+    site_in,
+)
+from docmux_rust import conditions
+from docmux_rust.ecosystem.manifest import MANIFEST, Manifest
+
+NOT_SERVED = frozenset({"target", "tests", "benches", "fuzz", "vendor", "node_modules", ".github"})
+TEST_FILES = ("**/tests.rs",)
+_GUIDES = ("docs", "doc", "guide", "book")
+
+
+@dataclass(frozen=True)
+class Features:
+    """One crate's, in one project."""
+
+    on: frozenset[str]
+    possible: frozenset[str]
+    """Those that are on in some build: for tests, on some system or with the project's own features."""
+    switches: Mapping[str, tuple[str, str]]
+    """For a feature, the direct dependency and the feature of that which turn it on."""
+
+    def is_on(self, name: str) -> bool | None:
+        return True if name in self.on else None if name in self.possible else False
+
+
+class Crate(Package):
+    written_in = "rust"
+    build: Mapping[str, Features] = {}
+    """For itself and for each crate that may re-export it, by the name of the library."""
+
+    def __init__(self, formats: Formats, manifest: Manifest, source: str) -> None:
+        """`source` is as the lock file has it."""
+        super().__init__(formats, os.path.realpath(manifest.folder / MANIFEST))
+        self.root, self._manifest, self._source = Root(manifest.folder), manifest, source
+        self.name, self.version, self.is_linked = manifest.name, manifest.version, not source
+        self._library = posixpath.normpath(fields.text_at(manifest.content, "lib", "path") or "src/lib.rs")
+        self.modules = {manifest.crate: self._library}
+        self.aliases = [manifest.crate]
+        known = (each.key.replace("-", "_") for each in manifest.dependencies if not each.is_for_tests)
+        self.details = {
+            "dependencies": sorted(set(known)),
+            "is_2015": manifest.stated("edition") in ("", "2015"),
+        }
+        names = self.root.names("")
+        parts = {
+            "readme": any(each.lower().startswith("readme") for each in names),
+            "API": self.root.stamp(self._library),
+            "guides": any(
+                each.endswith(".md") for name in _GUIDES if name in names for each in self.root.names(name)
+            ),
+        }
+        self.parts = [part for part, is_there in parts.items() if is_there]
+
+    @cached_property
+    def origin(self) -> Origin:  # type: ignore[override]
+        stated = self._manifest.stated
+        if self._source.startswith("git+"):
+            address, _, commit = self._source.partition("#")
+            return Origin(repository_in([address.partition("?")[0]], [])[0], commit=commit)
+        repository, folder = repository_in([stated("repository")], [stated("homepage")])
+        published = {}
+        with suppress(DocmuxError):
+            published = fields.read_json(self.root, ".cargo_vcs_info.json")
+        git = fields.mapping_at(published, "git")
+        commit = fields.text_at(git, "sha1") if not git.get("dirty") else ""
+        folder = fields.text_at(published, "path_in_vcs") or folder
+        return Origin(repository, folder, commit if commit.isalnum() else "", site_in([stated("homepage")]))
+
+    def files(self) -> Listing:
+        code = posixpath.join(escape(posixpath.dirname(self._library)), "**/*.rs")
+        excluded = [*TEST_FILES, "build.rs", "examples/**/*.rs"]
+        return self.root.walk(Globs(["**/*.md", "README.rst", code], excluded, NOT_SERVED))
+
+    def remark(self, symbol: Symbol) -> str:
+        needs = [
+            (self.build.get(crate), predicate)
+            for crate, predicate in symbol.details.get("needs", ())
+            if conditions.features_in(predicate)
+        ]
+        states = [features and conditions.holds(predicate, features.is_on) for features, predicate in needs]
+        if False not in states:
+            return "It is on in this project." if states and all(states) else ""
+        features, predicate = needs[states.index(False)]
+        assert features
+        for name in conditions.features_in(predicate):
+            is_cure = conditions.holds(predicate, lambda each: each == name or features.is_on(each))  # noqa: B023
+            if is_cure is not False and name in features.switches:
+                return "It is off in this project: `cargo add {} -F {}`.".format(*features.switches[name])
+        return "It is off in this project."

@@ -1,0 +1,304 @@
+"""A type's members: its own, those of its traits, and those that `Deref` lends it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from docmux import Symbol
+from docmux_rust.language import macros
+from docmux_rust.language.modules import Item, Module
+from docmux_rust.language.names import STANDARD, Names, best_of
+from docmux_rust.language.survey import ANY_TYPE
+
+COMMON_TRAITS = {
+    "Any": ("any", "type_id"),
+    "Borrow": ("borrow", "borrow"),
+    "BorrowMut": ("borrow", "borrow_mut"),
+    "Clone": ("clone", "clone clone_from"),
+    "Debug": ("fmt", "fmt"),
+    "Default": ("default", "default"),
+    "Deref": ("ops", "deref Target"),
+    "DerefMut": ("ops", "deref_mut"),
+    "Display": ("fmt", "fmt"),
+    "Drop": ("ops", "drop"),
+    "AsRef": ("convert", "as_ref"),
+    "AsMut": ("convert", "as_mut"),
+    "Error": ("error", "source description cause provide"),
+    "From": ("convert", "from"),
+    "FromStr": ("str", "from_str Err"),
+    "Hash": ("hash", "hash hash_slice"),
+    "Into": ("convert", "into"),
+    "Ord": ("cmp", "cmp max min clamp"),
+    "PartialEq": ("cmp", "eq ne"),
+    "PartialOrd": ("cmp", "partial_cmp lt le gt ge"),
+    "ToOwned": ("borrow", "to_owned clone_into Owned"),
+    "ToString": ("string", "to_string"),
+    "TryFrom": ("convert", "try_from Error"),
+    "TryInto": ("convert", "try_into"),
+    **dict.fromkeys(
+        ("Copy", "Eq", "Send", "Sized", "Sync", "Unpin", "UnwindSafe", "RefUnwindSafe"), ("", "")
+    ),
+}
+"""Standard traits that most types have, with their modules and members. Those are found by name, but not listed."""
+_OF_EVERY_TYPE = ("Any", "Borrow", "BorrowMut", "From", "Into", "TryFrom", "TryInto")
+_IMPLIED = {"Clone": "ToOwned", "Display": "ToString"}
+_AUTOMATIC = ("Send", "Sized", "Sync", "Unpin")
+_NAMED_TYPE = re.compile(r"(?:&|'\w+ |mut |dyn |impl )*+(?:(\[.*\]$)|([\w:$]+)(?:<(.*)>)?)")
+
+
+@dataclass
+class Members:
+    items: dict[str, Item] = field(default_factory=dict)
+    common: dict[str, None] = field(default_factory=dict)
+    """Which of `COMMON_TRAITS` it has."""
+    gaps: list[str] = field(default_factory=list)
+
+    def add(self, item: Item) -> None:
+        self.items.setdefault(item.symbol.name, item)
+
+
+def types_of(module: Module) -> "Types":
+    return cast(Types, module.crates.table.api.types)  # type: ignore[attr-defined]
+
+
+def name_and_arguments(written: str) -> tuple[list[str], str]:
+    """The path that a type is named by, and what is in its angle brackets."""
+    if not (found := _NAMED_TYPE.match(written)):
+        return [], ""
+    if found[1]:
+        return ["array" if ";" in found[1] else "slice"], ""
+    return found[2].replace("$crate", "crate").split("::"), found[3] or ""
+
+
+class Types:
+    def __init__(self, names: Names) -> None:
+        self._names, self._crates = names, names.crates
+        self._direct: dict[Symbol, tuple[Members, Item | None]] = {}
+        self._impls: dict[str, list[Item]] = {}
+
+    def named(self, item: Item, written: str) -> Item | None:
+        """The type that is written in an item's signature."""
+        steps, _ = name_and_arguments(written)
+        if steps == ["Self"]:
+            return item.owner
+        # A module such as `std::str` does not hide the type of its name.
+        if len(steps) == 1 and (primitive := self._names.primitive(steps[0])):
+            return primitive
+        generics = [*item.symbol.details.get("generics", ()), "Self"]
+        return self._names.type_at(item.scope, steps) if steps and steps[0] not in generics else None
+
+    def unaliased(self, item: Item | None) -> Item | None:
+        seen = set()
+        while item and item.what == "type" and item.symbol not in seen:
+            seen.add(item.symbol)
+            item = self.named(item, item.symbol.type)
+        return item
+
+    def written_in(self, holder: Item) -> dict[str, Item]:
+        """The public members between its braces. A method comes before a field of its name."""
+        variants = defaultdict(list)
+        for each in holder.scope.body(holder.symbol).items:
+            if each.is_public:
+                variants[each.symbol.name].append(each)
+        return {
+            name: best_of([each for each in items if each.what != "field_declaration"] or items)
+            for name, items in variants.items()
+        }
+
+    def members(self, item: Item) -> Members:
+        """Of a type, and of each that it leads to as an alias or by `Deref`."""
+        whole, seen, is_lent = Members(), set(), False
+        current: Item | None = item
+        while current and current.symbol not in seen:
+            seen.add(current.symbol)
+            own, target = types_of(current.scope)._own(current)
+            for each in own.items.values():
+                if not is_lent or each.symbol.details.get("method") or each.what == "field_declaration":
+                    whole.add(replace(each, owner=current if is_lent else item))
+            whole.common |= own.common
+            whole.gaps += own.gaps
+            is_lent = is_lent or current.what != "type"
+            current = target and self.named(target, target.symbol.type)
+            if target and not current:
+                whole.gaps.append(f"It also has the methods of `{target.symbol.type}`, which are not listed.")
+        return whole
+
+    def _own(self, item: Item) -> tuple[Members, Item | None]:
+        """A type's members, and the alias or `Target` that leads to more."""
+        if item.symbol not in self._direct:
+            item = replace(item, cfg=(), owner=None)
+            members = Members(self.written_in(item))
+            target = item if item.what == "type" else None
+            if item.what in ("trait", "struct", "enum", "union", "primitive"):
+                target = self._gather(item, members)
+            self._direct[item.symbol] = members, target
+        return self._direct[item.symbol]
+
+    def _gather(self, item: Item, members: Members) -> Item | None:
+        symbol, survey = item.symbol, self._crates.survey
+        spellings = list(dict.fromkeys([symbol.name, *survey.aliases.get(symbol.name, ())]))
+        impls = [each for name in spellings for each in self._impls_for(name) if self._is_for(each, symbol)]
+        impls.sort(key=lambda each: (bool(each.symbol.details["trait"]), each.symbol.path != symbol.path))
+        if item.what == "trait":
+            impls = [each for each in impls if not each.symbol.details["trait"]]
+        else:
+            members.common = dict.fromkeys(_OF_EVERY_TYPE)
+        claims = [(each, each.symbol.details["trait"]) for each in impls]
+        claims += [(item, each.split("::")) for each in (*symbol.bases, *symbol.details.get("derives", ()))]
+        traits = self._add_traits(item, claims, members)
+        self._add_blankets(item, traits, members)
+        members.gaps[:0] = self._unread(item, impls)
+        derefs = (self.written_in(each).get("Target") for each in impls if each.symbol.name == "Deref")
+        return next(filter(None, derefs), None)
+
+    def _add_traits(self, item: Item, claims: list[tuple[Item, list[str]]], members: Members) -> list[Item]:
+        """`claims` pairs each `impl`, derive or supertrait with its trait's path. Gives the traits that were found."""
+        traits: dict[Symbol, Item] = {}
+        unknown: dict[str, None] = {}
+        foreign: dict[str, None] = {}
+        for claim, steps in claims:
+            name = "".join(steps[-1:])
+            is_common = bool(steps) and self._is_common(claim.scope, steps)
+            trait = self._names.type_at(claim.scope, steps) if steps and not is_common else None
+            provided = self.written_in(trait) if trait else {}
+            for key, each in self.written_in(claim).items() if claim.what == "impl" else ():
+                told = provided.get(key)
+                is_idle = is_common and not each.symbol.text
+                is_hidden = (
+                    each.is_hidden or claim.is_hidden or is_idle or _is_hidden(trait) or _is_hidden(told)
+                )
+                text, deprecated = (told.symbol.text, told.symbol.deprecated) if told else ("", "")
+                members.add(
+                    replace(each.under(claim.cfg), is_hidden=is_hidden, text=text, deprecated=deprecated)
+                )
+            if is_common:
+                members.common |= dict.fromkeys([name, _IMPLIED.get(name, name)])
+            elif trait and trait.symbol not in traits:
+                traits[trait.symbol] = trait.under(claim.cfg)
+                if trait.scope.crates is not self._crates:
+                    foreign[f"`{name}`"] = None
+                if item.what == "trait":
+                    claims += [(trait, each.split("::")) for each in trait.symbol.bases]
+            elif steps and not trait:
+                unknown[f"`{name}`"] = None
+        for trait in traits.values():
+            self._provide(trait, members)
+        if unknown:
+            members.gaps.append(
+                f"It also has the members of {', '.join(unknown)}, whose source was not found."
+            )
+        if foreign:
+            members.gaps.append(f"Other crates may add methods to whatever implements {', '.join(foreign)}.")
+        return list(traits.values())
+
+    def _provide(self, trait: Item, members: Members) -> None:
+        for each in self.written_in(trait).values():
+            members.add(replace(each.under(trait.cfg), is_hidden=each.is_hidden or _is_hidden(trait)))
+        members.gaps += gaps_from(trait.scope.body(trait.symbol).calls)
+
+    def _add_blankets(self, item: Item, traits: list[Item], members: Members) -> None:
+        """Add the traits that its own crate, or that of one of its traits, gives to all that meet some bounds."""
+        homes = dict.fromkeys(types_of(each.scope) for each in (item, *traits))
+        had = {each.symbol for each in (item, *traits)}
+        blankets = [(home, each) for home in homes for each in home._impls_for(ANY_TYPE)]
+        added = True
+        while added:
+            added = False
+            for home, impl in blankets:
+                details = impl.symbol.details
+                bounds = [each.split("::") for each in details.get("bounds", ()) if each not in _AUTOMATIC]
+                if impl.symbol.name in COMMON_TRAITS or not all(
+                    home._meets(impl, each, had, members) for each in bounds
+                ):
+                    continue
+                trait = self._names.type_at(impl.scope, details["trait"]) if details["trait"] else None
+                if trait and trait.symbol not in had:
+                    had.add(trait.symbol)
+                    # What every type has says nothing about this one.
+                    is_idle = all(each[-1] in COMMON_TRAITS for each in bounds)
+                    self._provide(
+                        replace(trait.under(impl.cfg), is_hidden=trait.is_hidden or is_idle), members
+                    )
+                    added = True
+
+    def _meets(self, impl: Item, bound: list[str], had: set[Symbol], members: Members) -> bool:
+        if bound[-1] in COMMON_TRAITS and self._is_common(impl.scope, bound):
+            return bound[-1] in members.common and bound[-1] not in _OF_EVERY_TYPE
+        trait = self._names.type_at(impl.scope, bound)
+        return bool(trait and trait.symbol in had)
+
+    def _is_common(self, scope: Module, steps: Sequence[str]) -> bool:
+        """Whether a path names one of `COMMON_TRAITS`. It must tell without the standard library's source."""
+        if steps[-1] not in COMMON_TRAITS:
+            return False
+        if found := self._names.type_at(scope, steps):
+            return found.scope.root.name in STANDARD
+        used = next((each for each in scope.names.get(steps[0], ()) if each.what == "use"), None)
+        start = next(filter(None, used.symbol.details["steps"] if used else steps))
+        return start not in scope.crates.table.code.details.get("dependencies", ())
+
+    def _impls_for(self, name: str) -> list[Item]:
+        """The `impl` blocks whose type's name ends so."""
+        if name not in self._impls:
+            survey = self._crates.survey
+            paths = dict.fromkeys(
+                [*(path for path, _ in survey.impls.get(name, ())), *survey.calls.get(name, ())]
+            )
+            self._impls[name] = [
+                each
+                for path in paths
+                for module in self._crates.modules_in(path)
+                for each in module.body(module.symbol).items
+                if each.what == "impl"
+                and each.symbol.path == path
+                and name
+                == (ANY_TYPE if "bounds" in each.symbol.details else each.symbol.details["target"][-1])
+            ]
+        return self._impls[name]
+
+    def _is_for(self, impl: Item, symbol: Symbol) -> bool:
+        if symbol.details["what"] == "primitive":
+            return bool(impl.symbol.details["target"] == [symbol.name])
+        target = self.unaliased(self._names.type_at(impl.scope, impl.symbol.details["target"]))
+        if not target:
+            return False
+        # A type may be defined once for each system, and its `impl` once for all.
+        return target.symbol is symbol or (
+            target.symbol.owner is symbol.owner and target.symbol.name == symbol.name
+        )
+
+    def _unread(self, item: Item, impls: Sequence[Item]) -> Iterator[str]:
+        """Why a type may have members that are written nowhere, or where they cannot be read."""
+        symbol, survey, table = item.symbol, self._crates.survey, self._crates.table
+        calls = [call for each in (item, *impls) for call in each.scope.body(each.symbol).calls]
+        for path in dict.fromkeys([symbol.path, *survey.calls.get(symbol.name, ())]):
+            for module in self._crates.modules_in(path):
+                calls += [
+                    each
+                    for each in module.body(module.symbol).calls
+                    if symbol.name in each.symbol.details["words"]
+                ]
+        yield from gaps_from([each for each in calls if each.symbol.name not in macros.PLAIN])
+        derives = [
+            each for each in symbol.details.get("derives", ()) if each.split("::")[-1] not in COMMON_TRAITS
+        ]
+        if derives or "attribute" in symbol.details:
+            written = f"derive({', '.join(derives)})" if derives else symbol.details["attribute"]
+            yield f"`#[{written}]` may give it more members, as macros are not expanded."
+        for path, line in [(symbol.path, 0), *survey.impls.get(symbol.name, ())]:
+            file = table.file(path)
+            is_read = file and any(first <= line <= last for first, last in file.details["read"])
+            if not file or file.details["faulty"] or (line and not is_read and self._crates.modules_in(path)):
+                yield f"Not all that {path} has for it could be read."
+                break
+
+
+def gaps_from(calls: Sequence[Item]) -> list[str]:
+    names = ", ".join(dict.fromkeys(f"`{each.symbol.name}!`" for each in calls))
+    return [f"{names} may give it more members, as macros are not expanded."] if names else []
+
+
+def _is_hidden(item: Item | None) -> bool:
+    return bool(item and (item.is_hidden or not item.symbol.details.get("public")))
