@@ -1,6 +1,7 @@
 """The predicates of `#[cfg(...)]`: whether they hold, and how to say them."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
@@ -33,16 +34,30 @@ def conjuncts(predicate: str) -> list[str] | None:
     return list(_flattened(simple))
 
 
-def holds(predicate: str, is_on: Callable[[str], bool | None]) -> bool | None:
-    """Whether it holds, given which features are on. None if that cannot be told."""
+def holds(predicate: str, is_set: Callable[[str], bool | None]) -> bool | None:
+    """Whether it holds, given which options such as `unix` or `feature="rt"` are set. None if that cannot be told."""
     operator, operands = _parts(predicate)
     if not operator:
-        return is_on(feature[1]) if (feature := _FEATURE.fullmatch(predicate)) else None
-    values = [holds(each, is_on) for each in operands]
+        return is_set(predicate)
+    values = [holds(each, is_set) for each in operands]
     if operator == "not":
         return None if values[0] is None else not values[0]
     decisive = operator == "any"
     return decisive if decisive in values else None if None in values else not decisive
+
+
+def is_for_other_systems(target: str) -> bool:
+    """Whether a manifest's `[target.X]` plainly does not apply to the system that docmux runs on."""
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform.rstrip("0123456789"))
+
+    def is_set(option: str) -> bool | None:
+        key, _, value = option.replace('"', "").partition("=")
+        if key in _SYSTEMS:
+            return (key == "windows") == (system == "windows")
+        return value == system if key == "target_os" else False if value.startswith("wasm") else None
+
+    parts = conjuncts(target.removeprefix("cfg(").removesuffix(")"))
+    return parts is None or any(holds(each, is_set) is False for each in parts)
 
 
 def features_in(predicate: str) -> list[str]:

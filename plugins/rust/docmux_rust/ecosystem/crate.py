@@ -39,8 +39,16 @@ class Features:
     switches: Mapping[str, tuple[str, str]]
     """For a feature, the direct dependency and the feature of that which turn it on."""
 
-    def is_on(self, name: str) -> bool | None:
-        return True if name in self.on else None if name in self.possible else False
+    def allow(self, predicate: str, added: str = "") -> bool | None:
+        """Whether a predicate holds with them, and the feature `added`. None if that depends on the build."""
+
+        def is_set(option: str) -> bool | None:
+            name = "".join(conditions.features_in(option))
+            return (
+                None if not name else name in (added, *self.on) or (None if name in self.possible else False)
+            )
+
+        return conditions.holds(predicate, is_set)
 
 
 class Crate(Package):
@@ -92,18 +100,31 @@ class Crate(Package):
         return self.root.walk(Globs(["**/*.md", "README.rst", code], excluded, NOT_SERVED))
 
     def remark(self, symbol: Symbol) -> str:
-        needs = [
-            (self.build.get(crate), predicate)
-            for crate, predicate in symbol.details.get("needs", ())
-            if conditions.features_in(predicate)
-        ]
-        states = [features and conditions.holds(predicate, features.is_on) for features, predicate in needs]
-        if False not in states:
-            return "It is on in this project." if states and all(states) else ""
-        features, predicate = needs[states.index(False)]
-        assert features
-        for name in conditions.features_in(predicate):
-            is_cure = conditions.holds(predicate, lambda each: each == name or features.is_on(each))  # noqa: B023
-            if is_cure is not False and name in features.switches:
-                return "It is off in this project: `cargo add {} -F {}`.".format(*features.switches[name])
-        return "It is off in this project."
+        needs = [each for each in symbol.details.get("needs", ()) if conditions.features_in(each[1])]
+        is_on = bool(needs)
+        for crate, predicate in needs:
+            features = self.build.get(crate)
+            state = features.allow(predicate) if features else None
+            if features and state is False:
+                names = (each for each in conditions.features_in(predicate) if each in features.switches)
+                cure = next(
+                    (
+                        features.switches[each]
+                        for each in names
+                        if features.allow(predicate, each) is not False
+                    ),
+                    None,
+                )
+                return (
+                    f"Off in this project: `cargo add {cure[0]} -F {cure[1]}`."
+                    if cure
+                    else "Off in this project."
+                )
+            is_on = is_on and bool(state)
+        return (
+            "The project has the features."
+            if is_on and needs[1:]
+            else "The project has the feature."
+            if is_on
+            else ""
+        )

@@ -56,7 +56,11 @@ class Graph:
         builds = {each: {each.crate: features[each]} for each in crates}
         chosen, names = {target for _, target in direct}, set()
         for manifest, crate in crates.items():
-            edges = [(each, target) for each, target in self.edges[manifest] if not each.is_for_tests]
+            edges = [
+                (each, target)
+                for each, target in self.edges[manifest]
+                if not (each.is_for_tests or each.is_for_other_systems)
+            ]
             crate.requires = {each.key.replace("-", "_"): crates[target].manifest for each, target in edges}
             crate.aliases = [*crate.aliases, *(each.key for each, target in direct if target is manifest)]
             crate.is_nested = manifest not in chosen and manifest.name in names

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from docmux import DocmuxError, Root, fields, load_toml
+from docmux_rust.conditions import is_for_other_systems
 
 MANIFEST = "Cargo.toml"
 
@@ -29,6 +30,7 @@ class Dependency:
     is_always: bool
     """Whether it is for the crate's own code on every system."""
     is_for_tests: bool
+    is_for_other_systems: bool
 
 
 @dataclass(eq=False)
@@ -72,7 +74,7 @@ class Manifest:
         return [each for each in self._dependencies() if _NAME.fullmatch(each.name)]
 
     def _dependencies(self) -> Iterator[Dependency]:
-        for table in (self.content, *self._at("target").values()):
+        for target, table in [("", self.content), *self._at("target").items()]:
             for kind in _KINDS:
                 for key, stated in fields.mapping_at(table, kind).items():
                     own = whole = _as_table(stated)
@@ -93,6 +95,7 @@ class Manifest:
                         is_optional=own.get("optional") is True,
                         is_always=table is self.content and kind == "dependencies",
                         is_for_tests=kind.startswith("dev"),
+                        is_for_other_systems=is_for_other_systems(target),
                     )
 
     def _at(self, *keys: str) -> dict[str, Any]:

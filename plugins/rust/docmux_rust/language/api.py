@@ -210,7 +210,7 @@ class RustApi(Api):
 
     def _gaps(self, module: Module) -> Iterator[str]:
         for holder in (module.item, *self.names.globbed(module)):
-            if holder.is_public and (inner := holder.module):
+            if inner := holder.module:
                 calls = inner.body(inner.symbol).calls
                 made = {each: inner.crates.macro(each.symbol.name, each.symbol.path) for each in calls}
                 yield from gaps_from(
@@ -219,7 +219,7 @@ class RustApi(Api):
                 file = inner.crates.table.file(inner.symbol.path)
                 if file and file.details["faulty"]:
                     yield f"Not all of {file.path} could be read."
-            elif holder.is_public and holder.what != "enum":
+            elif holder.what != "enum":
                 name = "::".join(holder.symbol.details.get("steps", [holder.symbol.name]))
                 yield f"It also has all of `{name}`, whose source was not found."
 

@@ -39,8 +39,9 @@ class Names:
         self.table = table
         self.crates = Crates(table)
         self._known: dict[object, list[Item]] = {}
-        self._open: list[object] = []
-        self._cut = 0
+        self._partial: dict[object, list[Item]] = {}
+        self._cuts = 0
+        self._offers: dict[Module, tuple[list[Item], dict[str, list[Item]]]] = {}
         self._exported: dict[Module, dict[str, list[Item]]] = {}
 
     def type_at(self, scope: Module, steps: Sequence[str]) -> Item | None:
@@ -81,7 +82,7 @@ class Names:
         )
 
     def globbed(self, module: Module) -> list[Item]:
-        """All the modules and enums whose names it gets by globs. One that cannot be found is its `use` item."""
+        """All the modules and enums whose names it gets by public globs. One that cannot be found is its `use` item."""
         if module.crates is not self.crates:
             return names_of(module).globbed(module)
         return self._once(module, lambda: list(self._globs(module)))
@@ -131,7 +132,9 @@ class Names:
                 self.inside(scope.root.item, name, space) if self.table.code.details.get("is_2015") else []
             ),
         ]
-        for way in ways:
+        # No glob is opened for the name of a crate, even one that cannot be read.
+        is_crate = space == TYPE and name in (*STANDARD, *self.table.code.details.get("dependencies", ()))
+        for way in ways[:2] if is_crate else ways:
             if found := [each for each in way() if not space or space_of(each) in (space, "")]:
                 return found
         macro = self.crates.macro(name, scope.symbol.path) if space != TYPE else None
@@ -164,17 +167,33 @@ class Names:
         found = self._defined(module, name, space)
         if space and any(space_of(each) == space for each in found):
             return found
-        taken = {space_of(each) for each in found}
         globbed = []
-        for holder in self.globbed(module):
-            if holder.module:
-                items = names_of(holder.module)._defined(holder.module, name, space)
-            else:
-                items = self.inside(holder, name)
-            globbed += [
-                _through(holder, each, each.is_public) for each in items if space_of(each) not in taken
-            ]
-        return found + _chosen(globbed)
+        for holder in self._offering(module).get(name, ()):
+            inner = holder.module
+            items = names_of(inner)._defined(inner, name, space) if inner else self.inside(holder, name)
+            globbed += [_through(holder, each, each.is_public) for each in items]
+        for use in (each for each in module.names.get("*", ()) if not each.is_public):
+            if holder_at := self._target(use):
+                globbed += [_through(use, each, False) for each in self.inside(holder_at, name, space)]
+        taken = {space_of(each) for each in found}
+        return found + _chosen([each for each in globbed if space_of(each) not in taken])
+
+    def _offering(self, module: Module) -> dict[str, list[Item]]:
+        """Which of its globs have each name. Generated crates have thousands of both."""
+        holders = self.globbed(module)
+        if module not in self._offers or self._offers[module][0] is not holders:
+            offers = defaultdict(list)
+            for holder in holders:
+                for name in dict.fromkeys(_own_names(holder)):
+                    offers[name].append(holder)
+            self._offers[module] = holders, offers
+        return self._offers[module][1]
+
+    def _target(self, glob: Item) -> Item | None:
+        steps = glob.symbol.details["steps"]
+        return next(
+            iter(self._once(glob, lambda: list(filter(None, [self.type_at(glob.scope, steps)])))), None
+        )
 
     def _defined(self, module: Module, name: str, space: str) -> list[Item]:
         """What a module has under a name, without its globs."""
@@ -207,41 +226,36 @@ class Names:
         return len(steps) == 1 or bool(steps[0] and self.type_at(use.scope, steps[:-1]))
 
     def _globs(self, module: Module) -> Iterator[Item]:
-        pending = [replace(module.item, cfg=())]
-        seen = {(module.symbol, True), (module.symbol, False)}
+        pending, seen = [replace(module.item, cfg=())], {module.symbol}
         for holder in pending:
             for use in holder.module.names.get("*", ()) if holder.module else ():
-                target = self.type_at(use.scope, use.symbol.details["steps"])
+                if not use.is_public:
+                    continue
+                target = names_of(use.scope)._target(use)
                 # Of the target's own conditions, each of its items has those that matter.
-                reached = _through(
-                    holder,
-                    _through(use, replace(target, cfg=(), is_hidden=False), True) if target else use,
-                    use.is_public,
-                )
-                mark = reached.module.symbol if reached.module else reached.symbol, reached.is_public
-                if mark not in seen and (use.is_public or use.scope.crates is self.crates):
+                reached = _through(use, replace(target, cfg=(), is_hidden=False), True) if target else use
+                if (mark := reached.module.symbol if reached.module else reached.symbol) not in seen:
                     seen.add(mark)
-                    pending.append(reached)
-                    yield reached
+                    pending.append(_through(holder, reached, True))
+                    yield pending[-1]
 
     def _once(self, key: object, work: Callable[[], list[Item]]) -> list[Item]:
-        """Imports may form a cycle. What is found while one is cut short may lack something, so it is not kept."""
+        """Imports may form a cycle. What is found while one is cut short is kept only until that lookup ends."""
         if key in self._known:
             return self._known[key]
-        if key in self._open:
-            self._cut = min(self._cut, self._open.index(key))
-            return []
-        depth, cut = len(self._open), self._cut
-        self._open.append(key)
-        self._cut = depth
+        if key in self._partial:
+            self._cuts += 1
+            return self._partial[key]
+        is_outermost, cuts = not self._partial, self._cuts
+        self._partial[key] = []
         try:
-            found = work()
-            if self._cut >= depth:
+            found = self._partial[key] = work()
+            if is_outermost or cuts == self._cuts:
                 self._known[key] = found
             return found
         finally:
-            self._open.pop()
-            self._cut = min(cut, self._cut)
+            if is_outermost:
+                self._partial.clear()
 
 
 def _own_names(holder: Item) -> list[str]:
