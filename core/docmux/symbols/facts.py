@@ -45,8 +45,9 @@ def facts_in(language: Language, text: str) -> list[Fact]:
     row = position = 0
     for found in re.finditer(language.facts, text, re.M | re.X) if language.facts else ():
         if found.lastgroup:
-            row += text.count("\n", position, found.end() - 1)
-            position = found.end() - 1
+            end = found.end(found.lastgroup) - 1
+            row += text.count("\n", position, end)
+            position = end
             if not (facts and row < facts[-1].last_line) and len(lines.lines[row]) <= MAX_LINE:
                 facts.append(lines.fact_at(row, found.lastgroup.rstrip("_")))
                 facts[-2:] = _joined_defaults(facts[-2:])

@@ -29,7 +29,7 @@ class Language:
     facts: str = ""
     """A pattern, verbose and multi-line, for the statements in code that are searched by their words.
 
-    The last group to match says what the statement that the match ends in holds: a `message`, a `setting` that is
+    The last group to match says what the statement that this group ends in holds: a `message`, a `setting` that is
     read from the environment, a `constant`, or a `default`. A group's name may end in any number of `_`.
     A match of no group, such as a comment, is passed over.
     """
