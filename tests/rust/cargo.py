@@ -1,11 +1,10 @@
 """Cargo's home and a project, laid out by hand."""
 
-from support import write
-
 from docmux import Formats, Place, Root, Tables
 from docmux.symbols.lookup import follow
 from docmux_rust import RUST
 from docmux_rust.ecosystem.project import CargoProject
+from support import write
 
 REGISTRY = "sparse+https://crates.example/index/"
 UNPACKED = ".cargo/registry/src/crates.example-0123abcd"

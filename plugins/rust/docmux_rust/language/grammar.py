@@ -13,6 +13,7 @@ _RUST = Language(tree_sitter_rust.language())
 _REWRITES = [
     (b"const", re.compile(rb"\[const\] |~const |const (?=(?:unsafe )?(?:trait|impl)\b)"), b""),
     (b"const", re.compile(rb"(impl(?:<[^\n{]*>)? |\n *> )const (?=[\w:]++[ <\n])"), rb"\1"),
+    (b"extern ", re.compile(rb"(?<=pub )type(?= \w+(?:<[^;=]*>)?;)"), b"struct"),
     (b"auto trait ", re.compile(rb"auto (?=trait )"), b""),
     (b"unsafe extern", re.compile(rb'unsafe (?=extern (?:"[\w-]+" )?\{)|(?<=pub )safe (?=fn|static)'), b""),
     (
