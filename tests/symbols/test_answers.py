@@ -233,6 +233,13 @@ def test_an_identifier_is_found_in_a_package_that_nobody_named(server):
     assert "def strayz.wander(meander_limit=3)" in ask(server, "meander_limit")
 
 
+def test_a_bare_name_is_its_definition_though_another_package_mentions_it(shared, start):
+    files = pyproject("glaze") | wheel("glaze", "1", {"glaze.py": 'def dip():\n    """Raises SlipError."""'})
+    files |= wheel("slip", "1", {"slip.py": "class SlipError(Exception): ..."})
+    reply = ask(start(shared.write(files, "bare")), "SlipError")
+    assert uris(reply) == ["deps://slip/slip.py#slipsliperror"]
+
+
 def test_a_package_that_only_another_wording_names_is_searched(shared, start):
     assert server_finds(start(shared.write(FILES, "fresh")), "walks off", "strayz walks") == "strayz"
 

@@ -39,6 +39,19 @@ def toml_lines(keys: dict[str, Any]) -> list[str]:
     return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
 
 
+def replace_file(file: Path, data: bytes) -> None:
+    """It is written beside the old one and swapped in, so that a full disk cannot empty it. A link stays a link."""
+    real = Path(os.path.realpath(file))
+    draft = real.with_name(f"{real.name}.docmux")
+    try:
+        if real.exists():
+            shutil.copy(real, draft)  # For its permissions.
+        draft.write_bytes(data)
+        draft.replace(real)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def _codex_file() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
 
@@ -80,11 +93,7 @@ def _require(file: Path) -> None:
         before = file.read_bytes().decode()
         after = header.sub(lambda found: found[0] + "".join(line + found[1] for line in lines), before, 1)
         tomllib.loads(after.removeprefix("\ufeff"))["mcp_servers"][NAME]["required"]
-        # Written beside it and swapped in, so that a full disk cannot empty it.
-        real = file.resolve()
-        draft = Path(shutil.copy(real, real.with_name(f"{real.name}.docmux")))
-        draft.write_bytes(after.encode())
-        draft.replace(real)
+        replace_file(file, after.encode())
     except (OSError, ValueError, KeyError):
         raise DocmuxError(
             f"added, but put `required = true` in the {NAME!r} entry of Codex's config.toml"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from docmux.cli import instructions
 from docmux.cli.clients import ADD, CODEX_KEYS, NAME, add_server, toml_lines
 from docmux.cli.options import config_option, fetch_option, open_gateway, paths_argument, tools_option
 from docmux.cli.terminal import say
@@ -35,8 +36,19 @@ WITHOUT_FOLDER = ("claude-desktop", "cursor")
 @fetch_option
 @tools_option
 @click.option("--apply", is_flag=True, help="Run the client's own `mcp add`. For claude and codex.")
+@click.option(
+    "--instruct",
+    is_flag=True,
+    help="Tell the agent when to ask docmux, in this project's CLAUDE.md or AGENTS.md.",
+)
 def register(
-    client: str, paths: Sequence[str], config: Path | None, fetch: bool, tools: str | None, apply: bool
+    client: str,
+    paths: Sequence[str],
+    config: Path | None,
+    fetch: bool,
+    tools: str | None,
+    apply: bool,
+    instruct: bool,
 ) -> None:
     """Print the command and config entry that add docmux to a client, or with --apply add it."""
     if absent := [path for path in paths if not (is_url(path) or os.path.exists(path))]:
@@ -45,6 +57,8 @@ def register(
         raise click.UsageError(
             f"--apply is for {' and '.join(ADD)}; leave it out to see the entry for {client}"
         )
+    if instruct and client not in instructions.FILES:
+        raise click.UsageError(f"{client} reads no project's instructions; leave out --instruct")
     listed = open_gateway(config, paths).config.tools if config else "all"
     flags = ["--config", str(absolute_path(config))] if config else []
     flags += ["--fetch"] if fetch else []
@@ -56,6 +70,8 @@ def register(
         say(f"Added to {client} as {NAME!r}. Its next session starts: {_quoted(command)}")
     else:
         say(_registration(client, command))
+    if instruct:
+        log.info("%s now says when to ask docmux", instructions.add_note(client, Path.cwd()))
     if client in WITHOUT_FOLDER and not (paths or config):
         log.warning(
             "warning: %s starts servers in no project's folder, so this entry serves nothing unless the client "

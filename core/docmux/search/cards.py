@@ -198,6 +198,7 @@ def _sentences(symbol: Symbol) -> tuple[list[str], int]:
                 each
                 for item in _LIST_ITEM.split(re.sub(r"(?s)```.*?```", "", text))
                 for each in sentences(item)
+                if each not in found
             ]
         leading = leading if label else len(found)
     return found, leading

@@ -52,7 +52,9 @@ def explain(
     notes = lacking_in(question.query, question.asked, question.mentions)
     notes += [] if is_sure or question.is_answered else unready(question)
     notes += other_versions(question, leads[0].tracker) if leads else []
-    notes += cautions(question) if weak and not (question.lookup or nowhere) else []
+    # A guide may have a word that the code lacks, but hardly a name.
+    is_about_a_name = question.lookup or (nowhere and question.identifiers)
+    notes += cautions(question) if weak and not is_about_a_name else []
     corrections = {} if is_sure or is_settled else reading.corrections
     return Results(
         hits,

@@ -1,11 +1,13 @@
 """Finding a symbol by its name as people write it: in full, by its last steps, or after a short name for its owner."""
 
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 
 from docmux.mounts.packages import Packages
 from docmux.mounts.scopes import loose
 from docmux.packages.package import Package
+from docmux.search.scan import LIMIT_SECONDS
 from docmux.symbols.lookup import Found, descend, follow
 from docmux.symbols.naming import steps_in
 
@@ -43,6 +45,20 @@ class Names:
             if nearest and nearest[0].symbol.kind != "module" and way in ways[:2]:
                 break
         return nearest
+
+    def exported(self, word: str) -> list[Found]:
+        """What the first package that is not indexed, and offers `word` at its top, means by it."""
+        deadline = time.monotonic() + LIMIT_SECONDS
+        for package in self._among:
+            if not (package.is_standard or self._packages.tracker(package).built):
+                for module in list(filter(None, package.modules))[:1]:
+                    if found := [
+                        each for each in self._in_each([package], f"{module}.{word}") if not each.rest
+                    ]:
+                        return found
+            if time.monotonic() > deadline:
+                break
+        return []
 
     def _in_full(self, name: str) -> Iterator[Found]:
         providers = set(self._packages.providing(name))

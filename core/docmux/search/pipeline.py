@@ -12,7 +12,7 @@ from docmux.ranking.results import Results
 from docmux.search.access import Access
 from docmux.search.explain import HARDLY, explain
 from docmux.search.names import Names
-from docmux.search.resolve import NAMED, Question, resolve, resolve_names
+from docmux.search.resolve import NAMED, Question, resolve, resolve_bare_name, resolve_names
 from docmux.search.retrieve import Retrieval
 from docmux.search.scan import Scan, scan
 from docmux.search.score import Lead, score_code, weigh
@@ -49,7 +49,9 @@ def _answer(question: Question, access: Access) -> tuple[list[Lead], Results]:
         (access.retrieval(question), Scan()) if question.is_answered else _retrieve(question, access)
     )
     with access.views.guarded(retrieval.view), packages.lock:
-        resolve_names(question, Names(packages, question.likely, retrieval.definitions))
+        names = Names(packages, question.likely, retrieval.definitions)
+        resolve_names(question, names)
+        resolve_bare_name(question, names)
         leads, said = _score_and_select(question, retrieval, scanned, everywhere=not question.names_a_package)
         # The other packages matter only if the one that is named has next to nothing.
         is_good = leads and (leads[0].is_sure or retrieval.share(leads[0].hit) >= HARDLY)

@@ -182,6 +182,15 @@ def resolve_names(question: Question, names: Names) -> None:
                 )
 
 
+def resolve_bare_name(question: Question, names: Names) -> None:
+    """A query such as `SystemExit` or `ConfigDict`, which the language or a package that is not indexed may define."""
+    if question.query in question.identifiers and not question.mentions:
+        found = [each for each in names.find(question.query) if not each.rest]
+        if any(not question.packages.owner(each.symbol).is_standard for each in found):
+            return  # The index ranks those.
+        question.symbols[question.query] = found or names.exported(question.query)
+
+
 def _code_in(query: str, ignored: Collection[str]) -> list[str]:
     """A long question's names, and its keywords, as wordings: among so many words they would count for little."""
     found = [each for each in _IN_SENTENCE.finditer(query) if each[1] not in ignored]

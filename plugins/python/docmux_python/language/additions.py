@@ -24,7 +24,7 @@ _GLOBALS = [
 _GLOBAL = re.compile(rb"global (?<=  global )(\w++)(?=,|\n)")
 _CHANGED_CLASSES = [
     re.compile(rb"setattr\(\s*+([A-Z]\w*+),"),
-    re.compile(rb"\n(?=\w)(?!\w++\.register)[\w.]++\(([A-Z]\w*+)[,)]"),
+    re.compile(rb"\n(?=\w)(?![\w.]+\.register)[\w.]++\(([A-Z]\w*+)[,)]"),
 ]
 
 
