@@ -36,6 +36,19 @@ def test_modules_offer_what_is_public_by_any_way(kiln):
     assert [app.find(f"kiln::{each}").condition for each in ("one", "both")] == ["Unix", ""]
 
 
+def test_an_alias_has_its_own_impl_first(kiln):
+    app = kiln("""pub struct Atom<T>(T);
+pub type Flag = Atom<bool>;
+pub type Count = Atom<u8>;
+impl Flag { pub fn load(&self) -> bool {} }
+impl Count { pub fn load(&self) -> u8 {} }
+const _: () = {
+    impl<T> Atom<T> { pub fn new() {} }
+};""")
+    assert [app.find(f"kiln::{each}::load").type for each in ("Flag", "Count")] == ["bool", "u8"]
+    assert app.members("kiln::Count") == ["load", "new"]
+
+
 def test_a_function_and_a_module_share_a_name(kiln):
     app = kiln("pub mod serve { pub fn serve(port: u16) {} pub struct Listener; } pub use serve::serve;")
     assert app.find("kiln::serve").signatures == ["fn serve(port: u16)"]
@@ -77,7 +90,7 @@ impl<T: Heat + ?Sized> HeatExt for T {}
         ("pub struct Oven;\nimpl Oven { getters!(); }", "kiln::Oven", "`getters!`"),
         ("#[derive(Builder)] pub struct Oven;", "kiln::Oven", "derive(Builder)"),
         ("pub struct Oven;\nimpl mud::Wet for Oven {}", "kiln::Oven", "`Wet`"),
-        ("pub struct Oven;\nconst _: () = {\n  impl Oven { pub fn a() {} }\n};", "kiln::Oven", "src/lib.rs"),
+        ("pub struct Oven;\nfn f() {\n  impl Oven { pub fn a() {} }\n}", "kiln::Oven", "src/lib.rs"),
         ("pub type Oven = mud::Pit;", "kiln::Oven", "mud::Pit"),
         ("pub use mud::*;", "kiln", "`mud`"),
         ("generate!();", "kiln", "`generate!`"),

@@ -1,8 +1,9 @@
 """A doc comment as plain Markdown, as rustdoc shows it."""
 
+import html
 import re
 
-from docmux import code_block, prose
+from docmux import code_block, code_span, prose
 
 _RUST_FENCE = re.compile(
     r"(?:rust|ignore|no_run|no-compile|should_panic|compile_fail|edition\d+|test_harness)\b|$"
@@ -16,6 +17,7 @@ _LINK = re.compile(
 )
 _PATH = re.compile(r"`[^`]+`|(?:\w+@)?(?:[A-Z]\w+|\w+(?:::\w+)+)(?:\(\)|!)?")
 _DISAMBIGUATOR = re.compile(r"^(`?)\w+@")
+_CODE_TAG = re.compile(r"<code>(.{1,300}?)</code>")
 _WARNING = re.compile(r'</?div(?: class="[\w -]+")?>')
 
 
@@ -31,10 +33,12 @@ def markdown(text: str) -> str:
         is_link = address or found["reference"] or _PATH.fullmatch(label)
         return _DISAMBIGUATOR.sub(r"\1", label) if is_link else found[0]
 
+    def code(found: re.Match[str]) -> str:
+        return code_span(html.unescape(re.sub(r"\\(?=\W)", "", _LINK.sub(link, found[1]))))
+
     def plain(lines: list[str]) -> str:
-        return prose.tame(_LINK.sub(link, _WARNING.sub("", _DEFINITION.sub("", "\n".join(lines))))).strip(
-            "\n"
-        )
+        text = _CODE_TAG.sub(code, _WARNING.sub("", _DEFINITION.sub("", "\n".join(lines))))
+        return prose.tame(_LINK.sub(link, text)).strip("\n")
 
     lines, blocks, start, row = text.split("\n"), [], 0, 0
     while row < len(lines):

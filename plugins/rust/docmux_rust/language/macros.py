@@ -39,6 +39,11 @@ def wrapping(pattern: str, body: str) -> tuple[str, list[str]] | None:
     return _INNER_CALL.sub("", before).replace("$(", "") + "struct Item;", _INNER_CALL.findall(before)
 
 
+def without_variables_in_paths(body: str) -> str:
+    """The grammar takes a metavariable in most places, but not as any step of a path."""
+    return re.sub(r"\$(?=(?!crate\b)\w+::)|(?<=::)\$", "", body)
+
+
 def as_items(name: str, code: str) -> str:
     """A macro's arguments in the syntax of items, on the same lines."""
     if name == "bitflags":

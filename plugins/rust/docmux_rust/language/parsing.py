@@ -34,10 +34,16 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
 def stamped(macro: Symbol, call: Symbol) -> Symbol:
     """A holder of the items that the first of a macro's templates to fit a call makes of it."""
     made: list[Symbol] = []
+    arguments = call.details.get("arguments", "")
+    code_lines = arguments.split("\n")
     for pattern, body in macro.details.get("templates", ()):
-        for first, last, code in templates.filled(pattern, body, call.details.get("arguments", "")):
+        for first, last, code in templates.filled(pattern, body, arguments):
             items = list(_Reader().items(tree_of(code.encode())))
             made += items
+            for each in items:
+                each.text = (
+                    each.text or f"Made by `{call.name}!({' '.join(code_lines[first : last + 1]).strip()})`."
+                )
             for each in items:
                 each.first_line, each.last_line = call.first_line + first, call.first_line + last
                 items += [*each.members.values(), *each.parameters]
@@ -90,8 +96,13 @@ class _Reader:
         if node.is_error or any(each.has_error for each in heading if each.type != "token_tree"):
             self.faults.append(self._lines(node)[0])
         public = public or (node.child_count > 0 and node.children[0].text == b"pub")
-        if kind in ("macro_invocation", "foreign_mod_item"):
+        is_unnamed = kind == "const_item" and name_of(node) == "_"
+        if kind in ("macro_invocation", "foreign_mod_item") or is_unnamed:
             found = self._call(node) if kind == "macro_invocation" else self.items(body)
+            if is_unnamed:
+                # Of what such a block holds, only an `impl` has any effect outside it.
+                inside = _Reader(self.offset, self.read).items(node.child_by_field_name("value"))
+                found = (each for each in inside if each.details["what"] == "impl")
             conditions = Attributes(details={"cfg": attributes.details.get("cfg", [])})
             yield from map(conditions.apply, found)
             return
@@ -195,7 +206,7 @@ class _Reader:
         rules = [each for each in node.named_children if each.type == "macro_rule"]
         patterns = [_code(each.child_by_field_name("left")) for each in rules]
         shown = [each for each in patterns if not re.match(r".\s*@", each)][:MAX_RULES] or ["(...)"]
-        symbol.signatures = [clip(f"{name}!{each}", syntax.MAX_VALUE) for each in shown]
+        symbol.signatures = [clip(f"{name}!{' | '.join(shown)}", syntax.MAX_VALUE)]
         symbol.details["defines"] = macros.may_define(syntax.text_of(node))
         bodies = (syntax.field_text(each, "right")[1:-1] for each in rules)
         if plain := list(filter(None, map(templates.template, patterns, bodies))):
@@ -207,7 +218,7 @@ class _Reader:
                 added = {"text": wrapped[-1].text, **wrapped[-1].details} if wrapped else {"dead": True}
                 symbol.details["wraps"] = added | {"within": wrapping[1]}
             elif macros.has_items(code):
-                symbol.members = _keyed(self._inside(body, code, [])[0])
+                symbol.members = _keyed(self._inside(body, macros.without_variables_in_paths(code), [])[0])
                 symbol.details["whole"] = not patterns[0][1:-1].strip()
         return symbol
 
@@ -227,7 +238,7 @@ class _Reader:
         code = syntax.text_of(tokens)[1:-1]
         details: dict[str, object] = {
             "what": "call",
-            "words": sorted(set(re.findall(r"\b[A-Za-z]\w*", code))),
+            "words": sorted(set(re.findall(r'//.*|"[^"]*"|(\w+)', code))),
         }
         items = []
         if name == "include" and (file := re.fullmatch(r'\s*"([^"]+)"\s*', code)):

@@ -131,6 +131,13 @@ class Types:
             item = replace(item, cfg=(), owner=None)
             members = Members(self.written_in(item))
             target = item if item.what == "type" else None
+            # Those of `impl AtomicBool` come before those of any other `Atomic<T>`.
+            for impl in self._impls_for(item.symbol.name) if target else ():
+                named = self._names.type_at(impl.scope, impl.symbol.details["target"])
+                if named and named.symbol is item.symbol and not impl.symbol.details["trait"]:
+                    members.items = {
+                        key: each.under(impl.cfg) for key, each in self.written_in(impl).items()
+                    } | members.items
             if item.what in ("trait", "struct", "enum", "union", "primitive"):
                 target = self._gather(item, members)
             self._direct[item.symbol] = members, target
