@@ -14,7 +14,8 @@ from docmux.gateway.contents import contents_page
 from docmux.gateway.listing import NO_SOURCES, page_of_lines, source_lines
 from docmux.hooks.host import Plugins
 from docmux.library.fetches import Fetches
-from docmux.library.library import Change, LiveLibrary
+from docmux.library.indexing import Change
+from docmux.library.library import LiveLibrary
 from docmux.offers.service import Resource
 from docmux.paging import clip
 from docmux.ranking.query import Request

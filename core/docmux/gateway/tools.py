@@ -11,7 +11,7 @@ from docmux.gateway.hits import TRY_ALSO, citation, no_hits, render_hits
 from docmux.gateway.listing import NO_SOURCES
 from docmux.inputs.models import Model, TextList
 from docmux.library.code import View
-from docmux.library.library import Change
+from docmux.library.indexing import Change
 from docmux.offers.arguments import Offset, SourceNames
 from docmux.offers.service import Service, Tool
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES, clip, fit, next_line, page

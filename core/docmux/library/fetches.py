@@ -13,7 +13,8 @@ from docmux.errors import DocmuxError, explain, log
 from docmux.fetching.failures import Failures
 from docmux.fetching.fetchers import Fetchers
 from docmux.fetching.store import key_from, key_of
-from docmux.library.library import Change, LiveLibrary
+from docmux.library.indexing import Change
+from docmux.library.library import LiveLibrary
 from docmux.mounts.tracker import Tracker
 from docmux.sources.remote import Copy, FetchTask, without_secrets
 

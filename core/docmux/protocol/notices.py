@@ -21,7 +21,7 @@ from mcp.server.subscriptions import (
 from mcp.shared.exceptions import MCPError
 
 from docmux.errors import DocmuxError
-from docmux.library.library import Change
+from docmux.library.indexing import Change
 from docmux.offers.service import Service, live_library
 from docmux.protocol.calls import Calls
 from docmux.protocol.resources import read_resource

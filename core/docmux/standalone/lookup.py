@@ -8,7 +8,8 @@ from docmux.config.urls import is_url, with_secrets
 from docmux.errors import DocmuxError
 from docmux.hooks.host import Plugins
 from docmux.mounts.api import Mount
-from docmux.mounts.mount import LiveMount, SharedByMounts
+from docmux.mounts.mount import LiveMount
+from docmux.mounts.scanning import SharedByMounts
 from docmux.names import unknown_name
 
 
