@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.request import url2pathname
 
 from docmux.errors import DocmuxError
 from docmux.sources.remote import Remote, without_credentials
@@ -70,6 +69,8 @@ def url_refusal(url: str, context: Mapping[str, Any]) -> str:
 
 def _is_checkout(url: str, folder: Path) -> bool:
     """A clone can bring files that lead git to any other repository, but it cannot bring a `.git`."""
+    from urllib.request import url2pathname  # It is slow to import, and seldom needed.
+
     url = url.partition("#")[0]
     path = url2pathname(url.removeprefix("file://"))
     if not os.path.exists(os.path.join(path, ".git")):

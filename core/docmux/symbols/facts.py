@@ -105,6 +105,8 @@ class Lines:
                     opened.pop()
                 parents.append(opened[-1][1])
                 opened.append((indent, row))
+            elif not indent:
+                parents.append(-1)
             else:
                 parents.append(next((above for depth, above in reversed(opened) if depth < indent), -1))
         return parents

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
-from urllib.request import getproxies
 
 from docmux import DocmuxError, Http, public_addresses, unknown_name
 from docmux_git.program import Git
@@ -67,6 +66,8 @@ class Repository:
         """Hold git to HTTPS and to the addresses that were judged, with no redirects."""
         if not _is_plain_https(self.url):
             raise DocmuxError(f"{self.url} is not plain HTTPS, and you did not name it; give it as a `url`")
+        from urllib.request import getproxies  # It is slow to import, and seldom needed.
+
         parts = urlsplit(self.url)
         addresses = public_addresses(parts.hostname or "", proxied="https" in getproxies())
         self._git.settings += ["http.followRedirects=false", f"http.{self.url}.followRedirects=false"]

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.request import url2pathname
 
 from docmux import DocmuxError, Listing, Package, Root, fields
 from docmux_python.ecosystem.distribution import NOT_MODULES, NOT_SERVED, Distribution, aliases_of
@@ -33,6 +32,8 @@ class Editable(Package):
         url = fields.text_at(self.metadata.direct_url, "url")
         if not url.startswith("file:///"):
             raise DocmuxError("is installed from a folder that is not on this machine; install it again")
+        from urllib.request import url2pathname  # It is slow to import, and seldom needed.
+
         self.root = Root(Path(url2pathname(url.removeprefix("file://"))))
         # The environment may have come with a clone, and must not be able to have any folder served.
         if not any(self.root.stamp(name) for name in _PROJECT_FILES):
