@@ -110,7 +110,8 @@ class Names:
 
     def _in_each(self, packages: Sequence[Package], name: str) -> Iterator[Found]:
         tables = filter(None, map(self._packages.of, packages))
-        return (found for table in tables if (found := follow(table, name)))
+        spelt = ((table, each) for table in tables for each in table.api.spellings(name))
+        return (found for table, each in spelt if (found := follow(table, each)))
 
 
 def is_settled(found: Sequence[Found]) -> bool:

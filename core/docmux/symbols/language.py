@@ -89,6 +89,10 @@ class Api(ABC):
     def root(self, name: str) -> Symbol | None:
         """What importing `name` gives. It may know more spellings than `roots` lists."""
 
+    def spellings(self, name: str) -> Sequence[str]:
+        """The full names that one may be short for, where several of its roots go by one short name."""
+        return [name]
+
     @abstractmethod
     def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
         """All that users can name after it, with imports followed.

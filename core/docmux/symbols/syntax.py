@@ -20,7 +20,7 @@ NO_KEYWORD = "\ue000"
 """Put after a word that a grammar would take for a keyword. It is never shown."""
 
 _STRING_OR_GAP = re.compile(
-    r"""("[^"\n]*"|'[^'\n]*')|,\s*\n\s*(?=[)\]>])|(?<=[(\[<])\s+|\s++(?=[)\]])|\n\s*+(?=>)|(\s+)"""
+    r"""("[^"\n]*"|'[^'\n]*')|,\s*\n\s*(?=[)\]>])|(?<=[(\[<])(?<!<<)\s+|\s++(?=[)\]])|\n\s*+(?=>)|(\s+)"""
 )
 
 

@@ -10,6 +10,8 @@ MAX_RESULT = 60
 MAX_DEFAULT = 24
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=。)")
+_RECEIVER = re.compile(r"^func \([^()]*\) ")
+"""That of a Go method, which its full name makes needless."""
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:[^()\s]|\([^()\s]*\))*+\)")
 _ESCAPE_OR_BOLD = re.compile(r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)|\*\*(?=[a-z]+\*\*)")
 
@@ -26,7 +28,7 @@ def home_of(member: Symbol) -> str:
 
 def signature(symbol: Symbol, name: str, size: int) -> str:
     """Its declaration on one line, under `name`. Past `size` it loses its types, and then its last parameters."""
-    written = " ".join(declaration(symbol).split("\n"))
+    written = _RECEIVER.sub("func ", " ".join(declaration(symbol).split("\n")))
     own = re.search(rf"(?<![\w$@.]){re.escape(symbol.name)}(?![\w$])", written)
     if not own:
         return clip(f"{name}: {written}" if symbol.signatures else name, size + len(name))

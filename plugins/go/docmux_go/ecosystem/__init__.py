@@ -1,0 +1,1 @@
+"""The modules that a Go project builds with."""
