@@ -15,7 +15,7 @@ from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
 from docmux.config.editing import with_source
 from docmux.config.loading import FOUND_NAME, config_file, load, named_file
-from docmux.config.sources import absolute_path, bare_entries, bare_entry
+from docmux.config.sources import absolute_path, bare_entries, bare_entry, declare
 from docmux.config.urls import is_url, url_refusal
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline
@@ -102,7 +102,16 @@ def _try(entry: dict[str, str], config: Path | None) -> list[str]:
 
 def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
     """What a project's folder serves with no config, which its first config should not take away."""
-    entries = [each | {"path": "."} for each in bare_entries([], installed_plugins().source_types())]
+    types = installed_plugins().source_types()
+    bare = bare_entries([], types)
+    entries = []
+    for entry, source in zip(
+        bare, declare(bare, types, {"folder": Path.cwd(), "unconfigured": True}), strict=True
+    ):
+        # A type may have other defaults where there is no config.
+        keys = source.settings.model_fields_set - {"type", *entry}
+        implied = {key: str(getattr(source.settings, key)).lower() for key in keys}
+        entries.append(entry | {"path": "."} | implied)
     typed = [each for each in entries if "type" in each]
     has_docs = any(name.lower().partition(".")[0] in ("readme", "docs", "doc") for name in os.listdir())
     adds_the_folder = _place_of(new) == _place_of({"path": "."})
