@@ -28,6 +28,7 @@ class Kiln(Vessel):
     def __init__(self, cone: int = 6, *, vent: bool = False):
         """:param vent: Whether fumes are drawn off."""
         self.vent = vent
+        self.cone = cone
 
     def fire(self, load, hold: int = 0, atmosphere: Atmosphere = "oxidation", soak=None):
         """Fires a load and waits for it to cool. Shelves must be dry. Glaze must be thin.
@@ -67,6 +68,10 @@ class KilnFire:
 
 def _log_folder():
     return os.environ.get("KILN_LOG_DIRECTORY", "~/.kiln")
+
+
+def _label(name):
+    raise TypeError(f"Pot '{name}' labelled twice")
 
 
 def _temper(x):
@@ -141,7 +146,7 @@ def ask(server, query, *also):
 
 def test_a_parameter_is_read_alone(server):
     citation, text, _ = split_page(server.call("read_uri", uri="kiln.Kiln.fire.hold"))
-    assert citation.endswith(f"(lines 22-22) [version 2.1.0] in {SITE}/kiln/_oven.py")
+    assert citation.endswith(f"(lines 23-23) [version 2.1.0] in {SITE}/kiln/_oven.py")
     assert "hold: int = 0" in text and "at the peak" in text and "air" not in text
 
 
@@ -183,7 +188,7 @@ def test_a_wrong_name_gets_the_right_ones(server, name, said):
 
 def test_a_card_has_what_is_asked_about_with_its_type_and_little_else(server):
     assert ask(server, "kiln fire how much air") == (
-        "1. deps://kiln/kiln/_oven.py#kiln.Kiln.fire (lines 22-37) [version 2.1.0]\n"
+        "1. deps://kiln/kiln/_oven.py#kiln.Kiln.fire (lines 23-38) [version 2.1.0]\n"
         '   def kiln.Kiln.fire(self, load, hold: int = 0, atmosphere: Atmosphere = "oxidation", soak=None)\n'
         "   Fires a load and waits for it to cool.\n"
         '   atmosphere: Atmosphere = "oxidation". How much air gets in.\n'
@@ -214,6 +219,7 @@ def test_a_default_and_a_deprecation_come_with_their_parameter(server):
             'Error: There are multiple threads between "a" and "b"\n    at migrate (/a/index.js:4:11)',
             "if (config.twice) {",
         ),
+        ("TypeError: Pot 'tall_jug' labelled twice", "In _label:"),
         ("KILN_LOG_DIRECTORY", '"~/.kiln"'),
         ("kiln environment variable for the log folder", "KILN_LOG_DIRECTORY"),
         ("kiln seconds between looks at the thermocouple", "_POLL_INTERVAL = 15.0"),
@@ -223,6 +229,11 @@ def test_a_default_and_a_deprecation_come_with_their_parameter(server):
 )
 def test_what_only_the_code_says_is_the_first_hit(server, query, shown):
     assert shown in re.split(r"\n2\. ", ask(server, query))[0]
+
+
+def test_an_attribute_that_only_keeps_a_parameter_is_that_parameter(server):
+    for reply in (ask(server, "kiln cone"), server.read("kiln.Kiln.cone")):
+        assert "cone: int = 6" in reply and "cone = cone" not in reply
 
 
 def test_a_dependency_answers_for_the_package_that_is_named(server):
@@ -290,4 +301,4 @@ def test_every_uri_in_a_hit_reads_its_own_symbol(server, shared, query):
 
 
 def test_selectors_see_a_file_as_markdown(server):
-    assert "kiln.Kiln.fire" in server.call("mdsel", files="deps://kiln/kiln/_oven.py", selector="h3.1")
+    assert "kiln.Kiln.fire" in server.call("mdsel", files="deps://kiln/kiln/_oven.py", selector="h3.2")

@@ -12,7 +12,7 @@ from docmux.index.records import MAX_ALIASES, About, Passage, Record, Role, Trai
 from docmux.jobs.worker import limited, start_step
 from docmux.symbols.facts import Fact, facts_in
 from docmux.symbols.language import Code, Language
-from docmux.symbols.lookup import slug_of
+from docmux.symbols.lookup import is_copy, slug_of
 from docmux.symbols.model import Symbol
 from docmux.symbols.naming import Named, name_all
 from docmux.symbols.parsing import Parser
@@ -80,7 +80,7 @@ class CodeReader:
         taken = []
         for each in entries:
             symbol = each.symbol
-            if symbol.kind != "module" or symbol.text or symbol.owner:
+            if (symbol.kind != "module" or symbol.text or symbol.owner) and not _only_keeps_a_parameter(each):
                 self._add(symbol, each.name, Role.SYMBOL, each.other_names[:MAX_ALIASES])
             for parameter in symbol.api.parameters(symbol) if symbol.kind != "module" else ():
                 is_inside = symbol.first_line <= parameter.first_line <= symbol.last_line
@@ -139,6 +139,15 @@ class CodeReader:
 def passage_of(fact: Fact, inside: str) -> Passage:
     fragment = f"L{fact.first_line}-L{fact.last_line}"
     return Passage(fragment, fact.first_line, fact.last_line, "", [inside] if inside else [], fact.text)
+
+
+def _only_keeps_a_parameter(entry: Named) -> bool:
+    """`self.x = x` tells nothing that the row of the parameter does not."""
+    symbol = entry.symbol
+    if not (entry.owner and is_copy(symbol)):
+        return False
+    parameters = entry.owner.symbol.api.parameters(entry.owner.symbol)
+    return any(each.name == symbol.name and (each.text or each.default) for each in parameters)
 
 
 def _stem(path: str) -> tuple[str, str]:

@@ -61,7 +61,7 @@ def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) ->
         for key, each in children
         if each.text
         or each.deprecated
-        or (declaration(each) not in head and (is_first or key in asked.words))
+        or (declaration(each) not in head and (is_first or key in asked.words or key in matching[:1]))
     ]
     text = _text(symbol, asked, known, size // 5 if children else size // 2, fills=not children)
     is_inherited = found.owner and found.owner.kind == "class" and symbol.kind not in ("parameter", "option")

@@ -59,6 +59,9 @@ def likeness(query: str, code: str) -> Likeness:
         or max(map(len, runs), default=0) >= SURE_RUN
         or words >= SURE_WORDS
     )
+    # A short message may be cut by its values into pieces too small to count as runs.
+    if runs and MIN_WORDS <= len(template) == sum(each.size for each in blocks) and names_an_error(query):
+        return Likeness(len(template), True)
     return Likeness(words, words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most)
 
 
@@ -79,8 +82,12 @@ def looks_filled(phrase: str) -> bool:
     return bool(re.search(r"[^A-Za-z ,.;:!?-]", phrase))
 
 
+def names_an_error(query: str) -> bool:
+    return bool(re.search(r"(?:Error|Exception|Warning|error|panic)\]?: ", query))
+
+
 def looks_pasted(query: str) -> bool:
     """Whether it reads as a program's message, and not as a question or key words."""
-    has_marks = re.search(r"(?:Error|Exception|Warning|error|panic)\]?: |[`\"“]\S+ \S+ \S", query)
+    has_marks = names_an_error(query) or re.search(r"[`\"“]\S+ \S+ \S", query)
     is_sentence = query[:1].isupper() and not query.rstrip().endswith("?")
     return bool(has_marks or is_sentence) and bool(phrases_of(query))

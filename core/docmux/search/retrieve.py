@@ -22,7 +22,7 @@ from docmux.ranking.results import Hit
 from docmux.ranking.scoring import Scorer
 from docmux.ranking.vocabulary import Vocabulary
 from docmux.search.names import is_dotted
-from docmux.search.pasted import MIN_WORDS, likeness, looks_pasted, phrases_of
+from docmux.search.pasted import MIN_WORDS, likeness, looks_pasted, names_an_error, phrases_of
 from docmux.search.resolve import KEY_WORDS, Question
 from docmux.sources.uris import Uri
 
@@ -80,7 +80,8 @@ class Retrieval:
         """The messages in code that the query quotes, whatever values it has filled in."""
         text, table = self._question.query, self.view.sections
         stems = [stem(word, "en") for word in words_of(text)]
-        runs = {tuple(stems[start : start + MIN_WORDS]) for start in range(len(stems) - MIN_WORDS + 1)}
+        size = MIN_WORDS - (names_an_error(text) and len(stems) <= KEY_WORDS)
+        runs = {tuple(stems[start : start + size]) for start in range(len(stems) - size + 1)}
         phrases = [
             table.phrase("text", run) for run in runs if all(table.count("text", each) for each in run)
         ]

@@ -61,12 +61,17 @@ def descend(found: Found, steps: Sequence[str]) -> Found:
 
 
 def child_of(symbol: Symbol, name: str) -> Symbol | None:
-    """A member or a parameter. Where a class keeps a parameter as an attribute, the one that has text."""
+    """A member or a parameter. Where a class keeps a parameter as an attribute, the one that tells more."""
     member = symbol.api.member(symbol, name)
     if member and (member.text or member.kind != "variable"):
         return member
     parameter = next((each for each in symbol.api.parameters(symbol) if each.name == name), None)
-    return parameter if parameter and (parameter.text or not member) else member
+    return parameter if parameter and (parameter.text or not member or is_copy(member)) else member
+
+
+def is_copy(member: Symbol) -> bool:
+    """Whether it is only set from a parameter of its own name, as in `self.x = x`."""
+    return not member.text and any(each.endswith(f" = {member.name}") for each in member.signatures)
 
 
 def children_of(symbol: Symbol) -> dict[str, Symbol]:

@@ -8,6 +8,7 @@ FACTS = r'''
     | ' (?=[^'\n]*?[A-Za-z]{2}\ [A-Za-z]++\ [A-Za-z{%]) (?:[^'\\\n]|\\.)*+' (?P<message_>)
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+'
     | \n[ ]{0,4}+ (?: _*+[A-Z][A-Z\d_]{2,}+ (?::[^=\n]++)? \ ?=(?=\ (?!TypeVar|ParamSpec)) (?P<constant>) )
+    | raise\ [\w.]++\((?:_\()?f?(?=["'][^"\n]*?\w\ [^"\n]*?\ \S) (?P<message__>)
     | \.environ\b (?!\.copy|\.items|\)) (?P<setting>)
     | \.get (?: env\b (?P<setting_>) | (?<=environ\.get)(?P<setting__>) )
     | \.(?:get|pop|setdefault)\((?=["'][\w.-]++["'],\ (?:-?\d|["']\w|True|False|[A-Z_]{3})) (?P<default>)
