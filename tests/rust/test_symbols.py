@@ -210,3 +210,12 @@ mod tests {
     assert (
         facts[-1].inside == "Oven::fire" and "door is open" in facts[-1].text and "shut it" in facts[-1].text
     )
+
+
+def test_a_macro_that_serves_its_own_file_is_not_taken_for_another(kiln):
+    files = {
+        "src/a.rs": "macro_rules! methods { () => { pub fn wrong() {} } }\nmethods!();",
+        "src/b.rs": "macro_rules! methods { () => { pub fn right() {} } }",
+    }
+    app = kiln("mod a;\n#[macro_use] mod b;\npub struct Oven;\nimpl Oven { methods!(); }", files)
+    assert app.members("kiln::Oven") == ["right"]

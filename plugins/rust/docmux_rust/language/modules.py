@@ -76,7 +76,15 @@ class Crates:
         def defined_in(path: str) -> Symbol | None:
             return next((each for each in self._macros_in(path) if each.name == name), None)
 
-        return defined_in(near) or next(filter(None, map(defined_in, self.survey.macros.get(name, ()))), None)
+        def is_for_own_file(macro: Symbol) -> bool:
+            alike = macro.owner.members.values() if macro.owner else ()
+            return any(each.name == name and each is not macro for each in alike)
+
+        if own := defined_in(near):
+            return own
+        return min(
+            filter(None, map(defined_in, self.survey.macros.get(name, ()))), key=is_for_own_file, default=None
+        )
 
     def stamped(self, macro: Symbol, call: Symbol) -> Symbol:
         """A holder of the items that a call names. They belong where the call is written."""

@@ -6,7 +6,7 @@ The names in a call are set into the text of the macro's rule. No macro that thi
 import re
 from collections.abc import Iterator
 
-MAX_SIZE = 60_000
+MAX_SIZE = 100_000
 
 _NAMES_AN_ITEM = re.compile(r"\bpub (?:\w+ )*(?:fn|const|static|struct|enum|type) \$\w")
 _ATTRIBUTES = re.compile(r"\$\(\s*#\[[^\]]*\]\s*\)\s*[*+?]|\$\([,;]\)[*?]")
