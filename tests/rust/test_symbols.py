@@ -74,7 +74,7 @@ impl<T: Heat + ?Sized> HeatExt for T {}
 """
     far = "use crate::Oven as Kiln;\nimpl Kiln { pub fn far(&self) {} }"
     far += "\nimpl crate::Heat for Kiln { fn warm(&self) {} }"
-    far += "\npub struct Oven;\nimpl Oven { pub fn alike(&self) {} }"
+    far += "\npub struct Oven;\nimpl self::Oven { pub fn alike(&self) {} }"
     app = kiln(code, {"src/far.rs": far})
     assert app.members("kiln::Oven") == ["door", "far", "load", "new", "preheat", "roast", "warm"]
     assert app.members("kiln::Shelf") == ["build", "load"]
