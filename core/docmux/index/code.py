@@ -55,7 +55,11 @@ class CodeReader:
                 entries = [each for entries in self._entries.values() for each in entries]
                 self._add_symbols(entries)
             for each in entries:
-                self._by_local_name[each.symbol.local_name].append(each)
+                symbol = each.symbol
+                self._by_local_name[symbol.local_name].append(each)
+                # Declarations put in a namespace a class that its script has at the top.
+                if symbol.kind == "class" and symbol.name != symbol.local_name:
+                    self._by_local_name[symbol.name].append(each)
 
     def read(self, path: str) -> tuple[Record, list[str], bool]:
         """A file's record, its problems, and whether it defines anything. Raises if it should be tried again."""
@@ -115,11 +119,19 @@ class CodeReader:
             if each.symbol.kind == "variable"
         }
         for fact in facts_in(self._table.language, text):
+            if fact.kind == "method" and not self._is_undeclared(fact.inside):
+                continue
             # A public constant has a row already, which lacks only a plain comment.
             known = variables.get(fact.last_line)
             if not (known and (known.text or fact.text == fact.statement) and fact.kind == "constant"):
                 traits = Traits(0, 0, True, 1, [], _ROLES.get(fact.kind, Role.VALUE))
                 yield passage_of(fact, fact.inside and self._name_around(fact.inside, path)), traits
+
+    def _is_undeclared(self, method: str) -> bool:
+        """Types that are written by hand lag behind the code."""
+        owner, _, name = method.rpartition(self._table.language.separator)
+        classes = [each.symbol for each in self._by_local_name.get(owner, ())]
+        return bool(classes) and not any(each.api.member(each, name) for each in classes)
 
     def _name_around(self, inside: str, path: str) -> str:
         """The public name of a definition, or of the nearest one around it; else its name in its file."""

@@ -9,14 +9,13 @@ from docmux.search.cards import listed
 from docmux.search.mentions import lacking_in
 from docmux.search.notes import some, unready
 from docmux.search.pasted import looks_filled
-from docmux.search.resolve import Question
+from docmux.search.resolve import FEW_WORDS, KEY_WORDS, Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.scan import Scan
 from docmux.symbols.lookup import Found, child_of, children_of
 from docmux.symbols.naming import steps_in
 
 LIST_SIZE = 600
-FEW_WORDS = 4
 
 _KEYWORD = re.compile(r"(?<![\w.$?&-])([A-Za-z_]\w*)=(?!=)")
 
@@ -72,7 +71,9 @@ def absent_members(question: Question, scan: Scan) -> Iterator[str]:
             elif is_member and not found.symbol.api.unexpanded(found.symbol):
                 yield no_member(found, size=0)
     if len(called) == 1 and not called[0].symbol.api.unexpanded(symbol := called[0].symbol):
-        absent = [each for each in scan.sought if scan.lacks(each) and each.isidentifier() and each in query]
+        # In a whole sentence, a name that no package has is the asker's own.
+        sought = scan.sought if len(query.split()) <= KEY_WORDS else []
+        absent = [each for each in sought if scan.lacks(each) and each.isidentifier() and each in query]
         wrong = [
             each for each in dict.fromkeys([*_KEYWORD.findall(query), *absent]) if not child_of(symbol, each)
         ]
@@ -85,6 +86,8 @@ def absent_texts(question: Question, retrieval: Retrieval, scan: Scan, is_sure: 
     if not question.among:
         is_whole = all(scope.tracker.built and not scope.tracker.error for scope in question.scopes)
         return list(absences(retrieval.readings)) if is_whole else []
+    if is_sure and retrieval.messages:
+        return []  # They are the values that were filled in.
     first = retrieval.readings[0]
     # Once the answer is sure, wrong guesses at it mislead nobody.
     readings = [first] if is_sure else retrieval.readings

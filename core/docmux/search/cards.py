@@ -12,6 +12,7 @@ from docmux.symbols.model import Symbol
 from docmux.symbols.wording import declaration, home_of, notes_on, one_line, sentences, signature
 
 MAX_CHILDREN = 3
+MAX_SIMILAR = 5
 NEARLY_AS_GOOD = 0.7
 MEMBER_TEXT = 300
 """How much of a method's text says what it is for."""
@@ -26,6 +27,9 @@ _LABEL = re.compile(r"\*\*([A-Z][\w .]{2,30})(?::\*\*|\*\*:)")
 _ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}[:*]*$)")
 """A block that points elsewhere, or is only a label."""
 _DEPRECATION = re.compile(r"\bDeprecated\b|\bis deprecated\b")
+_NAME_PART = re.compile(r"[A-Za-z][a-z]{2,}")
+_ANY_NAME_HAS = {"get", "set", "with", "from", "for", "use", "has", "add", "new"}
+_NUMBER = re.compile(r"-?\d[\d_.]*")
 _LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
 
 
@@ -40,6 +44,8 @@ class Asked:
     """Whether only the name was asked for."""
     shown: set[tuple[str, str]] = field(default_factory=set)
     """The name and text of what the reply's cards have shown so far."""
+    listed: set[str] = field(default_factory=set)
+    """The names that they have listed as similar."""
 
 
 def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) -> list[str]:
@@ -77,7 +83,28 @@ def card(found: Found, asked: Asked, size: int, matching: Sequence[str] = ()) ->
     # Unless a name was hit, the one that is meant may have none of the query's words, or no text at all.
     if is_first and not any(key in asked.words for key, _ in chosen):
         lines += _others(symbol, " ".join(lines), size if asked.is_lookup else size * 2 // 3)
+    # The asker may have guessed the name of an older or a neighbouring option.
+    if not asked.is_lookup and (chosen or is_inherited):
+        holder, like = (symbol, chosen[0][0]) if chosen else (found.owner or symbol, symbol.name)
+        lines += [_similar(holder, like, asked, " ".join(lines))] if is_first or like in asked.words else []
     return [line for line in dict.fromkeys(lines) if line]
+
+
+def _similar(holder: Symbol, name: str, asked: Asked, shown: str) -> str:
+    """The other members or parameters whose names share a word with `name`, those with most of the query first."""
+    own, words = _parts(name), set(re.findall(r"[\w$]+", shown))
+    worths = {
+        key: sum(asked.matcher.terms_in(key.replace("_", " ")).values()) + len(own & _parts(key))
+        for key in children_of(holder)
+        if own & _parts(key) and key not in words and key not in asked.listed
+    }
+    names = sorted(worths, key=lambda key: -worths[key])[:MAX_SIMILAR]
+    asked.listed.update([name, *names])
+    return f"Similar: {', '.join(names)}" if names else ""
+
+
+def _parts(name: str) -> set[str]:
+    return {each.lower() for each in _NAME_PART.findall(name)} - _ANY_NAME_HAS
 
 
 def _mark(symbol: Symbol) -> tuple[str, str]:
@@ -153,7 +180,8 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
     def worth(number: int) -> float:
         terms = asked.matcher.terms_in(found[number])
         new = sum(each * (0.2 if term in had else 1) for term, each in terms.items() if term not in known)
-        is_telling = (_DEPRECATION if symbol.kind in ("function", "class") else TELLING).search(found[number])
+        is_valued = symbol.kind not in ("function", "class") or "default" in asked.words
+        is_telling = (TELLING if is_valued else _DEPRECATION).search(found[number])
         return (
             new
             + (TELLING_WORTH if is_telling else 0)
@@ -228,7 +256,7 @@ def _others(symbol: Symbol, shown: str, size: int) -> list[str]:
     taken = [each.name for each in symbol.api.parameters(symbol) if each.passing != "rest"]
     # What every object or exception has, from the language's own globals, is not worth a word.
     members = [
-        key
+        f"{key}={each.default}" if _NUMBER.fullmatch(each.default) else key
         for key, each in symbol.api.members(symbol).items()
         if key not in taken
         and not key.startswith("__")

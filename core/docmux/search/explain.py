@@ -35,7 +35,7 @@ def explain(
     if nowhere and not question.request.also and all(map(scan.lacks, question.subjects)):
         leads, said = [], []  # They have only pieces of the name.
     hits = _hits(question, retrieval, leads)
-    misses = [*absent_members(question, scan), *nowhere, *said]
+    misses = [*([] if _is_undeclared(question, leads) else absent_members(question, scan)), *nowhere, *said]
 
     if hits and leads[0].tracker.mount.package:
         weak = not is_sure and max(map(retrieval.judges[0].share, hits[:3])) < HARDLY
@@ -65,6 +65,12 @@ def explain(
         weak and not is_settled,
         is_settled,
     )
+
+
+def _is_undeclared(question: Question, leads: Sequence[Lead]) -> bool:
+    """Whether a script has the very member that the package's types lack."""
+    names = {found.child(found.rest[0], found.symbol).name for found in question.lookup if found.rest}
+    return any(not each.name and names.intersection(each.hit.passage.headings) for each in leads)
 
 
 def _hits(question: Question, retrieval: Retrieval, leads: Sequence[Lead]) -> list[Hit]:

@@ -88,7 +88,8 @@ def _mentions(
     for number, wording in enumerate(wordings if known else ()):
         for place, chunk in enumerate(_chunks(wording)):
             word = next((start for start in _starts(chunk) if loose(start) in known), None)
-            mention = word and _mention(word, known[loose(word)], scopes, word != chunk, place == number == 0)
+            is_subject = place == number == 0 or f"{chunk}'s " in wording
+            mention = word and _mention(word, known[loose(word)], scopes, word != chunk, is_subject)
             # The other wordings are guesses, so only a package that they surely name counts.
             if mention and (not number or (mention.sure and mention.trackers[0].mount.member)):
                 yield mention
@@ -104,14 +105,14 @@ def _starts(chunk: str) -> list[str]:
 
 
 def _mention(
-    word: str, named: list[Tracker], scopes: Sequence[Scope], is_dotted: bool, is_first: bool
+    word: str, named: list[Tracker], scopes: Sequence[Scope], is_dotted: bool, is_subject: bool
 ) -> Mention | None:
     # Hundreds of packages that a project never chose have names such as `open`, `path` and `once`.
     chosen = [each for each in named if not each.mount.member or each.mount.member.eager]
-    is_sure = is_dotted or (is_first and bool(chosen)) or not is_word(word)
+    is_sure = is_dotted or (is_subject and bool(chosen)) or not is_word(word)
     if libraries := [each for each in named if each.mount.package and each.mount.package.is_standard]:
         is_language = any(loose(word) in map(loose, names_of(each)) for each in libraries)
-        is_sure = is_dotted or (is_first and (is_language or not is_word(word)))
+        is_sure = is_dotted or (is_subject and (is_language or not is_word(word)))
         chosen = libraries if is_language or (word.islower() and not is_word(word)) else []
     if not (chosen or is_sure):
         return None

@@ -42,7 +42,7 @@ class Names:
                     min([*nearest, *found], key=lambda each: (each.symbol.kind == "module", len(each.rest)))
                 ]
             # A class that is named in full and lacks the member settles it. A module may have it further down.
-            if nearest and nearest[0].symbol.kind != "module" and way in ways[:2]:
+            if is_settled(nearest) and way in ways[:2]:
                 break
         return nearest
 
@@ -115,8 +115,11 @@ class Names:
 
 
 def is_settled(found: Sequence[Found]) -> bool:
-    """Whether a name needs no more looking for. One that a module lacks may lie deeper in its package."""
-    return bool(found) and not (found[0].rest and found[0].symbol.kind == "module")
+    """Whether a name needs no more looking for.
+
+    One that a module lacks may lie deeper in its package. In `fastify.inject`, the package's name is a variable's.
+    """
+    return bool(found) and not (found[0].rest and (found[0].symbol.kind == "module" or not found[0].owner))
 
 
 def is_dotted(name: str) -> bool:

@@ -54,8 +54,10 @@ def likeness(query: str, code: str) -> Likeness:
     runs = [template[start : start + size] for start, _, size in blocks if size > 1]
     words = sum(map(len, runs))
     telling = sum(word not in FILLER for run in runs for word in run)
+    # So few words may be in any question, unless they are all that there is.
+    share = SURE_SHARE if words > MIN_WORDS or names_an_error(query) else 1
     is_most = (
-        words >= SURE_SHARE * min(len(template), len(asked))
+        words >= share * min(len(template), len(asked))
         or max(map(len, runs), default=0) >= SURE_RUN
         or words >= SURE_WORDS
     )

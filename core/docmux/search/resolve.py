@@ -28,6 +28,7 @@ FARTHER = 0.9
 MAX_DEPTH = 2
 MAX_DEPENDENCIES = 40
 MAX_NAMES = 8
+FEW_WORDS = 4
 KEY_WORDS = 10
 """A longer query is taken for a question in whole sentences."""
 
@@ -134,7 +135,8 @@ class Question:
         package = tracker.mount.package
         found = [
             each
-            for meanings in self.symbols.values()
+            for name, meanings in self.symbols.items()
+            if name in self.query or len(self.query.split()) <= FEW_WORDS
             for each in meanings[:1]
             if each.symbol.kind != "module"
         ]

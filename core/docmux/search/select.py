@@ -1,5 +1,6 @@
 """Step 4: choose the hits. One stands for its twins, and the list ends where the scores fall away."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +14,7 @@ from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.score import Lead
 from docmux.search.twins import card_described_by, is_same, without_twins
-from docmux.symbols.lookup import follow
+from docmux.symbols.lookup import Found, follow
 from docmux.symbols.naming import steps_in
 
 FALL_IN_GUIDES = 0.35
@@ -45,7 +46,8 @@ def select(
         leads = [
             each
             for each in leads
-            if steps_in(each.name)[-1] == lacking[0] and each.tracker in question.favoured
+            if steps_in(each.name or "".join(each.hit.passage.headings))[-1] == lacking[0]
+            and each.tracker in question.favoured
         ]
         return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
     leads, lines = _named_first(question, retrieval, ranked, leads)
@@ -118,7 +120,22 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
                 and not any(is_same(lead.found, each.found) for each in shown)
             ):
                 shown.append(lead)
-    return shown
+    return _with_the_querys_own(question, leads, shown)
+
+
+def _with_the_querys_own(question: Question, leads: list[Lead], shown: list[Lead]) -> list[Lead]:
+    """The other wordings are guesses from memory, which agree with each other and outvote a newer name."""
+    if not (question.request.also and shown and _is_packaged(question, shown[0])) or shown[0].is_sure:
+        return shown
+
+    def score_alone(lead: Lead) -> float:
+        votes = lead.votes or (lead.candidate.votes if lead.candidate else {})
+        return lead.score * votes.get(0, 0) / (math.hypot(*votes.values()) or 1)
+
+    best = max(leads, key=score_alone)
+    if best in shown or question.request.limit < 2 or _repeats(best, shown) or not _resolves(question, best):
+        return shown
+    return [*shown[: question.request.limit - 1], best]
 
 
 def _earns_a_place(
@@ -167,5 +184,17 @@ def _resolves(question: Question, lead: Lead) -> bool:
     package = lead.tracker.mount.package
     if lead.name and not lead.found and package and (table := question.packages.of(package)):
         found = follow(table, lead.name)
-        lead.found = found if found and not found.rest else None
+        lead.found = _as_passed_on(question, found) if found and not found.rest else None
     return bool(lead.found or not lead.name)
+
+
+def _as_passed_on(question: Question, found: Found) -> Found:
+    """Under the name that a facade gives it: users write `clap::Command`, not `clap_builder::Command`."""
+    home = question.packages.owner(found.symbol)
+    ending = next((found.name.removeprefix(each) for each in home.modules if found.name.startswith(each)), "")
+    for package in filter(None, (each.mount.package for each in question.named)) if ending else ():
+        table = question.packages.of(package) if home in question.packages.required(package) else None
+        other = table and follow(table, next(iter(package.modules), "") + ending)
+        if other and not other.rest and is_same(other, found):
+            return other
+    return found

@@ -6,6 +6,7 @@ It goes by patterns and indentation, not by a grammar. That is many times as qui
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from docmux.paging import clip
 from docmux.symbols.language import Language
@@ -20,6 +21,10 @@ MAX_CONDITION = 240
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
 _CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|for|while|match)\b|.*=> \{$")
 _ELSE = re.compile(r"\s*+(?:\} ?)?else ?[:{]")
+_HANDLER = re.compile(r"\s*+(?:\} ?)?(?:except|catch)\b")
+_TRY = re.compile(r"\s*+try ?[:{]")
+_GUARD = re.compile(r"\s*+if ?\(.*\) return;?$")
+_TAG_GOES_ON = re.compile(r"\s*+\* ++[^@]")
 _GAP = re.compile(r"(?<=[(\[])\s*\n\s*|,?\s*\n\s*(?=[)\]])|(\s*\n\s*)")
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|\*)")
 _GOES_ON = ("(", "=", "+", "?", "\\")
@@ -72,6 +77,8 @@ class Lines:
         self._definition = re.compile(language.definition or "(?!)", re.X)
 
     def fact_at(self, row: int, kind: str) -> Fact:
+        if self.lines[row].lstrip().startswith("* @"):
+            return self._tag_at(row, kind)
         first, last = self._statement(row)
         top = first
         while top and first - top < MAX_COMMENT_LINES and _COMMENT.match(self.lines[top - 1]):
@@ -84,7 +91,29 @@ class Lines:
             start = opening if is_adjacent and closing + 1 == start else start
             condition = clip(self._joined(opening, closing), MAX_CONDITION) + ("" if is_adjacent else " ...")
             shown = [condition, *(f" {line}" for line in shown)]
+        if cause := self._cause(conditions[0][0] if conditions else top):
+            shown = [cause, *shown]
         return Fact(kind, start + 1, last + 1, self._separator.join(names), statement, "\n".join(shown))
+
+    def _cause(self, row: int) -> str:
+        """What else leads to `row`: the one statement that an `except` guards, or an early return above it."""
+        if _HANDLER.match(self.lines[row]):
+            rows = range(row - 2, max(row - MAX_LINES // 2, -1), -1)
+            opening = next((each for each in rows if _TRY.match(self.lines[each])), None)
+            return "" if opening is None else clip(self._joined(opening, row - 1), MAX_CONDITION)
+        for above in range(row - 1, max(row - MAX_LINES, self._parents[row]), -1):
+            if self._parents[above] == self._parents[row] and _GUARD.match(self.lines[above]):
+                return f"{self._joined(above, above)} ..."
+        return ""
+
+    def _tag_at(self, row: int, kind: str) -> Fact:
+        """A tag of a doc comment, with the lines that go on from it."""
+        following = takewhile(_TAG_GOES_ON.match, self.lines[row + 1 : row + 1 + MAX_COMMENT_LINES])
+        lines = [self.lines[row], *following]
+        text = " ".join(line[:MAX_LINE].strip(" \t*") for line in lines)
+        return Fact(
+            kind, row + 1, row + len(lines), self._separator.join(self._surroundings(row)[1]), text, text
+        )
 
     def _joined(self, first: int, last: int) -> str:
         """Some rows on one line. Their breaks and indentation would cost a reader much, and tell little."""

@@ -30,7 +30,8 @@ class Language:
     """A pattern, verbose and multi-line, for the statements in code that are searched by their words.
 
     The last group to match says what the statement that this group ends in holds: a `message`, a `setting` that is
-    read from the environment, a `constant`, or a `default`. A group's name may end in any number of `_`.
+    read from the environment, a `constant`, a `default`, or a `method` of a script, which counts only if its class
+    is declared without it. A group's name may end in any number of `_`.
     A match of no group, such as a comment, is passed over.
     """
     definition: str = ""

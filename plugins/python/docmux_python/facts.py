@@ -12,6 +12,7 @@ FACTS = r'''
     | \.environ\b (?!\.copy|\.items|\)) (?P<setting>)
     | \.get (?: env\b (?P<setting_>) | (?<=environ\.get)(?P<setting__>) )
     | \.(?:get|pop|setdefault)\((?=["'][\w.-]++["'],\ (?:-?\d|["']\w|True|False|[A-Z_]{3})) (?P<default>)
+    | getattr\((?=[\w.]++,\ ["']\w++["'],\ (?:[1-9]|["']\w|True|[A-Z_]{3})) (?P<default___>)
     | \(settings,(?=\ ["']) (?P<default_>)
     | \ (?: or(?=\ (?:-?\d\d|["']\w)) | is\ None:\n\s++[\w.]++\ =(?=\ (?:-?\d|["']\w|True|False)) ) (?P<default__>)
 '''

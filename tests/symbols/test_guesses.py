@@ -1,0 +1,122 @@
+"""An agent asks from its memory of an older version. The first reply must still lead to today's answer."""
+
+import pytest
+
+from packages.installs import manifest, npm, pyproject, wheel
+
+KILN = '''from kiln_core import Burner
+
+
+class Hasher:
+    """Stretches a password."""
+
+    rounds = 1_000_000
+
+
+def trace(show=False, locals_max_length=10, OTHERS, locals_max_depth=None):
+    """Prints a failure. It can be long. It is in colour. It goes to a terminal.
+
+    Args:
+        locals_max_length: How many items of a list to print.
+    """
+
+
+def threads(count):
+    """Sets the maximum number of threads. They start late. They idle. They stop. The default value is 512."""
+
+
+def _wait(task):
+    return getattr(task, "backoff_ceiling", 600)
+
+
+def _load(text):
+    try:
+        return decode_recipe(text)
+    except ValueError:
+        raise OSError(f"cannot parse the recipe for {text}")
+
+
+def _plugins():
+    print("ImportError while loading conftest")
+
+
+def skip_import(name):
+    """Skips a test when a module is not installed."""
+'''.replace("OTHERS", ", ".join(f"other_{number}=1" for number in range(30)))
+TYPES = """declare function loom(options?: { width?: number }): loom.LoomInstance;
+declare namespace loom {
+  interface LoomInstance { /** Weaves a trial piece. */ sample(): void }
+  class Shuttle { throwAcross(): void }
+  interface Options { requestTimeout?: number; handlerTimeout?: number; colour?: string }
+}
+export = loom;
+"""
+SCRIPT = """class Shuttle {
+  /**
+   * @param {Object} options All of them
+   * @param {Number} [options.maxKnots=16384] The most knots that one
+   *     thread may have
+   * @param {Number} [options.speed=3] How fast
+   */
+  constructor(options) {}
+
+  throwAcross() {
+    if (this._allowSlack) return;
+    this.count += 1;
+    throw new Error("the warp is too slack to weave");
+  }
+
+  bobbinStatus() {
+    return this._status;
+  }
+}
+"""
+FILES = {
+    **pyproject("kiln"),
+    **wheel(
+        "kiln",
+        "1",
+        {"kiln.py": f"__all__ = ['Burner', 'Hasher', 'trace', 'threads', 'skip_import']\n{KILN}"},
+        headers="Requires-Dist: kiln-core\n",
+    ),
+    **wheel("kiln_core", "1", {"kiln_core.py": 'class Burner:\n    """Mixes propane with air."""\n'}),
+    **manifest("loom"),
+    **npm("loom", "1.0.0", {"index.d.ts": TYPES, "index.js": SCRIPT}),
+}
+
+
+@pytest.fixture(scope="module")
+def server(shared, start):
+    return start(shared.write(FILES, "app"))
+
+
+@pytest.mark.parametrize(
+    ("query", "also", "shown"),
+    [
+        ("kiln trace limit nesting", ["locals_max_length"], "Similar: locals_max_depth"),
+        ("loom time limit for a route", ["Options.requestTimeout"], "Similar: handlerTimeout"),
+        ("kiln stretch a password", [], "rounds=1_000_000"),
+        ("kiln default maximum number of threads", [], "The default value is 512."),
+        ("kiln longest backoff", [], '"backoff_ceiling", 600'),
+        ("kiln mix propane", [], "class kiln.Burner"),
+        ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),
+        ("Error: the warp is too slack to weave", [], "if (this._allowSlack) return; ..."),
+        (
+            "loom most knots in a thread",
+            [],
+            "[options.maxKnots=16384] The most knots that one thread may have",
+        ),
+        ("loom status of the bobbin", [], "In loom.Shuttle.bobbinStatus:"),
+        ("loom.Shuttle.bobbinStatus", [], "In loom.Shuttle.bobbinStatus:"),
+        ("loom.sample", [], "Weaves a trial piece."),
+        ("Does kiln skip a test whose module raises ImportError while loading?", [], "kiln.skip_import"),
+    ],
+)
+def test_the_first_reply_has_it_and_denies_nothing(server, query, also, shown):
+    reply = server.call("search_all", query=query, also=also)
+    assert shown in reply and " has no " not in reply
+
+
+def test_guesses_that_agree_do_not_crowd_out_what_the_query_finds(server):
+    also = ["kiln.trace", "kiln.trace show", "kiln.Hasher", "kiln.Hasher rounds"]
+    assert "Burner" in server.call("search_all", query="kiln propane", also=also, limit=2)
