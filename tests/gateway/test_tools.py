@@ -61,7 +61,7 @@ def test_the_main_job_in_both_protocol_eras(project, mode):
     server = project.start("serve", "--config", REPOSITORY / "config.example.yaml", mode=mode)
     assert (server.client.protocol_version == "2026-07-28") == (mode == "auto")
     assert "kettle, shop, notes, api" in server.client.instructions[:100]
-    hits = server.search("failed job retries")
+    hits = server.search("retries")
     assert {uri.partition(":")[0] for uri in hits} == {"kettle", "shop", "notes", "api"}
     for uri in hits:
         assert server.read(uri) == server.resource(uri) != ""

@@ -131,6 +131,11 @@ def test_sync_brings_guides_to_a_running_server_and_says_what_it_could_not(index
     cited = "docs/wedging#wedging (lines 1-3) [version 2.0]"
     eventually(lambda: cited in server.call("search_all", query="spiral", source="clay"))
 
+    for flags, asked in (([], 0), (["--force"], 1)):
+        index.asked.clear()
+        project.run("sync", *flags, cwd=app, env=env)
+        assert index.asked.count("/files/kiln-1.0.tar.gz") == asked
+
 
 def test_a_server_fetches_only_for_a_config_that_was_named(index, project):
     index.publish("kiln", "1.0", {"docs/a.md": "# Schedules", "docs/b.md": "# Cones"})
@@ -233,7 +238,7 @@ def test_a_found_config_cannot_name_a_repository_outside_its_folder(project, tmp
     config = {"sources": [{"name": "deps", "type": "packages", "path": ".", "packages": chosen}]}
     app = project.write(manifest("clay") | npm("clay", "1.0.0") | {"docmux.yaml": json.dumps(config)}, "app")
     assert "pass it with --config" in project.run("sync", cwd=app).stdout
-    project.run("sync", "--config", "docmux.yaml", cwd=app)
+    assert "Warning" not in project.run("sync", "--config", "docmux.yaml", cwd=app).stderr
     assert project.run("read", "deps://clay/docs/secret", "--config", "docmux.yaml", cwd=app).stdout
     project.run("read", "deps://clay/docs/secret", cwd=app, status=1)
 

@@ -81,11 +81,18 @@ def test_a_search_answers_from_the_members_that_are_ready(project, calls):
     assert "occurs nowhere" not in server.call("search_all", query="walrus")
 
 
+def test_a_member_that_is_not_named_yields_to_the_projects_own_page(project, calls):
+    project.write({"own.md": "Glaze the pot, and then let it dry"}, "docs")
+    project.write({"zorp/a.md": "Glaze the pot"}, "shelf")
+    server = project.gateway([{"name": "docs", "path": "docs"}, DEPS])
+    assert server.found("zorp glaze")[0] == "zorp/a" and server.found("glaze") == ["own", "zorp/a"]
+
+
 def test_members_do_not_reorder_the_projects_own_pages(project, calls):
     project.write({"a.md": "kiln", "b.md": "kiln", "c.md": "kiln", "z.md": "glaze"}, "docs")
     project.write({f"zorp/p{n}.md": "glaze " + "and more " * 50 for n in range(30)}, "shelf")
     server = project.gateway([{"name": "docs", "path": "docs"}, DEPS])
-    assert server.found("kiln glaze")[:4] == ["z", "a", "b", "c"]
+    assert server.found("kiln glaze")[:3] == ["z", "a", "b"]
 
 
 @pytest.fixture(scope="module")

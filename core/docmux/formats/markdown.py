@@ -35,7 +35,7 @@ def _convert(conversion: Conversion) -> Document:
     return _Page(conversion).document(conversion.read_text(conversion.path))
 
 
-MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert, revision=3)
+MARKDOWN = Format("markdown", MARKDOWN_SUFFIXES, _convert)
 
 
 class _Page(Expansion):

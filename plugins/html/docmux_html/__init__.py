@@ -12,4 +12,4 @@ def _convert(conversion: Conversion) -> Document | None:
 
 @hookimpl
 def docmux_formats() -> list[Format]:
-    return [Format("html", SUFFIXES, _convert, needs=("selectolax",), picks=pick_pages, revision=2)]
+    return [Format("html", SUFFIXES, _convert, needs=("selectolax",), picks=pick_pages)]

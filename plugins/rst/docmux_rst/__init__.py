@@ -25,7 +25,6 @@ def docmux_formats() -> list[Format]:
             _convert,
             needs=("docutils",),
             picks=pick_pages,
-            revision=2,
             embed=_embed,
         )
     ]
