@@ -1,10 +1,14 @@
 """The public API: all that a plugin may import. docs/plugins/writing.md describes it."""
 
 from docmux.cancelling import check_cancelled
+from docmux.cli.options import config_option, open_library
+from docmux.cli.terminal import say
 from docmux.config.settings import AuthSettings, HttpSettings
 from docmux.config.urls import url_refusal
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import public_addresses
+from docmux.fetching.archives import is_archive, unpack, unpack_files
+from docmux.fetching.downloads import Downloads, NotFetchedError, empty_folder, run_program
 from docmux.fetching.draft import Draft
 from docmux.fetching.fetchers import Fetcher, Fetchers
 from docmux.fetching.http import Http, Reply
@@ -31,10 +35,12 @@ from docmux.markdown.outline import Outline
 from docmux.markdown.section import Part, Section
 from docmux.mounts.api import Inventory, Library, Mount
 from docmux.mounts.excerpt import Excerpt
-from docmux.names import free_name, nearest_names, unknown_name
+from docmux.names import counted, free_name, nearest_names, unknown_name
 from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
-from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Place, Project
+from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Need, Place, Project, Release
+from docmux.packages.environments import Environment, Projects
+from docmux.packages.history import History
 from docmux.packages.origin import Origin, repository_in, site_in
 from docmux.packages.package import Package, digest
 from docmux.packages.tables import Tables
@@ -56,6 +62,7 @@ from docmux.standalone.standin import stand_in
 from docmux.symbols import prose, syntax
 from docmux.symbols.language import Api, Code, Language
 from docmux.symbols.model import Symbol, Use
+from docmux.symbols.parsing import Parser
 from docmux.symbols.table import Table
 
 __all__ = [
@@ -77,9 +84,11 @@ __all__ = [
     "Declared",
     "DocmuxError",
     "Document",
+    "Downloads",
     "Draft",
     "Ecosystem",
     "Entry",
+    "Environment",
     "Excerpt",
     "Expansion",
     "FetchTask",
@@ -90,6 +99,7 @@ __all__ = [
     "Formats",
     "FrontMatter",
     "Globs",
+    "History",
     "Hit",
     "Http",
     "HttpSettings",
@@ -103,6 +113,8 @@ __all__ = [
     "Member",
     "Model",
     "Mount",
+    "Need",
+    "NotFetchedError",
     "Offset",
     "OneOrMany",
     "OneSource",
@@ -110,12 +122,15 @@ __all__ = [
     "Outline",
     "OutsideRootError",
     "Package",
+    "Parser",
     "Part",
     "Passage",
     "Place",
     "Project",
+    "Projects",
     "Prompt",
     "PromptArgument",
+    "Release",
     "Remote",
     "Reply",
     "Resource",
@@ -141,17 +156,22 @@ __all__ = [
     "clip",
     "code_block",
     "code_span",
+    "config_option",
+    "counted",
     "digest",
+    "empty_folder",
     "fields",
     "folders_above",
     "free_name",
     "hookimpl",
     "included_part",
+    "is_archive",
     "is_markdown",
     "load_toml",
     "load_yaml",
     "missing_extra",
     "nearest_names",
+    "open_library",
     "open_source",
     "page",
     "page_items",
@@ -162,6 +182,8 @@ __all__ = [
     "repository_in",
     "restart_clock",
     "rewrite_links",
+    "run_program",
+    "say",
     "serve",
     "site_in",
     "site_packages",
@@ -170,6 +192,8 @@ __all__ = [
     "syntax",
     "to_json",
     "unknown_name",
+    "unpack",
+    "unpack_files",
     "unused_arguments",
     "url_refusal",
     "validate",

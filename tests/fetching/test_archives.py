@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmux import DocmuxError, Draft, Formats, Remote
-from docmux_web import archives
+from docmux.fetching import archives
 from fetched import files, tar
 
 SDIST = {

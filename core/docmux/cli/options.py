@@ -9,6 +9,8 @@ import click
 
 from docmux.gateway.gateway import Gateway
 from docmux.hooks.host import Plugins
+from docmux.mounts.api import Library
+from docmux.protocol.running import resume_collecting
 from docmux.streams import diverted_stdout
 
 config_option = click.option(
@@ -17,7 +19,9 @@ config_option = click.option(
     metavar="FILE",
     help="The config file. Default: ./docmux.yaml, which is trusted less unless it is named.",
 )
-fetch_option = click.option("--fetch", is_flag=True, help="Let the server fetch packages' guides.")
+fetch_option = click.option(
+    "--fetch", is_flag=True, help="Let the server fetch packages' guides and other versions."
+)
 tools_option = click.option(
     "--tools",
     type=click.Choice(["all", "gateway", "plugins"]),
@@ -38,3 +42,9 @@ def open_gateway(
         gateway = Gateway(installed_plugins(), config, paths, flags, fetch)
     click.get_current_context().with_resource(gateway.library)
     return gateway
+
+
+def open_library(config: Path | None) -> Library:
+    """For a plugin's command: the sources that a server here would have. It may fetch, and closes with the command."""
+    resume_collecting()
+    return open_gateway(config, fetch=True).library

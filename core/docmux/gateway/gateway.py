@@ -52,8 +52,10 @@ class Gateway:
         self._reloading = False
         setup = self._load()
         plugins.fetchers.cache = setup.config.cache_dir
-        self.library = LiveLibrary(setup.sources, setup.config, setup.config.cache_dir, plugins.formats)
-        self.fetches = Fetches(self.library, plugins.fetchers, fetch)
+        self.library = LiveLibrary(
+            setup.sources, setup.config, setup.config.cache_dir, plugins.formats, fetch=fetch
+        )
+        self.fetches = Fetches(self.library, plugins.fetchers)
         self.library.on_tick = self._tick
 
     @property

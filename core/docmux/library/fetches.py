@@ -35,10 +35,10 @@ class _Schedule:
 
 
 class Fetches:
-    """Runs the sources' fetch tasks as they fall due. `flagged` says that `--fetch` was given."""
+    """Runs the sources' fetch tasks as they fall due."""
 
-    def __init__(self, library: LiveLibrary, fetchers: Fetchers, flagged: bool) -> None:
-        self._library, self._fetchers, self._flagged = library, fetchers, flagged
+    def __init__(self, library: LiveLibrary, fetchers: Fetchers) -> None:
+        self._library, self._fetchers = library, fetchers
         self._schedules: dict[tuple[Tracker, str, str], _Schedule] = {}
         self._running: list[_Schedule] = []
         self._recalled: WeakKeyDictionary[Tracker, dict[str, str]] = WeakKeyDictionary()
@@ -124,7 +124,7 @@ class Fetches:
         declared = tracker.mount.declared
         if declared.remote:
             return declared.trusted
-        return self._flagged or (declared.trusted and declared.settings.fetches)
+        return self._library.downloads(tracker.mount).is_allowed
 
     def _scans(self) -> dict[Tracker, float]:
         """When each source that may fetch was last scanned, which is when its tasks can change."""

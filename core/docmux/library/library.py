@@ -9,6 +9,7 @@ from pathlib import Path
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
+from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
 from docmux.library.code import View
 from docmux.library.indexing import IndexedSources, is_scanned
@@ -41,10 +42,12 @@ class LiveLibrary(IndexedSources, Library):
         formats: Formats,
         gateway: bool = True,
         paged: bool = True,
+        fetch: bool = False,
     ) -> None:
         super().__init__(sources, config, cache, formats)
         self.gateway = gateway
         self.paged = paged
+        self._fetch = fetch
         self.packages = LivePackages(lambda: self.trackers, Parser(cache, self._shared.workers.run))
         self.is_patient = False
         """Whether a call waits for the index however long that takes, as at a terminal."""
@@ -73,6 +76,11 @@ class LiveLibrary(IndexedSources, Library):
         if not self.paged:
             return sys.maxsize
         return MAX_REPLY_BYTES if large else REPLY_BYTES
+
+    def downloads(self, mount: Mount) -> Downloads:
+        """`fetch` says that `--fetch` was given. A config that was only found asks for nothing."""
+        is_asked = isinstance(mount, LiveMount) and mount.declared.trusted and mount.settings.fetches
+        return Downloads(self.config.cache_dir, self._fetch or is_asked)
 
     def of_type(self, type: str | None) -> list[LiveMount]:
         return [mount for mount in self.mounts if type in (None, mount.type.name)]

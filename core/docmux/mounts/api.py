@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from docmux.fetching.downloads import Downloads
 from docmux.markdown.outline import Outline
 from docmux.mounts.excerpt import Excerpt
 from docmux.ranking.results import Results
@@ -121,3 +122,7 @@ class Library(ABC):
     @abstractmethod
     def budget(self, large: bool = False) -> int:
         """The bytes that a reply may take, for `page`. `large` is for a call that has asked for more."""
+
+    @abstractmethod
+    def downloads(self, mount: Mount) -> Downloads:
+        """The other versions of a source's packages. They are fetched only if its guides may be."""

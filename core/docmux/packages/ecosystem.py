@@ -7,6 +7,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from docmux.errors import DocmuxError, explain
+from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
 from docmux.installing import missing_extra
 from docmux.packages.package import Package
@@ -94,6 +95,27 @@ class Installed:
     problems: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Need:
+    """A dependency of which the project has no version that will do."""
+
+    name: str
+    wanted: str
+    """As `Project.other_version` takes it."""
+    modules: Sequence[str]
+    """The names that it is imported by. It is fetched only when a name leads into one of them."""
+
+
+@dataclass(frozen=True)
+class Release:
+    """A version of a package that the project does not have. Its `requires` names the installed ones that will do."""
+
+    package: Package
+    brought: Sequence[Package] = ()
+    """Its dependencies that came with it."""
+    needs: Sequence[Need] = ()
+
+
 class Project(ABC):
     """One folder with a manifest. It reads through the `root` that it is given, so that those files are watched."""
 
@@ -115,3 +137,12 @@ class Project(ABC):
     @abstractmethod
     def installed(self, root: Root, declared: Declared) -> Installed:
         """It is called at each scan, so it should read no more of a package than its manifest."""
+
+    def other_version(
+        self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
+    ) -> Release:
+        """A package at a version, or at a path: an environment, its folder or its archive.
+
+        Nothing may be installed, built or run. A `DocmuxError` gives the cause alone: the caller names the package.
+        """
+        raise DocmuxError("the plugin for this kind of project cannot get other versions")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from docmux.errors import DocmuxError
+from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
 from docmux.packages.origin import Origin
 from docmux.sources.document import Document, File
@@ -66,6 +67,8 @@ class Package(Source):
     """False if the config leaves it out. It is then only where other packages' names may lead."""
     project = ""
     """The real folder of the project that it was found for. The source that lists it sets this."""
+    before = ""
+    """The version that its project had before this one, if docmux saw that."""
 
     def __init__(self, formats: Formats, manifest: str) -> None:
         """`manifest` is the real path of the file that gives its version. Call this before reading that."""
@@ -88,6 +91,10 @@ class Package(Source):
     def find_archive(self) -> Remote | None:
         """Ask its registry for an archive of this version that may hold guides. Called if `origin.has_archive`."""
         return None
+
+    def release_notes(self, downloads: Downloads) -> Root | None:
+        """The folder that its changelog and migration guides would be in."""
+        return self.root
 
     @cached_property
     def on_disk(self) -> "OnDisk":

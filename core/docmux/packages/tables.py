@@ -1,7 +1,7 @@
 """The symbol tables of a set of packages, joined as their imports join them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from docmux.packages.package import Package
@@ -17,19 +17,22 @@ class Tables:
 
     def __init__(self, packages: Iterable[Package], parser: Parser | None = None) -> None:
         """Of two packages that are imported by one name, the earlier is preferred."""
-        packages = list(packages)
+        self.packages: list[Package] = []
         self._by_manifest: dict[str, Package] = {}
-        for package in [*packages, *(each.types for each in packages if each.types)]:
-            self._by_manifest.setdefault(package.manifest, package)
-        self.packages = list(self._by_manifest.values())
         self._parser = parser
         self._tables: dict[Package, Table | None] = {}
         self._owners: dict[Table, Package] = {}
-        self._libraries = {(each.project, each.written_in) for each in self.packages if each.is_standard}
         self._by_module: dict[str, list[Package]] = {}
-        for package in self.packages:
-            for name in package.modules:
-                self._by_module.setdefault(name, []).append(package)
+        self.add(list(packages))
+        self._libraries = {(each.project, each.written_in) for each in self.packages if each.is_standard}
+
+    def add(self, packages: Sequence[Package]) -> None:
+        for package in [*packages, *(each.types for each in packages if each.types)]:
+            if package.manifest not in self._by_manifest:
+                self._by_manifest[package.manifest] = package
+                self.packages.append(package)
+                for name in package.modules:
+                    self._by_module.setdefault(name, []).append(package)
 
     def of(self, package: Package) -> Table | None:
         """None if its language cannot be read."""
@@ -37,7 +40,7 @@ class Tables:
         if package not in self._tables:
             files, table = package.on_disk, None
             if files.language:
-                table = Table(files.language, files.code, self._parser, partial(self._imported, package))
+                table = Table(files.language, files.code, self._parser, partial(self.imported, package))
                 self._owners[table] = package
             self._tables[package] = table
         return self._tables[package]
@@ -76,7 +79,8 @@ class Tables:
     def _with(self, module: str) -> list[Package]:
         return self._by_module.get(module, [])
 
-    def _imported(self, importer: Package, name: str) -> list[Table]:
+    def imported(self, importer: Package, name: str) -> list[Table]:
+        """As `Table.imported` gives them."""
         required = self.required(importer)
         named = self._by_manifest.get(importer.requires.get(name, ""))
         found = [named] if named else []

@@ -114,6 +114,17 @@ class Api(ABC):
         """A sentence for each reason that it may have more members or options than are listed."""
         return ()
 
+    def open_options(self, symbol: Symbol) -> Sequence[str]:
+        """A sentence for each reason that a call of it may take more than is listed. `unexpanded` may have it too."""
+        return ()
+
+    def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
+        """For each way of calling it, what may be given by position. Empty if that is not known."""
+        given = [
+            each for each in self.parameters(symbol) if each.kind == "parameter" and each.passing != "name"
+        ]
+        return [given] if symbol.kind == "function" or given else []
+
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         """What a name in its signature stands for."""
         return None

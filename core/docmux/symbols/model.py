@@ -93,3 +93,9 @@ class Use:
     """The line of each argument that is given by name: a keyword, or a key of an object or struct literal."""
     spreads: bool = False
     """Whether more arguments may be given than can be seen, as with `**options`."""
+    counts_all: bool = field(default=False, compare=False)
+    """Whether `arguments` is exact though it `spreads`, as when the options are in a variable."""
+    role: Literal["", "import", "override"] = field(default="", compare=False)
+    """An `import` binds the name for other lines. An `override` defines it in a subclass, and so cannot fail."""
+    is_guarded: bool = field(default=False, compare=False)
+    """Whether the code allows for its failure, or runs it only with some versions."""

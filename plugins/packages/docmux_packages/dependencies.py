@@ -10,13 +10,16 @@ from docmux import (
     DocmuxError,
     Document,
     Ecosystem,
+    Environment,
     Fetchers,
     FetchTask,
     Formats,
+    History,
     Installed,
     Listing,
     Member,
     Package,
+    Projects,
     Root,
     Source,
     free_name,
@@ -34,7 +37,7 @@ WATCHED_FOLDERS = 200
 """In the nearest so many, a new project is noticed while the server runs."""
 
 
-class Dependencies(Source):
+class Dependencies(Projects):
     root: Root
 
     def __init__(
@@ -64,7 +67,7 @@ class Dependencies(Source):
         # A folder with no manifest may still have an environment.
         tried = folders if has_project else [Folder(Path(self.root.real), list(self._ecosystems), [])]
         projects, problems = open_projects(tried, self.root, self._formats, self._settings, thorough=True)
-        found = [(each, each.installed()) for each in projects]
+        found = [(each, self._environment(each).installed) for each in projects]
         members = self._members_of(found)
         lacking: dict[str, str] = {}
         for project, installed in reversed(found):
@@ -89,6 +92,17 @@ class Dependencies(Source):
     def members(self) -> Sequence[Member]:
         return self._members
 
+    def environments(self) -> Sequence[Environment]:
+        # A root of its own keeps this apart from a scan in another thread.
+        root, folders = Root(self._settings.path), self._folders(quick=False)
+        projects, problems = open_projects(folders, root, self._formats, self._settings, thorough=True)
+        if problems and not projects:
+            raise DocmuxError(problems[0])
+        return list(map(self._environment, projects))
+
+    def guides_of(self, package: Package) -> Source | None:
+        return self._guides(package).source()
+
     def fetch_tasks(self, trusted: bool) -> Sequence[FetchTask]:
         return [
             FetchTask(each.name, each.source.version, partial(self._guides(each.source).fetch, trusted))
@@ -108,6 +122,15 @@ class Dependencies(Source):
             [start] if self._settings.is_confined else folders_upward(start), self._ecosystems, quick
         )
 
+    def _environment(self, opened: Opened) -> Environment:
+        installed, folder = opened.installed(), opened.root.real
+        for package in installed.packages:
+            for each in filter(None, (package, package.types)):
+                each.project, each.is_served = folder, self._wants(package.name)
+        history = History(self._fetchers.cache, folder, opened.ecosystem)
+        history.note(each for each in installed.packages if not each.is_standard)
+        return Environment(opened.project, opened.declared, installed, history)
+
     def _watch(self, folders: Sequence[Folder]) -> None:
         manifests = [name for each in self._ecosystems for name in each.manifests if "*" not in name]
         for folder in (each for each in folders if not each.ecosystems):
@@ -125,11 +148,8 @@ class Dependencies(Source):
         direct: set[str] = set()
         for project, installed in found:
             for package in installed.packages:
-                package.project = project.root.real
                 packages.setdefault(package.manifest, package)
                 own = [each for each in (package, package.types) if each]
-                for each in own:
-                    each.is_served = self._wants(package.name)
                 if not package.is_nested and any(each.name in project.declared.names for each in own):
                     direct.add(package.manifest)
         members: dict[str, Member] = {}
@@ -150,7 +170,7 @@ class Dependencies(Source):
             package.caution = report.NO_GUIDES
         yield Member(name, package, list(dict.fromkeys([package.name, *package.aliases])), eager)
         if types := package.types:
-            types.description, types.project = f"API, from {types.name}", package.project
+            types.description = f"API, from {types.name}"
             yield Member(f"{name}/@types", types, [types.name], eager)
         if guides:
             # They must not hide a `docs` folder that the package itself has.

@@ -9,8 +9,7 @@ from email.message import Message
 from http import HTTPStatus
 from typing import Any, Literal
 
-from docmux import MAX_FILE_BYTES, DocmuxError, Draft, Http, Reply
-from docmux_web.archives import is_archive
+from docmux import MAX_FILE_BYTES, DocmuxError, Draft, Http, Reply, is_archive
 from docmux_web.listings import is_list_of_addresses, read_llms, read_sitemap
 from docmux_web.markup import NOT_FOUND, SHORT, read_markup, says_not_found
 from docmux_web.page import Page, likeness_of

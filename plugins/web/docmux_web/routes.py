@@ -1,7 +1,6 @@
 """Telling what an address leads to: an archive, one file, a list of pages, or a site."""
 
-from docmux import MAX_DOWNLOAD_BYTES, Copy, DocmuxError, Draft, Http, Remote
-from docmux_web.archives import unpack
+from docmux import MAX_DOWNLOAD_BYTES, Copy, DocmuxError, Draft, Http, Remote, unpack
 from docmux_web.page import Page
 from docmux_web.reader import Reader
 from docmux_web.sites import Site, scope_of

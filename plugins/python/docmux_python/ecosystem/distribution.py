@@ -2,12 +2,26 @@
 
 import os
 import posixpath
+import re
 import time
 from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
-from docmux import DocmuxError, Document, File, Formats, Listing, Package, Remote, Root, digest
+from docmux import (
+    DocmuxError,
+    Document,
+    Downloads,
+    Draft,
+    File,
+    Formats,
+    Listing,
+    Package,
+    Remote,
+    Root,
+    digest,
+    unpack_files,
+)
 from docmux_python.ecosystem.metadata import Metadata, manifest_in
 from docmux_python.language.files import SUFFIXES
 from docmux_python.language.layout import module_globs
@@ -19,6 +33,7 @@ NOT_SERVED = frozenset({"tests", "_vendor", "vendor", "_vendored", "vendored", "
 NOT_MODULES = frozenset({"test", "tests", "doc", "docs", "example", "examples", "scripts", "benchmarks"})
 """Folders of a project that are at times installed by mistake."""
 _NOT_PROSE = frozenset({"templates", "static", "data", "test"})
+_NOTES = re.compile(r"\.(?:mdx?|rst)$|^docs?/.*\.txt$|^[A-Z]+(?:\.txt)?$")
 INSTALLING_SECONDS = 60
 
 
@@ -63,6 +78,18 @@ class Distribution(Package):
         from docmux_python.ecosystem.sdists import find_sdist  # Only fetching needs its libraries.
 
         return find_sdist(self.name, self.version)
+
+    def release_notes(self, downloads: Downloads) -> Root:
+        """A wheel has none, and its sdist often has."""
+
+        def fill(draft: Draft) -> None:
+            from docmux_python.ecosystem.sdists import download
+
+            unpack_files(download(self.find_archive()), draft, _NOTES.search)
+
+        if not self.origin.has_archive:
+            raise DocmuxError("it is not installed from an index")
+        return downloads.fetched(["python notes", self.name, self.version], fill)
 
     def load(self, path: str) -> Document | File:
         if path != self._readme_path():

@@ -1,9 +1,10 @@
 """A Python project's packages, from the folders of its environment."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from docmux import Declared, Installed, Project, Root, site_packages
+from docmux import Declared, Downloads, Installed, Package, Project, Release, Root, site_packages
 from docmux_python import well_known
 from docmux_python.ecosystem.interpreter import environment_of, interpreter_of
 from docmux_python.ecosystem.manifests import read_manifests
@@ -44,6 +45,13 @@ class PythonProject(Project):
             version = f", Python {interpreter.version}" if interpreter else ""
             installed.environment = self._label(environment_of(sites[0])) + version
         return installed
+
+    def other_version(
+        self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
+    ) -> Release:
+        from docmux_python.ecosystem.versions import other_version
+
+        return other_version(self.formats, name, wanted, installed, downloads)
 
     def _usual_places(self) -> list[Path]:
         places = (

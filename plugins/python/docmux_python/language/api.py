@@ -9,7 +9,7 @@ from docmux_python.language import annotations, calls, docstrings, gaps, layout,
 from docmux_python.language.classes import Class, class_of
 from docmux_python.language.files import BUILTINS, is_standard
 from docmux_python.language.modules import Modules, module_of
-from docmux_python.language.sections import document
+from docmux_python.language.sections import document, is_keywords
 
 _VALUES = ("variable", "parameter", "option")
 _NAMED_TUPLE = "_typeshed._type_checker_internals", "NamedTupleFallback"
@@ -93,10 +93,29 @@ class PythonApi(Api):
             reasons.append(gaps.of_import(symbol))
         elif target := self._listed_class(symbol):
             reasons += gaps.of_class(class_of(target))
-        if keywords := self._call(symbol).open_keywords:
-            reasons.append(f"`**{keywords}` may take options that are not listed.")
-            reasons += gaps.of_generated(module_of(symbol))
+        if self._call(symbol).open_keywords:
+            reasons += [*self.open_options(symbol), *gaps.of_generated(module_of(symbol))]
         return list(dict.fromkeys(reasons))
+
+    def open_options(self, symbol: Symbol) -> Sequence[str]:
+        if keywords := self._call(symbol).open_keywords:
+            return [f"`**{keywords}` may take options that are not listed."]
+        if symbol.kind == "class" and not calls.constructor_holder(class_of(symbol)):
+            made = gaps.of_class(class_of(symbol))
+            return ["Its constructor is not known."] if any(made) and not self.parameters(symbol) else []
+        adapter = self._called(symbol).details.get("adapter")
+        return [f"`@{adapter}` may take more than is listed."] if adapter else []
+
+    def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
+        # Where there are only overloads, the parameters are those of them all.
+        if symbol.kind not in ("function", "class") or "overload" in self._called(symbol).details:
+            return []
+        given = [each for each in self.parameters(symbol) if each.kind == "parameter"]
+        return [[each for each in given if each.passing != "name" and not is_keywords(each)]]
+
+    def _called(self, symbol: Symbol) -> Symbol:
+        holder = calls.constructor_holder(class_of(symbol)) if symbol.kind == "class" else None
+        return (calls.constructor_in(holder) if holder else None) or symbol
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         found = annotations.resolve(symbol, annotations.named_type(name))

@@ -7,7 +7,7 @@ What a symbol's `details` may hold:
 - of an import: `module`, `target`, and `lazy` if a table lists it
 - of a class: `decorators`, `keywords` as written, and `sets`, the line of each attribute that a method assigns
 - of a variable: `alias` or `made_by`, with the names `given` to that call; `field`; `property`; `instance`
-- of a function: `overload`, `passes`
+- of a function: `overload`, `passes`, and `adapter`, a decorator that may take old arguments for it
 - of any: `when`, its conditions; `dynamic`, if it sets names that are computed; `stand_in`, if it is for checkers;
   `fallback`, if an `except` binds it
 """
@@ -49,6 +49,7 @@ _FOR_CHECKERS = "TYPE_CHECKING"
 _ON_FAILURE = "except"
 _SCRIPT = re.compile(r"""__name__\s*==\s*["']__main__""")
 _TELLING = re.compile(r"(?:async)?contextmanager|\w*property|(?:class|static|abstract)method|dataclass")
+_ADAPTER = re.compile(r"(?:deprecat|renam|alias|legacy|compat).*(?:arg|param|key|sig|pos)|renam", re.I)
 _PROPERTY = re.compile(r"\w*property|cache_readonly|\w*memoized_attribute|reify|lazy_?attr\w*", re.I)
 
 
@@ -158,6 +159,8 @@ class _Reader:
             new.details["overload"] = True
         elif owner.kind == "class" and any(map(_PROPERTY.fullmatch, marks)):
             new.kind, new.details["property"], new.parameters = "variable", True, []
+        if adapter := next(filter(_ADAPTER.search, marks), None):
+            new.details["adapter"] = adapter
         if not body:
             return
         if text := docstring(first_statement(body)):

@@ -1,9 +1,11 @@
 """The names of other packages that one of a project's files uses."""
 
 import builtins
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -16,6 +18,15 @@ from docmux_python.language.scopes import Binding, Scope, Walk, bases_of
 
 MAX_STEPS = 24
 CALL = "()"
+
+_COMPOUND = (
+    "block",
+    "_definition",
+    "_clause",
+    *(f"{each}_statement" for each in ("if", "try", "with", "for")),
+)
+_MISSING = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|TypeError)\b")
+_ASKS = re.compile(r"__version__|VERSION|(?i:version)\w*\W*[<>]|_V\d\b|\bhasattr\(")
 
 
 class Name(NamedTuple):
@@ -45,16 +56,37 @@ Values = tuple[Name | Own | Maker, ...]
 
 
 def uses(path: str, data: bytes) -> list[Use]:
-    walk = Walk(tree_of(source_of(path, data)))
+    tree = tree_of(source_of(path, data))
+    walk = Walk(tree)
     reader = _Reader(walk.stars)
-    found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0]) for each in walk.imports]
+    found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0], role="import") for each in walk.imports]
     # The inner calls of a chain go first, so that each is worked out from one that is remembered.
     for node, scope in sorted(walk.reads, key=lambda read: read[0].end_byte):
         with suppress(RecursionError):  # A chain of hundreds of attributes costs only itself.
             found += reader.uses_at(node, scope)
     for scope in walk.classes:
         found += reader.overrides(scope)
+    guarded = _guarded_lines(tree)
+    found = [replace(each, is_guarded=True) if each.line in guarded else each for each in found]
     return sorted(found, key=lambda each: each.line)
+
+
+def _guarded_lines(tree: Node) -> set[int]:
+    """Those of code that tries one way and then another, or asks which version it has."""
+    lines: set[int] = set()
+    pending = [tree]
+    for node in pending:
+        if node.type == "try_statement":
+            handlers = (each for each in node.children if each.type == "except_clause")
+            is_guard = any(_MISSING.search(flat(each.named_child(0))) for each in handlers)
+        else:
+            is_guard = node.type == "if_statement" and bool(_ASKS.search(field_text(node, "condition")))
+        if is_guard:
+            first, last = syntax.lines_of(node)
+            lines.update(range(first, last + 1))
+        else:
+            pending += [each for each in node.named_children if each.type.endswith(_COMPOUND)]
+    return lines
 
 
 def _imported(binding: Binding) -> Name:
@@ -86,7 +118,9 @@ class _Reader:
         for base in self._outside_bases(scope, ""):
             for name, (first, *_) in scope.names.items():
                 if first.block and not name.startswith("_"):
-                    yield Use(base.module, (*base.steps, name), syntax.lines_of(first.node)[0])
+                    yield Use(
+                        base.module, (*base.steps, name), syntax.lines_of(first.node)[0], role="override"
+                    )
 
     def _constructors(self, value: Own) -> list[Name]:
         """The bases that get the arguments of a call of one of this file's classes."""

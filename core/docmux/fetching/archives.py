@@ -11,11 +11,15 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, cast
 
-from docmux import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, Copy, DocmuxError, Draft, Remote
+from docmux.errors import DocmuxError
+from docmux.fetching.draft import Draft
+from docmux.fetching.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
+from docmux.sources.remote import Copy, Remote
 
 MAX_HEADER_BYTES = 2**20
 USUAL_HEADER_BYTES = 4096
@@ -51,7 +55,8 @@ def is_archive(data: bytes) -> bool:
 
 
 def unpack(data: bytes, remote: Remote, draft: Draft) -> Copy:
-    try:
+    """All of an archive, or the documentation that `remote` asks for."""
+    with _explained():
         entries = _by_path(_listed(data), remote.path)
         order = {path: number for number, path in enumerate(entries)}
 
@@ -66,12 +71,26 @@ def unpack(data: bytes, remote: Remote, draft: Draft) -> Copy:
         else:
             folder = ""
             bring(list(entries))
+    pinned = bool(remote.sha256)
+    return Copy(draft.root, "archive", folder, found=not remote.path, pinned=pinned, problems=draft.problems)
+
+
+def unpack_files(data: bytes, draft: Draft, wants: Callable[[str], object]) -> None:
+    """The files that are wanted, by their paths below the one folder that holds them all, if one does."""
+    with _explained():
+        for path, entry in _by_path(_listed(data), "").items():
+            if wants(path):
+                _write(path, entry, draft)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except (*_DAMAGE, OSError) as error:
         if isinstance(error, OSError) and error.errno:
             raise  # The disk's fault, not the archive's.
         raise DocmuxError("it is not a tar or zip archive that can be read, or it is cut short") from None
-    pinned = bool(remote.sha256)
-    return Copy(draft.root, "archive", folder, found=not remote.path, pinned=pinned, problems=draft.problems)
 
 
 def _listed(data: bytes) -> list[_Entry]:
