@@ -38,7 +38,7 @@ from docmux.mounts.excerpt import Excerpt
 from docmux.names import counted, free_name, nearest_names, unknown_name
 from docmux.offers.arguments import Offset, OneSource, SourceNames, unused_arguments
 from docmux.offers.service import Prompt, PromptArgument, Resource, Service, Tool
-from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Need, Place, Project, Release
+from docmux.packages.ecosystem import Declared, Ecosystem, Installed, Need, OtherVersion, Place, Project
 from docmux.packages.environments import Environment, Projects
 from docmux.packages.history import History
 from docmux.packages.origin import Origin, repository_in, site_in
@@ -119,6 +119,7 @@ __all__ = [
     "OneOrMany",
     "OneSource",
     "Origin",
+    "OtherVersion",
     "Outline",
     "OutsideRootError",
     "Package",
@@ -130,7 +131,6 @@ __all__ = [
     "Projects",
     "Prompt",
     "PromptArgument",
-    "Release",
     "Remote",
     "Reply",
     "Resource",

@@ -31,13 +31,16 @@ class Downloads:
     is_allowed: bool
     """Whether the network may be used."""
 
+    def check_allowed(self) -> None:
+        if not self.is_allowed:
+            raise NotFetchedError("it is not in the cache, and this server may not fetch")
+
     def fetched(self, key: Sequence[str], fill: Callable[[Draft], object], pinned: bool = True) -> Root:
         """The folder that `fill` has filled from the network, now or earlier. Unless `pinned`, it is good for a day."""
         copy = Slot(self.cache, key_from("download", *key)).read_whole()
         if copy and (pinned or not self.is_allowed or copy.age < REFRESH_SECONDS):
             return Root(copy.root)
-        if not self.is_allowed:
-            raise NotFetchedError("it is not in the cache, and this server may not fetch")
+        self.check_allowed()
         return self._filled(key, fill, again=not pinned)
 
     def unpacked(self, archive: Path, wants: Callable[[str], object]) -> Root:

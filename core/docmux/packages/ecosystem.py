@@ -100,20 +100,20 @@ class Need:
     """A dependency of which the project has no version that will do."""
 
     name: str
-    wanted: str
+    wanted: str | Path
     """As `Project.other_version` takes it."""
     modules: Sequence[str]
     """The names that it is imported by. It is fetched only when a name leads into one of them."""
 
 
 @dataclass(frozen=True)
-class Release:
+class OtherVersion:
     """A version of a package that the project does not have. Its `requires` names the installed ones that will do."""
 
     package: Package
-    brought: Sequence[Package] = ()
-    """Its dependencies that came with it."""
     needs: Sequence[Need] = ()
+    remarks: Sequence[str] = ()
+    """Sentences on what the project would have to change beside its code, such as a feature that it asks for."""
 
 
 class Project(ABC):
@@ -140,7 +140,7 @@ class Project(ABC):
 
     def other_version(
         self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
-    ) -> Release:
+    ) -> OtherVersion:
         """A package at a version, or at a path: an environment, its folder or its archive.
 
         Nothing may be installed, built or run. A `DocmuxError` gives the cause alone: the caller names the package.

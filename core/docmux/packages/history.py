@@ -24,10 +24,10 @@ class History:
         seen = dict(self._seen)
         own = {each.name: each for each in reversed(list(packages)) if each.version and not each.is_nested}
         for name, package in own.items():
-            version, before, news = seen.get(name, (package.version, "", ""))
-            if version != package.version:
+            version, before, news = seen.get(name, (package.api_version, "", ""))
+            if version != package.api_version:
                 before, news = version, "news"
-            seen[name] = [package.version, before, news]
+            seen[name] = [package.api_version, before, news]
             package.before = before
         self._save(seen)
 
@@ -36,7 +36,7 @@ class History:
 
     def settle(self, package: Package) -> None:
         """Its last change of version has been reported, and broke nothing."""
-        self._save(self._seen | {package.name: [package.version, package.before, ""]})
+        self._save(self._seen | {package.name: [package.api_version, package.before, ""]})
 
     def _save(self, seen: dict[str, list[str]]) -> None:
         with suppress(OSError):  # A cache that cannot be written remembers nothing.

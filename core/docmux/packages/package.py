@@ -68,7 +68,7 @@ class Package(Source):
     project = ""
     """The real folder of the project that it was found for. The source that lists it sets this."""
     before = ""
-    """The version that its project had before this one, if docmux saw that."""
+    """The `api_version` that its project had before this one, if docmux saw that."""
 
     def __init__(self, formats: Formats, manifest: str) -> None:
         """`manifest` is the real path of the file that gives its version. Call this before reading that."""
@@ -113,6 +113,12 @@ class Package(Source):
     def is_replaced(self) -> bool:
         """Whether an installer has touched it since it was found, so that its version may be another."""
         return stamp_of(self.manifest) != self.manifest_stamp
+
+    @property
+    def api_version(self) -> str:
+        """Its version, with that of its `types` where those are labelled with both."""
+        has_both = self.types and self.types.version.startswith(f"{self.version}, ")
+        return self.types.version if self.types and has_both else self.version
 
     def is_version_of(self, other: "Package") -> bool:
         return (self.name, self.written_in) == (other.name, other.written_in)

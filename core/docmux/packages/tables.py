@@ -23,14 +23,16 @@ class Tables:
         self._tables: dict[Package, Table | None] = {}
         self._owners: dict[Table, Package] = {}
         self._by_module: dict[str, list[Package]] = {}
+        self._libraries: set[tuple[str, str]] = set()
         self.add(list(packages))
-        self._libraries = {(each.project, each.written_in) for each in self.packages if each.is_standard}
 
     def add(self, packages: Sequence[Package]) -> None:
         for package in [*packages, *(each.types for each in packages if each.types)]:
             if package.manifest not in self._by_manifest:
                 self._by_manifest[package.manifest] = package
                 self.packages.append(package)
+                if package.is_standard:
+                    self._libraries.add((package.project, package.written_in))
                 for name in package.modules:
                     self._by_module.setdefault(name, []).append(package)
 
@@ -40,13 +42,16 @@ class Tables:
         if package not in self._tables:
             files, table = package.on_disk, None
             if files.language:
-                table = Table(files.language, files.code, self._parser, partial(self.imported, package))
+                table = Table(files.language, files.code, self._parser, partial(self.imported_by, package))
                 self._owners[table] = package
             self._tables[package] = table
         return self._tables[package]
 
     def owner(self, symbol: Symbol) -> Package:
         return self._owners[symbol.table]
+
+    def package_of(self, table: Table) -> Package:
+        return self._owners[table]
 
     def opened(self) -> list[Package]:
         """The packages whose tables have been made."""
@@ -79,7 +84,7 @@ class Tables:
     def _with(self, module: str) -> list[Package]:
         return self._by_module.get(module, [])
 
-    def imported(self, importer: Package, name: str) -> list[Table]:
+    def imported_by(self, importer: Package, name: str) -> list[Table]:
         """As `Table.imported` gives them."""
         required = self.required(importer)
         named = self._by_manifest.get(importer.requires.get(name, ""))

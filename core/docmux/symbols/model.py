@@ -95,6 +95,8 @@ class Use:
     """Whether more arguments may be given than can be seen, as with `**options`."""
     counts_all: bool = field(default=False, compare=False)
     """Whether `arguments` is exact though it `spreads`, as when the options are in a variable."""
+    keys_at: dict[int, list[str]] = field(default_factory=dict, compare=False)
+    """Where `keywords` are the keys of arguments: those of each. One that plainly holds no options has none."""
     role: Literal["", "import", "override"] = field(default="", compare=False)
     """An `import` binds the name for other lines. An `override` defines it in a subclass, and so cannot fail."""
     is_guarded: bool = field(default=False, compare=False)

@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from docmux import Declared, DocmuxError, Installed, Project, Root
+from docmux import Declared, DocmuxError, Downloads, Installed, OtherVersion, Package, Project, Root
+from docmux_go.ecosystem import versions
 from docmux_go.ecosystem.modfile import (
     MANIFEST,
     WORKSPACE,
@@ -95,6 +97,11 @@ class GoProject(Project):
             installed.lacking |= dict.fromkeys(("golang", "net/http", "fmt"), f"{lack}.")
             installed.problems.append(lack)
         return installed
+
+    def other_version(
+        self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
+    ) -> OtherVersion:
+        return versions.other_version(self.formats, name, wanted, installed, downloads)
 
     def _downloaded(self, root: Root, build: Build) -> Installed:
         installed, cache = Installed(environment="the module cache", cure=DOWNLOAD), module_cache()

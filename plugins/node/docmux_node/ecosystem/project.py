@@ -1,14 +1,26 @@
 """A Node project's packages, from the `node_modules` folders that its code would search."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from docmux import Declared, DocmuxError, Formats, Installed, Package, Project, Root, fields
+from docmux import (
+    Declared,
+    DocmuxError,
+    Downloads,
+    Formats,
+    Installed,
+    OtherVersion,
+    Package,
+    Project,
+    Root,
+    fields,
+)
 from docmux_node.ecosystem import plug_n_play
 from docmux_node.ecosystem.libraries import FIRST_LIBRARY, NODE_TYPES, JavaScript, NodeTypes, runtime_of
 from docmux_node.ecosystem.manifests import MANIFEST, NAME, PNPM_WORKSPACE, read_manifests
 from docmux_node.ecosystem.package import MODULES, NodePackage
+from docmux_node.ecosystem.versions import Versions
 from docmux_node.ecosystem.well_known import WELL_KNOWN
 from docmux_node.language.manifest import import_name
 
@@ -52,6 +64,11 @@ class NodeProject(Project):
             packages = list(finder.packages.values())
         self._complete(installed, packages, root)
         return installed
+
+    def other_version(
+        self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
+    ) -> OtherVersion:
+        return Versions(self.formats, installed, downloads).release(name, wanted)
 
     def _search_folders(self, finder: "_Finder", root: Root, declared: Declared) -> str:
         """Gives the first few that have packages."""

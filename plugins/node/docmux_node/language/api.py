@@ -53,6 +53,12 @@ class TypeScriptApi(Api):
     def unexpanded(self, symbol: Symbol) -> Sequence[str]:
         return members.unexpanded(symbol)
 
+    def open_options(self, symbol: Symbol) -> Sequence[str]:
+        return members.open_options(symbol)
+
+    def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
+        return members.positions(symbol)
+
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         return members.resolve(symbol, name)
 

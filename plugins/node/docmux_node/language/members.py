@@ -7,7 +7,7 @@ from dataclasses import replace
 from docmux import Symbol, code_span
 from docmux_node.language import scopes, shapes
 from docmux_node.language.memo import remembered
-from docmux_node.language.merging import NEW, Parts, merged, parts_of
+from docmux_node.language.merging import NEW, Parts, merged, overloads_of, parts_of
 from docmux_node.language.parsing import GLOBAL
 from docmux_node.language.scopes import completed, file_of, files_of, global_named, globals_of
 from docmux_node.language.shapes import EMPTY, Shape
@@ -215,6 +215,17 @@ def _as_option(field: Symbol, required: bool) -> Symbol:
     return replace(field, kind="option", passing="name", required=required, details=details)
 
 
+def positions(symbol: Symbol) -> list[list[Symbol]]:
+    symbol = symbol.details.get("default", symbol)
+    calls = _value(symbol).calls or _instance(symbol).calls
+    return [overload for call, _ in calls for overload in overloads_of(call)]
+
+
+def open_options(symbol: Symbol) -> list[str]:
+    types = parameters(symbol)[1]
+    return [f"It may also take the options of {_some(types)}, not expanded."] if types else []
+
+
 def unexpanded(symbol: Symbol) -> list[str]:
     parts, found = parts_of(symbol), []
     if symbol.kind == "import":
@@ -222,14 +233,13 @@ def unexpanded(symbol: Symbol) -> list[str]:
         return [
             f"It comes from {code_span(source)}, whose declarations are not found." if source else _UNDECLARED
         ]
-    shape, open_options = _shape(symbol), parameters(symbol)[1]
+    shape = _shape(symbol)
     missing = [each.lower() for each in shape.builtins if not global_named(globals_of(symbol), each)]
     if gaps := [*shape.gaps, *missing]:
         found.append(f"It also has the members of {_some(gaps)}, not expanded.")
     if shape.doubts:
         found.append(f"{_some(shape.doubts)} may leave out some of these.")
-    if open_options:
-        found.append(f"It may also take the options of {_some(open_options)}, not expanded.")
+    found += open_options(symbol)
     if lost := list(_lost_stars(parts)):
         found.append(f"It also exports what {_some(lost)} does, whose declarations are not found.")
     if added := next(filter(None, map(_added_to, parts)), None):

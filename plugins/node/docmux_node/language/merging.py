@@ -55,6 +55,7 @@ def add_overload(old: Symbol, new: Symbol) -> None:
         # Their bounds have members that only `new` holds.
         unknown = {name: [["unknown", name], None] for name in new.details["generics"]}
         old.details["generics"] = unknown | old.details.get("generics", {})
+    old.details["overloads"] = [*_overloads(old), *_overloads(new)]
     names = [{each.name for each in one.parameters if each.required} for one in (old, new)]
     kept: dict[tuple[str, str], Symbol] = {}
     # The overload that takes the most gives the order.
@@ -63,6 +64,20 @@ def add_overload(old: Symbol, new: Symbol) -> None:
         first = kept.setdefault((each.name, each.type), each)
         first.text, first.required = first.text or each.text, all(each.name in found for found in names)
     old.parameters = list(kept.values())
+
+
+def _overloads(function: Symbol) -> list[list[tuple[str, str, bool]]]:
+    own = [(each.name, each.type, each.required) for each in function.parameters]
+    return list(function.details.get("overloads", [own]))
+
+
+def overloads_of(function: Symbol) -> list[list[Symbol]]:
+    """The parameters of each, as they were before `add_overload` joined them."""
+    joined = {(each.name, each.type): each for each in function.parameters}
+    return [
+        [replace(joined[name, type], required=required) for name, type, required in overload]
+        for overload in _overloads(function)
+    ]
 
 
 def parts_of(symbol: Symbol) -> Parts:

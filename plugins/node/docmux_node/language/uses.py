@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import tree_sitter_typescript
@@ -17,6 +18,7 @@ MAX_STEPS = 24
 _TSX = Language(tree_sitter_typescript.language_tsx())
 _WRAPPERS = ("await_expression", "parenthesized_expression", "non_null_expression", "satisfies_expression")
 _ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
+_KEYLESS = ("array", "string", "template_string", "number", "arrow_function", "function_expression")
 _OPAQUE = ("identifier", "member_expression", "call_expression", "spread_element", "ternary_expression")
 
 
@@ -41,7 +43,8 @@ def uses(path: str, data: bytes) -> list[Use]:
         with suppress(RecursionError):  # A chain of hundreds of variables costs only itself.
             found += reader.uses_at(node, scope)
     with suppress(RecursionError):
-        found += [each for node, binding in walk.taken for each in _use(reader.bound(binding), node)]
+        taken = (each for node, binding in walk.taken for each in _use(reader.bound(binding), node))
+        found += [replace(each, role="import") for each in taken]
         found += [each for node, binding in walk.literals for each in _keys(reader.bound(binding), node)]
         found += [each for scope in walk.classes for each in reader.overrides(scope)]
     called = {(each.module, each.steps, each.line) for each in found if each.arguments is not None}
@@ -85,7 +88,8 @@ class _Reader:
         for name, binding in scope.fields.items():
             if binding.how == "function" and name != "constructor" and name.isidentifier():
                 named = binding.node.child_by_field_name("name") or binding.node
-                yield from _use(self._member(self._base(scope), name), named)
+                overridden = _use(self._member(self._base(scope), name), named)
+                yield from (replace(each, role="override") for each in overridden)
 
     def bound(self, binding: Binding) -> Value:
         if binding not in self._known:
@@ -226,7 +230,13 @@ def _call(callee: Name, call: Node, named: Node) -> Iterator[Use]:
         for inner in each.named_children
     )
     count = sum(each.type != "spread_element" for each in given)
-    yield from _with_options(callee, named, count, entries, spreads)
+    use, *keys = _with_options(callee, named, count, entries, spreads)
+    keys_at = {
+        number: [name for name, *_ in _entries(each)]
+        for number, each in enumerate(given)
+        if each.type in _KEYLESS or any(_entries(each))
+    }
+    yield from (replace(use, counts_all=count == len(given), keys_at=keys_at), *keys)
 
 
 def _element(callee: Name, element: Node, named: Node) -> Iterator[Use]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from docmux import Declared, Downloads, Installed, Package, Project, Release, Root, site_packages
+from docmux import Declared, Downloads, Installed, OtherVersion, Package, Project, Root, site_packages
 from docmux_python import well_known
 from docmux_python.ecosystem.interpreter import environment_of, interpreter_of
 from docmux_python.ecosystem.manifests import read_manifests
@@ -48,7 +48,7 @@ class PythonProject(Project):
 
     def other_version(
         self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
-    ) -> Release:
+    ) -> OtherVersion:
         from docmux_python.ecosystem.versions import other_version
 
         return other_version(self.formats, name, wanted, installed, downloads)

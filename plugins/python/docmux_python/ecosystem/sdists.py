@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from email.message import Message
+from urllib.parse import urlsplit
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_version
@@ -72,7 +73,13 @@ def is_exact(wanted: str) -> bool:
 
 
 def download(remote: Remote) -> bytes:
-    with Http(remote.listed_at) as http:
+    """A file that the user's index lists with a hash may be on another private host, as with company mirrors.
+
+    That host gets none of the index's credentials, and may use plain HTTP only if the index does.
+    """
+    index, file = urlsplit(remote.listed_at), urlsplit(remote.url)
+    is_elsewhere = index.netloc.rpartition("@")[2] != file.netloc and file.scheme in ("https", index.scheme)
+    with Http(remote.url if is_elsewhere else remote.listed_at) as http:
         reply = http.get(remote.url)
     if reply.status != 200:
         raise DocmuxError(f"{remote.shown} answers with status {reply.status}")

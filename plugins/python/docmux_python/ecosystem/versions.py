@@ -15,8 +15,8 @@ from docmux import (
     Globs,
     Listing,
     Need,
+    OtherVersion,
     Package,
-    Release,
     Root,
     fields,
     load_toml,
@@ -58,7 +58,7 @@ class SourceTree(Package):
 
 def other_version(
     formats: Formats, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
-) -> Release:
+) -> OtherVersion:
     name, has = normal(name), {each.name: each for each in reversed(installed)}
     if isinstance(wanted, str):
         root = downloads.fetched(
@@ -72,7 +72,7 @@ def other_version(
         found = (_recorded(formats, Root(site), name) for site in sites)
         if not (record := next(filter(None, found), None)):
             raise DocmuxError(f"{name} is not installed in that environment")
-        return _joined(record, record.metadata.stated.get("requires_dist", []), has)
+        return _joined(record, record.metadata.stated.get("requires_dist", []), has, wanted)
     else:
         root = Root(wanted)
     if record := _recorded(formats, root, name):
@@ -114,7 +114,9 @@ def _described(root: Root) -> tuple[str, str, list[str]]:
     )
 
 
-def _joined(package: Package, requirements: Sequence[str], has: Mapping[str, Package]) -> Release:
+def _joined(
+    package: Package, requirements: Sequence[str], has: Mapping[str, Package], environment: Path | None = None
+) -> OtherVersion:
     """As pip would, it keeps each dependency whose installed version will do."""
     requires, needs = {}, []
     for requirement in _parsed(requirements):
@@ -124,9 +126,9 @@ def _joined(package: Package, requirements: Sequence[str], has: Mapping[str, Pac
             requires[name] = own.manifest
         elif not marker or ("extra" not in str(marker) and marker.evaluate()):
             modules = [*(own.modules if own else ()), _module(name)]
-            needs.append(Need(name, str(requirement.specifier) or "latest", modules))
+            needs.append(Need(name, environment or str(requirement.specifier) or "latest", modules))
     package.requires = requires
-    return Release(package, needs=[each for each in needs if each.name not in requires])
+    return OtherVersion(package, needs=[each for each in needs if each.name not in requires])
 
 
 def _parsed(requirements: Sequence[str]) -> list[Requirement]:

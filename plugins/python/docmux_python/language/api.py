@@ -100,6 +100,8 @@ class PythonApi(Api):
     def open_options(self, symbol: Symbol) -> Sequence[str]:
         if keywords := self._call(symbol).open_keywords:
             return [f"`**{keywords}` may take options that are not listed."]
+        if typed := next(filter(is_keywords, self.parameters(symbol)), None):
+            return [f"`**{typed.name}` takes any keyword when it runs, though its type does not."]
         if symbol.kind == "class" and not calls.constructor_holder(class_of(symbol)):
             made = gaps.of_class(class_of(symbol))
             return ["Its constructor is not known."] if any(made) and not self.parameters(symbol) else []

@@ -29,7 +29,7 @@ _MARKDOWN_ITEM = re.compile(
     rf"(?P<first>.*(?:\n(?![-*] )\S.*)*+){_BELOW}"
 )
 _ABOUT_A_PART = re.compile(
-    r"\b(?:param(?:eter)?|argument|keyword|kwarg|option|passing|support for)s?\b|:paramref:", re.I
+    r"\b(?:param(?:eter)?|argument|keyword|kwarg|option|flag|passing|support for)s?\b|:paramref:", re.I
 )
 _ABOUT_THE_WHOLE = re.compile(
     r"use\b|(?:this|the(?: \S+)?) (?:function|method|class|property|attribute|module)\b", re.I

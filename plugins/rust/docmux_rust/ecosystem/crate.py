@@ -59,7 +59,7 @@ class Crate(Package):
     def __init__(self, formats: Formats, manifest: Manifest, source: str) -> None:
         """`source` is as the lock file has it."""
         super().__init__(formats, os.path.realpath(manifest.folder / MANIFEST))
-        self.root, self._manifest, self._source = Root(manifest.folder), manifest, source
+        self.root, self._manifest, self.source = Root(manifest.folder), manifest, source
         self.name, self.version, self.is_linked = manifest.name, manifest.version, not source
         self._library = posixpath.normpath(fields.text_at(manifest.content, "lib", "path") or "src/lib.rs")
         self.modules = {manifest.crate: self._library}
@@ -82,8 +82,8 @@ class Crate(Package):
     @cached_property
     def origin(self) -> Origin:  # type: ignore[override]
         stated = self._manifest.stated
-        if self._source.startswith("git+"):
-            address, _, commit = self._source.partition("#")
+        if self.source.startswith("git+"):
+            address, _, commit = self.source.partition("#")
             return Origin(repository_in([address.partition("?")[0]], [])[0], commit=commit)
         repository, folder = repository_in([stated("repository")], [stated("homepage")])
         published = {}

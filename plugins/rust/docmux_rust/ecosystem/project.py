@@ -1,14 +1,16 @@
 """A Cargo project: one crate, or a workspace of them."""
 
 import posixpath
+from collections.abc import Sequence
 from pathlib import Path
 
-from docmux import Declared, DocmuxError, Installed, Project, Root, fields
+from docmux import Declared, DocmuxError, Downloads, Installed, OtherVersion, Package, Project, Root, fields
 from docmux_rust.ecosystem.graph import Graph
 from docmux_rust.ecosystem.lock import read_lock
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest, read_toml
 from docmux_rust.ecosystem.sources import Sources, cargo_home, patches_in, with_workspace
 from docmux_rust.ecosystem.standard import find_library, rustup_home
+from docmux_rust.ecosystem.versions import other_version
 
 FETCH = "run `cargo fetch` in the project"
 WELL_KNOWN = """
@@ -50,6 +52,12 @@ class CargoProject(Project):
             installed.lacking["std"] = lack
             installed.problems.append(lack.removesuffix("."))
         return installed
+
+    def other_version(
+        self, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
+    ) -> OtherVersion:
+        members = self._members(Root(self.place.folder), Declared(), workspaces=True)
+        return other_version(self.formats, name, wanted, installed, downloads, members)
 
     def _members(self, root: Root, declared: Declared, workspaces: bool) -> list[Manifest]:
         """Its own manifest, then those of its workspace's members. None if its own cannot be read."""

@@ -5,7 +5,7 @@ Beside `()` for a call, a chain has the steps `?` and `await`, which take a valu
 
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
@@ -153,6 +153,8 @@ class _Reader:
                 scope.globs += (self._note(self._resolve(steps, scope, is_import=True), node),)
             else:
                 scope.paths[name] = self._note(self._resolve(steps, scope, is_import=True), node)
+                if scope.paths[name]:
+                    self.uses[-1] = replace(self.uses[-1], role="import")
         for each in items:
             if each.type == "struct_item" and (body := each.child_by_field_name("body")):
                 fields = [one for one in body.named_children if one.type == "field_declaration"]
