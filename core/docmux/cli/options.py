@@ -40,7 +40,9 @@ def open_gateway(
 ) -> Gateway:
     with diverted_stdout():
         gateway = Gateway(installed_plugins(), config, paths, flags, fetch)
-    click.get_current_context().with_resource(gateway.library)
+    context = click.get_current_context()
+    context.with_resource(gateway.library)
+    context.call_on_close(gateway.library.keep_versions)
     return gateway
 
 

@@ -1,5 +1,6 @@
 """Other versions of packages, kept in the cache. They are read, and never installed, built or run."""
 
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -45,9 +46,10 @@ class Downloads:
 
     def unpacked(self, archive: Path, wants: Callable[[str], object]) -> Root:
         """The files that are wanted of a tar or zip archive on this machine."""
-        holder = Root(archive.parent)
-        key = [str(archive), holder.stamp(archive.name)]
-        return self._filled(key, lambda draft: unpack_files(holder.read_bytes(archive.name), draft, wants))
+        data = Root(archive.parent).read_bytes(archive.name)
+        return self._filled(
+            [hashlib.sha256(data).hexdigest()], lambda draft: unpack_files(data, draft, wants)
+        )
 
     def _filled(self, key: Sequence[str], fill: Callable[[Draft], object], again: bool = False) -> Root:
         slot = Slot(self.cache, key_from("download", *key))

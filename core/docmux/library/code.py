@@ -32,7 +32,7 @@ def read_named(packages: Packages, meanings: Sequence[Found], view: View) -> Exc
     """The likeliest of the symbols that a name may mean. If none stands out, an error lists them."""
     first, *others = meanings
     if first.rest:
-        raise DocmuxError(no_member(first, MEMBERS_SIZE))
+        raise DocmuxError(no_member(packages, first, MEMBERS_SIZE))
     if any(
         each.name != first.name and _standing(packages, each) <= _standing(packages, first) for each in others
     ):

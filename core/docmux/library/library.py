@@ -5,12 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from weakref import WeakSet
 
 from docmux.config.settings import Config
 from docmux.config.sources import Declared
 from docmux.errors import DocmuxError
 from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
+from docmux.jobs.queue import Job
 from docmux.library.code import View
 from docmux.library.indexing import IndexedSources, is_scanned
 from docmux.library.links import follow_link, is_web_address
@@ -21,6 +23,7 @@ from docmux.mounts.mount import LiveMount
 from docmux.mounts.packages import LivePackages
 from docmux.mounts.scopes import Scope, resolve, split_names
 from docmux.names import unknown_name
+from docmux.packages.package import Package
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
 from docmux.ranking.query import Request
 from docmux.ranking.results import Results
@@ -29,6 +32,8 @@ from docmux.search.pipeline import search
 from docmux.search.retrieve import Hybrid
 from docmux.sources.uris import Uri
 from docmux.symbols.parsing import Parser
+
+KEEP_AFTER_SECONDS = 2
 
 
 class LiveLibrary(IndexedSources, Library):
@@ -48,9 +53,26 @@ class LiveLibrary(IndexedSources, Library):
         self.gateway = gateway
         self.paged = paged
         self._fetch = fetch
+        self._kept: WeakSet[Package] = WeakSet()
+        self._keep_job = Job(self._owner, self.keep_versions)
         self.packages = LivePackages(lambda: self.trackers, Parser(cache, self._shared.workers.run))
         self.is_patient = False
         """Whether a call waits for the index however long that takes, as at a terminal."""
+
+    def keep_versions(self) -> None:
+        """Keep the API of each direct dependency that has been indexed or read, for after it is upgraded."""
+        packages = self.packages.now()
+        used = [*(each.mount.package for each in self.started()), *packages.opened()]
+        for package in dict.fromkeys(filter(None, used)):
+            member = packages.tracker(package).mount.member if package in packages.packages else None
+            if package.history and member and member.eager and package not in self._kept:
+                self._kept.add(package)
+                package.history.keep(package, packages)
+
+    def _indexed(self, renewed: bool) -> None:
+        super()._indexed(renewed)
+        if renewed and self._background.watcher:
+            self._background.queue.request(self._keep_job, KEEP_AFTER_SECONDS)
 
     def scopes(self, names: str = "") -> list[Scope]:
         """What the `source` argument of a call names."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from docmux.errors import DocmuxError
 from docmux.fetching.downloads import Downloads
@@ -21,6 +21,9 @@ from docmux.sources.source import Source
 from docmux.sources.stamps import Listing, is_intact, size_in, stamp_of
 from docmux.symbols.language import Code, Language
 from docmux.symbols.model import Symbol
+
+if TYPE_CHECKING:
+    from docmux.packages.history import History
 
 MAX_INDEXED_FILES = 6_000
 MAX_INDEXED_BYTES = 50 * 2**20
@@ -69,6 +72,7 @@ class Package(Source):
     """The real folder of the project that it was found for. The source that lists it sets this."""
     before = ""
     """The `api_version` that its project had before this one, if docmux saw that."""
+    history: "History | None" = None
 
     def __init__(self, formats: Formats, manifest: str) -> None:
         """`manifest` is the real path of the file that gives its version. Call this before reading that."""

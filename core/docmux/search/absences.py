@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 
 from docmux.names import nearest_names
+from docmux.packages.tables import Tables
 from docmux.ranking.misses import absences, listed_words
 from docmux.search.cards import listed
+from docmux.search.formerly import formerly, gone_words
 from docmux.search.mentions import lacking_in
 from docmux.search.notes import some, unready
 from docmux.search.pasted import looks_filled
@@ -20,7 +22,7 @@ LIST_SIZE = 600
 _KEYWORD = re.compile(r"(?<![\w.$?&-])([A-Za-z_]\w*)=(?!=)")
 
 
-def no_member(found: Found, size: int = LIST_SIZE) -> str:
+def no_member(packages: Tables, found: Found, size: int = LIST_SIZE) -> str:
     """What to say of a name that leads only part of the way. It lists `size` bytes of the names that there are."""
     owner, name = found.symbol, found.rest[0]
     if owner.kind == "import":
@@ -39,7 +41,9 @@ def no_member(found: Found, size: int = LIST_SIZE) -> str:
         )
     near = nearest_names(name, names)
     others = listed("It has:", list(dict.fromkeys([*near, *names])), size) if size else ""
-    return " ".join(filter(None, [start, *unexpanded[:2], others and f"{others}."]))
+    return " ".join(
+        filter(None, [start, formerly(packages, found, name), *unexpanded[:2], others and f"{others}."])
+    )
 
 
 def unknown_symbol(question: Question, retrieval: Retrieval) -> str:
@@ -67,9 +71,9 @@ def absent_members(question: Question, scan: Scan) -> Iterator[str]:
             if not found.rest:
                 called += [found] if name in query and found.symbol.api.parameters(found.symbol) else []
             elif name in query and (is_member or len(query.split()) <= FEW_WORDS or f"{name}(" in query):
-                yield no_member(found)
+                yield no_member(question.packages, found)
             elif is_member and not found.symbol.api.unexpanded(found.symbol):
-                yield no_member(found, size=0)
+                yield no_member(question.packages, found, size=0)
     if len(called) == 1 and not called[0].symbol.api.unexpanded(symbol := called[0].symbol):
         # In a whole sentence, a name that no package has is the asker's own.
         sought = scan.sought if len(query.split()) <= KEY_WORDS else []
@@ -79,6 +83,7 @@ def absent_members(question: Question, scan: Scan) -> Iterator[str]:
         ]
         taken = listed("It takes:", [each.name for each in symbol.api.parameters(symbol)], LIST_SIZE)
         yield from [f"{called[0].name} takes no `{'` or `'.join(wrong)}`. {taken}."] if wrong else []
+    yield from gone_words(question)
 
 
 def absent_texts(question: Question, retrieval: Retrieval, scan: Scan, is_sure: bool) -> list[str]:

@@ -53,7 +53,7 @@ class Failure(click.ClickException):
 @click.option("--all", "everything", is_flag=True, help="List every change and every line.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @config_option
-def changes(package: str, old: str, new: str, everything: bool, as_json: bool, config: Path | None) -> int:
+def changes(package: str, old: str, new: str, everything: bool, as_json: bool, config: Path | None) -> None:
     """Say what an upgrade changes, and which of the project's lines it breaks.
 
     With neither --old nor --new, the old version is the one that the project had before. The exit status is 1 if a
@@ -69,7 +69,8 @@ def changes(package: str, old: str, new: str, everything: bool, as_json: bool, c
     except DocmuxError as error:
         raise Failure(str(error)) from None
     say(reply.as_json(reports, asked) if as_json else reply.text(reports, asked))
-    return 2 if any(each.error for each in reports) else int(any(each.breaks for each in reports))
+    status = 2 if any(each.error for each in reports) else int(any(each.breaks for each in reports))
+    click.get_current_context().exit(status)
 
 
 @hookimpl

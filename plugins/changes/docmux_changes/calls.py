@@ -54,7 +54,10 @@ class _Pair:
         self, kind: Kind, text: str, touch: Touch, was: Symbol | None = None, doubt: str = ""
     ) -> Change:
         parameter, advice = (was.name, plain(was)) if was else (text, "")
-        return Change(kind, self.name, self.old, f": {text}", parameter, doubt, advice, touch)
+        # A struct's field is a member too, and its change is one change.
+        symbol = was if was and was.kind == "variable" else self.old
+        is_sure = partial(_is_closed, parameter, self.new_forms)
+        return Change(kind, self.name, symbol, f": {text}", parameter, doubt, advice, touch, is_sure)
 
     def by_name(self) -> Iterator[Change]:
         for name, was in self.before.items():
@@ -212,6 +215,17 @@ def _naming(name: str, forms: Sequence[Positions], use: Use) -> int | None:
         if name in keys and any(each.api.member(each, name) for each in holders):
             return use.keywords[name]
     return None if use.keys_at else use.keywords.get(name)
+
+
+def _is_closed(name: str, forms: Sequence[Positions], use: Use) -> bool:
+    """Whether all the options are known of the argument that has this key."""
+    holders = [
+        form[number]
+        for number, keys in use.keys_at.items()
+        for form in forms
+        if name in keys and number < len(form)
+    ]
+    return bool(holders) and all(each.api.members(each) and not each.api.unexpanded(each) for each in holders)
 
 
 def _giving_surely(names: Sequence[str], forms: Sequence[Positions], use: Use) -> int | None:

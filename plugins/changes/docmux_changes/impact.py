@@ -136,9 +136,10 @@ class Impact:
             effect, caveat = "default" if change.kind == "default" else "deprecated", ""
         else:
             is_override = use.role == "override" and is_last
+            doubt = "" if change.is_sure(use) else change.doubt
             met = self._reach(use.module, use.steps).met
             first = next((each for _, each in met if each.kind != "deprecated"), change)
-            caveat = GUARDED if use.is_guarded else OVERRIDDEN if is_override else change.doubt
+            caveat = GUARDED if use.is_guarded else OVERRIDDEN if is_override else doubt
             caveat = caveat or (MASKED if first is not change else "")
             effect = "may break" if caveat else "breaks"
         # One symbol may be gone from two modules, and each has its own cure.

@@ -27,11 +27,14 @@ class Change:
     """The old version's deprecation notice."""
     line_in: Callable[[Use], int | None] = lambda use: use.line
     """The line of a use of the symbol that it touches, if it touches any."""
+    is_sure: Callable[[Use], bool] = lambda use: False
+    """Whether the `doubt` is about another argument than the one that a use gives it in."""
 
     @property
     def key(self) -> object:
         """Equal for one change, under whichever name it is met."""
-        return self.symbol.place, self.kind, self.parameter
+        is_field = self.symbol.kind == "variable" and self.symbol.name == self.parameter
+        return self.symbol.place, self.kind, "" if is_field else self.parameter
 
 
 @dataclass(frozen=True, order=True)

@@ -54,12 +54,12 @@ class Notes:
         name = re.escape(last)
         qualified = re.compile(rf"(?<!\w){re.escape(owner)}(?:\.|::|#|\([^)]*){name}(?!\w)")
         # Any module may stand before a name of the top level, but another class has a namesake.
-        start = (
+        module = (
             ""
             if change.parameter or (change.symbol.owner and change.symbol.owner.kind != "module")
             else r"[\w.]*"
         )
-        quoted = re.compile(rf"`~?(?:{start}\.|@)?{name}(?:[(=][^`]*)?`")
+        quoted = re.compile(rf"`~?(?:{module}\.|@)?{name}(?:[(=][^`]*)?`")
         is_rare = bool(re.search(r"._|[a-z][A-Z]", last)) or change.symbol.kind == "class"
         best, best_score = [], 0
         for each in (each for each in self._passages if last in each.note.text):

@@ -86,7 +86,7 @@ class Side(Tables):
     def _fetch(self, need: Need) -> Package | None:
         if (key := (need.name, need.wanted)) not in self._got:
             try:
-                release = release_of(self._environment, need.name, need.wanted, self._downloads)
+                release = version_of(self._environment, need.name, need.wanted, self._downloads)
             except DocmuxError as error:
                 self._got[key] = None
                 self.gaps.append(f"What comes from {need.name} {need.wanted} is not compared: {error}.")
@@ -96,8 +96,11 @@ class Side(Tables):
         return self._got[key]
 
 
-def release_of(environment: Environment, name: str, wanted: str | Path, downloads: Downloads) -> OtherVersion:
-    return environment.project.other_version(name, wanted, environment.installed.packages, downloads)
+def version_of(environment: Environment, name: str, wanted: str | Path, downloads: Downloads) -> OtherVersion:
+    """As the project had it, if it did and that was kept. Else its ecosystem gets it."""
+    installed = environment.installed.packages
+    kept = environment.history.recall(name, wanted, installed) if isinstance(wanted, str) else None
+    return kept or environment.project.other_version(name, wanted, installed, downloads)
 
 
 def is_within(name: str, module: str) -> bool:

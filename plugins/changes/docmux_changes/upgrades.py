@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from docmux import (
@@ -21,12 +22,13 @@ from docmux import (
     Package,
     Projects,
     Root,
+    Tables,
     unknown_name,
 )
 from docmux_changes.impact import Impact, SourceFile, read_files
 from docmux_changes.model import Report
 from docmux_changes.notes import Notes, numbers_in
-from docmux_changes.sides import Side, release_of
+from docmux_changes.sides import Side, version_of
 from docmux_changes.surface import Surface
 
 _PATH = re.compile(r"[/\\]|^[.~](?!\d)|\.(?:whl|zip|tgz|crate|tar(?:\.\w+)?)$")
@@ -57,6 +59,10 @@ class _Project:
     """The folders of the projects inside it, which have their own packages."""
     _files: dict[str, tuple[list[SourceFile], list[str]]] = field(default_factory=dict)
 
+    @cached_property
+    def tables(self) -> Tables:
+        return Tables(self.environment.installed.packages)
+
     def files(self, language: Language) -> tuple[list[SourceFile], list[str]]:
         if language.name not in self._files:
             root = Root(self.environment.project.place.folder)
@@ -81,7 +87,10 @@ def reports_on(library: Library, mounts: Sequence[Mount], asked: Asked) -> list[
         raise DocmuxError(NO_PROJECT)
     if not asked.package:
         return _on_all(projects, asked)
-    reports = [_report(each, asked, compares=True) for each in _named(projects, asked)]
+    subjects = _named(projects, asked)
+    reports = [_report(each, asked, compares=True) for each in subjects]
+    for each in subjects:
+        _keep(each)
     if all(each.error for each in reports):
         raise DocmuxError(reports[0].error)
     return reports
@@ -158,8 +167,15 @@ def _on_all(projects: Sequence[_Project], asked: Asked) -> list[Report]:
         report = _report(subject, asked, compares=history.is_news(subject.installed))
         if report.old and not (report.error or report.breaks or asked.everything):
             history.settle(subject.installed)
+        _keep(subject)
         reports.append(report)
     return sorted(reports, key=lambda each: (not each.breaks, not each.error, not each.old))
+
+
+def _keep(subject: _Subject) -> None:
+    """It may well be upgraded next."""
+    if (installed := subject.installed) and installed.history:
+        installed.history.keep(installed, subject.projects[0].tables)
 
 
 def _report(subject: _Subject, asked: Asked, compares: bool) -> Report:
@@ -194,7 +210,7 @@ def _side(subject: _Subject, wanted: str, asked: Asked) -> Side:
         if installed and wanted in ("", installed.version, installed.api_version):
             release = OtherVersion(installed)
         else:
-            release = release_of(
+            release = version_of(
                 environment, subject.name, _version_or_path(wanted, project, asked), downloads
             )
         release.package.version = release.package.version or wanted

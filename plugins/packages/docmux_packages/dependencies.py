@@ -127,7 +127,7 @@ class Dependencies(Projects):
         for package in installed.packages:
             for each in filter(None, (package, package.types)):
                 each.project, each.is_served = folder, self._wants(package.name)
-        history = History(self._fetchers.cache, folder, opened.ecosystem)
+        history = History(self._fetchers.cache, self._formats, folder, opened.ecosystem)
         history.note(each for each in installed.packages if not each.is_standard)
         return Environment(opened.project, opened.declared, installed, history)
 

@@ -1,0 +1,186 @@
+"""TypeScript, Rust and Go, with the other version at a path, in the toolchain's cache, or from a stand-in for npm."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from fetched import tar
+from go.kilns import KILN, cached, requiring, variables
+from packages.installs import manifest, npm
+from rust import cargo
+from support import write
+
+NPM = f"""#!{sys.executable}
+import pathlib, shutil, sys
+shelf = pathlib.Path(__file__).parent
+with open(shelf / "calls", "a") as calls:
+    print(*sys.argv[1:], sorted(each.name for each in pathlib.Path().iterdir()), file=calls)
+packed = shelf / sys.argv[2].replace("/", "-")
+shutil.copy(packed, "a.tgz") if packed.exists() else sys.exit("npm error notarget No matching version")
+"""
+
+
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """Put a package where a program called `npm` finds it."""
+    shelf = write(tmp_path / "bin", {"npm": NPM})
+    (shelf / "npm").chmod(0o700)
+    monkeypatch.setenv("PATH", str(shelf))
+
+    def publish(spec, version, files, **fields):
+        name = spec.rpartition("@")[0]
+        files = files | {"package.json": json.dumps({"name": name, "version": version} | fields)}
+        (shelf / spec.replace("/", "-")).write_bytes(
+            tar({f"package/{path}": each for path, each in files.items()})
+        )
+
+    return publish
+
+
+def typescript(app, old, new, code):
+    app.write(manifest("kiln") | npm("kiln", "1.0.0", {"index.d.ts": old}) | {"app.ts": code})
+    write(app.path.parent, npm("kiln", "2.0.0", {"index.d.ts": new}, under="new"))
+    return app.report("kiln", "--new", "../new/kiln")
+
+
+def test_options_are_found_in_literals_but_not_in_other_arguments(app):
+    types = "export interface Options {{ {}; vent?: {{ {} }} }}\n"
+    types += "export function fire(load: object, options?: Options): void"
+    old, new = (
+        types.format("cone?: number", "slow?: boolean"),
+        types.format("heat?: number", "fast?: boolean"),
+    )
+    code = """\
+        import { fire, type Options } from "kiln"
+        fire({}, {
+          cone: 6,
+          vent: { slow: true } })
+        fire({ cone: 6 })
+        const options: Options = { cone: 1 }
+        """
+    assert sorted(typescript(app, old, new, code).lines()) == [3, 4, 6]
+
+
+def test_a_call_must_fit_an_overload(app):
+    kept = "export function find(options: { key: string[] }): void\n"
+    old = (
+        f"{kept}export function find(key: string[]): void\nexport function pair(a: object, b?: object): void"
+    )
+    code = """\
+        import { find, pair } from "kiln"
+        find(["a"])
+        find({ key: ["a"] })
+        find(either)
+        pair(one())
+        pair(...both)
+        """
+    assert typescript(app, old, f"{kept}export function pair(a: object, b: object): void", code).lines() == {
+        2: "kiln.find: `key` must now be among its options: (options).",
+        5: "kiln.pair: it needs 2 arguments now, not 1: (a, b).",
+    }
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for npm is a script")
+class TestWithNpm:
+    FACADE = {"index.d.ts": 'export * from "core"\nexport const own: 1'}  # noqa: RUF012
+
+    def install(self, app):
+        core = npm(
+            "core", "1.0.0", {"index.d.ts": "export function fire(): void\nexport function cool(): void"}
+        )
+        app.write(
+            manifest("kiln") | npm("kiln", "1.0.0", self.FACADE, dependencies={"core": "^1.0.0"}) | core
+        )
+        app.write({"app.ts": 'import { fire } from "kiln"\nimport { cool } from "kiln"'})
+
+    def test_a_dependency_that_names_pass_through_is_fetched_and_no_other(self, app, publish, tmp_path):
+        self.install(app)
+        publish("kiln@2.0.0", "2.0.0", self.FACADE, dependencies={"core": "^2.0.0", "idle": "1.0.0"})
+        publish("core@^2.0.0", "2.1.0", {"index.d.ts": "export function cool(): void"})
+        for _ in range(2):
+            assert app.report("kiln", "--new", "2.0.0").lines() == {1: "kiln.fire is removed."}
+        assert (tmp_path / "bin/calls").read_text().splitlines() == [
+            f"pack {spec} --ignore-scripts --loglevel=error ['package.json']"
+            for spec in ("kiln@2.0.0", "core@^2.0.0")
+        ]
+
+    def test_the_installed_dependency_never_stands_in_for_one_that_cannot_be_had(self, app, publish):
+        self.install(app)
+        publish("kiln@2.0.0", "2.0.0", self.FACADE, dependencies={"core": "^2.0.0"})
+        report = app.report("kiln", "--new", "2.0.0")
+        assert report.lines() == {} and sorted(report.lines("may break")) == [1, 2]
+        assert report.gaps == [
+            "2.0.0: What comes from core ^2.0.0 is not compared: npm says: notarget No matching version."
+        ]
+
+    def test_a_package_with_no_declarations_is_compared_by_its_types(self, app, publish):
+        types = npm("@types/kiln", "1.0.7", {"index.d.ts": "export function fire(): void"})
+        app.write(manifest("kiln") | npm("kiln", "1.0.0", {"index.js": ""}) | types)
+        app.write({"app.js": 'require("kiln").fire()'})
+        for version in ("1.1.0", "2.3.0", "3.0.0"):
+            publish(f"kiln@{version}", version, {"index.js": ""})
+        publish("@types/kiln@1", "1.0.7", {"index.d.ts": "export function fire(): void"})
+        publish("@types/kiln@2", "2.0.4", {"index.d.ts": "export function heat(): void"})
+        reply = app.run("kiln", "--new", "2.3.0", status=1)
+        assert reply.startswith("kiln 1.0.0, types 1.0.7 -> 2.3.0, types 2.0.4: 1 change breaks")
+        assert "declared only by the same types 1.0.7" in app.run("kiln", "--new", "1.1.0", status=2)
+        assert "it has no declarations, and @types/kiln" in app.run("kiln", "--new", "3.0.0", status=2)
+
+    @pytest.mark.parametrize("wanted", ["github:a", "file:a", "1 --foo"])
+    def test_only_a_version_reaches_npm(self, app, publish, wanted, tmp_path):
+        self.install(app)
+        assert "neither a version nor a path" in app.run("kiln", "--new", wanted, status=2)
+        assert not (tmp_path / "bin/calls").exists()
+
+
+def test_a_crate_is_compared_through_its_facade(app, tmp_path, monkeypatch):
+    home = tmp_path / "home"
+    for name, value in (cargo.homes(home) | {"PATH": ""}).items():
+        monkeypatch.setenv(name, value)
+    methods = "pub struct Kiln;\nimpl Kiln {{ pub fn new() -> Self {{}} {} }}"
+    gone = "pub fn cone(self, n: u8) -> Self {} pub fn hold(self) -> Self {} pub fn fire(self) {}"
+    for version, code, features in [("1", gone, "wet = []"), ("2", "pub fn fire(self, n: u8) {}", "")]:
+        more = f'[dependencies]\nclay = "{version}"\n[features]\n{features}'
+        cargo.download(home, "kiln", f"{version}.0.0", "pub use clay::*;", more)
+        cargo.download(home, "clay", f"{version}.0.0", methods.format(code))
+    lock = cargo.lock({"app 1.0.0": ["kiln"], "kiln 1.0.0": ["clay"], "clay 1.0.0": []})
+    app.write(
+        {
+            "Cargo.toml": cargo.manifest(
+                "app", more='[dependencies]\nkiln = { version = "1", features = ["wet"] }'
+            ),
+            "Cargo.lock": lock,
+            "src/main.rs": "use kiln::Kiln;\nfn main() {\nKiln::new().fire();\nKiln::new().cone(6)\n.hold();\n}",
+        }
+    )
+    assert "not from Cargo's default registry" in app.run("kiln", "--new", "2.0.0", status=2)
+    app.write({"Cargo.lock": lock.replace(cargo.REGISTRY, "registry+https://example.org/crates.io-index")})
+    report = app.report("kiln", "--new", "2.0.0")
+    assert report.lines() == {
+        3: "Kiln::fire: it needs 1 argument now, not 0: (n).",
+        4: "Kiln::cone is removed.",
+    }
+    assert report.lines("may break") == {5: "Kiln::hold is removed."}
+    assert report.gaps == ["2.0.0: It has no feature `wet`, which Cargo.toml asks for."]
+    assert "the program `cargo` is not on the PATH" in app.run("kiln", "--new", "3.0.0", status=2)
+
+
+def test_a_modules_next_major_version_has_another_path(app, tmp_path, monkeypatch):
+    for name, value in (variables(tmp_path) | {"PATH": ""}).items():
+        monkeypatch.setenv(name, value)
+    old = {"kiln.go": "package kiln\ntype Config struct{ Cone, Hold int }\nfunc Fire(c Config) {}"}
+    new = {"kiln.go": "package kiln\ntype Config struct{ Hold int }\nfunc Fire(c Config, n int) {}"}
+    old["errors/a.go"] = "package errors\nfunc New() {}"
+    write(tmp_path, cached(KILN, "v1.0.0", old) | cached(f"{KILN}/v2", "v2.0.0", new))
+    code = f'package a\nimport "{KILN}"\nimport "errors"\n'
+    code += "func f() {\nkiln.Fire(kiln.Config{\nCone: 1})\nerrors.New()}"
+    app.write({"go.mod": requiring(f"{KILN} v1.0.0"), "a.go": code})
+    report = app.report("kiln", "--new", "2.0.0")
+    assert report.lines() == {
+        5: f"{KILN}.Fire: it needs 2 arguments now, not 1: (c, n).",
+        6: f"{KILN}.Config: field `Cone` is removed.",
+    }
+    assert report.gaps == [f"v2.0.0: It is imported as {KILN}/v2."]
+    assert report.others == ["errors is removed."]
