@@ -209,3 +209,17 @@ def test_the_version_that_added_it(app):
     kiln = Symbols.of(app, with_docstring(text))
     assert (kiln["kiln.fire"].since, kiln["kiln.fire.cone"].since) == ("1.0", "2.0")
     assert "The other thing." in kiln["kiln.fire"].text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'def fire(cone): ...\nfire.__doc__ = f"""Fires {{hot}}.\n\n{_shared}"""',
+        '_form = "Fires {{hot}}.\\n\\n{}"\ndef fire(cone): ...\nfire.__doc__ = _form.format(_shared)',
+        'def fire(cone): ...\nfire.__doc__ = "Fires {{hot}}.\\n\\n{args}".format(args=_shared)',
+        'class fire:\n    __doc__ = f"Fires {{hot}}.\\n\\n{_shared}"\n    def __init__(self, cone): ...',
+    ],
+)
+def test_a_docstring_that_is_put_together_from_the_modules_strings(app, code):
+    kiln = Symbols.of(app, f'_shared = ":param cone: How hot."\n{code}')
+    assert (kiln["kiln.fire"].text, kiln["kiln.fire.cone"].text) == ("Fires {hot}.", "How hot.")

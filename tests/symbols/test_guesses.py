@@ -36,6 +36,16 @@ def _load(text):
         raise OSError(f"cannot parse the recipe for {text}")
 
 
+def _too_hot(limit):
+    return OSError(f"Maximum heat of {limit} degrees exceeded")
+
+
+def _heat(kiln, host):
+    if kiln.heat > kiln.max_heat:
+        raise _too_hot(kiln.max_heat)
+    raise KeyError(f"Potter {host!r} is not trusted.")
+
+
 def _plugins():
     print("ImportError while loading conftest")
 
@@ -97,6 +107,8 @@ def server(shared, start):
         ("loom time limit for a route", ["Options.requestTimeout"], "Similar: handlerTimeout"),
         ("kiln stretch a password", [], "rounds=1_000_000"),
         ("kiln default maximum number of threads", [], "The default value is 512."),
+        ("Maximum heat of 1300 degrees exceeded", [], "Called in _heat:\n   if kiln.heat > kiln.max_heat:"),
+        ("Potter 'jo.b:80' is not trusted.", ["kiln.Hasher"], 'raise KeyError(f"Potter'),
         ("kiln longest backoff", [], '"backoff_ceiling", 600'),
         ("kiln mix propane", [], "class kiln.Burner"),
         ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),

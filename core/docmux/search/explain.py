@@ -56,6 +56,10 @@ def explain(
     is_about_a_name = question.lookup or (nowhere and question.identifiers)
     notes += cautions(question) if weak and not is_about_a_name else []
     corrections = {} if is_sure or is_settled else reading.corrections
+    if hits and all(each.card for each in hits):
+        # A guess that led to none of the cards is not worth a line.
+        shown = " ".join(each.card for each in hits).lower()
+        corrections = {word: each for word, each in corrections.items() if each in shown}
     return Results(
         hits,
         corrections,

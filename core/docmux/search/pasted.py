@@ -62,7 +62,8 @@ def likeness(query: str, code: str) -> Likeness:
         or words >= SURE_WORDS
     )
     # A short message may be cut by its values into pieces too small to count as runs.
-    if runs and MIN_WORDS <= len(template) == sum(each.size for each in blocks) and names_an_error(query):
+    is_pasted = names_an_error(query) or (looks_filled(query) and MIN_WORDS < len(template) >= len(asked) / 2)
+    if runs and is_pasted and MIN_WORDS <= len(template) == sum(each.size for each in blocks):
         return Likeness(len(template), True)
     return Likeness(words, words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most)
 

@@ -6,7 +6,7 @@ It goes by patterns and indentation, not by a grammar. That is many times as qui
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import count, islice, takewhile
 
 from docmux.paging import clip
 from docmux.symbols.language import Language
@@ -17,17 +17,20 @@ MAX_LINES = 10
 MAX_COMMENT_LINES = 3
 MAX_CONDITIONS = 2
 MAX_CONDITION = 240
+MAX_HELPERS = 20
+"""Of one file. Finding the caller of each takes a pass over it."""
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
 _CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|for|while|match)\b|.*=> \{$")
 _ELSE = re.compile(r"\s*+(?:\} ?)?else ?[:{]")
+_PRIVATE = re.compile(r"(?:[\w:]++\.)*+_[a-z]\w*")
 _HANDLER = re.compile(r"\s*+(?:\} ?)?(?:except|catch)\b")
 _TRY = re.compile(r"\s*+try ?[:{]")
 _GUARD = re.compile(r"\s*+if ?\(.*\) return;?$")
 _TAG_GOES_ON = re.compile(r"\s*+\* ++[^@]")
 _GAP = re.compile(r"(?<=[(\[])\s*\n\s*|,?\s*\n\s*(?=[)\]])|(\s*\n\s*)")
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|\*)")
-_GOES_ON = ("(", "=", "+", "?", "\\")
+_GOES_ON = ("(", "[", "=", "+", "?", "\\")
 _USES_IT = re.compile(r"\s*+(?:raise|throw|\S*warn)")
 
 
@@ -48,15 +51,33 @@ def facts_in(language: Language, text: str) -> list[Fact]:
     lines = Lines(language, text)
     facts: list[Fact] = []
     row = position = 0
+    helpers = count()
     for found in re.finditer(language.facts, text, re.M | re.X) if language.facts else ():
         if found.lastgroup:
             end = found.end(found.lastgroup) - 1
             row += text.count("\n", position, end)
             position = end
             if not (facts and row < facts[-1].last_line) and len(lines.lines[row]) <= MAX_LINE:
-                facts.append(lines.fact_at(row, found.lastgroup.rstrip("_")))
+                fact = lines.fact_at(row, found.lastgroup.rstrip("_"))
+                # A private helper that only words an error tells nothing of when it happens.
+                is_bare = (
+                    fact.kind == "message" and fact.text == fact.statement and _PRIVATE.fullmatch(fact.inside)
+                )
+                if is_bare and next(helpers) < MAX_HELPERS:
+                    fact = replace(fact, text=fact.text + _calling(lines, text, fact.inside))
+                facts.append(fact)
                 facts[-2:] = _joined_defaults(facts[-2:])
     return facts
+
+
+def _calling(lines: "Lines", text: str, function: str) -> str:
+    """The first call of a function in its own file, if a condition leads to it."""
+    for call in islice(re.finditer(rf"{re.split('[.:]', function)[-1]}\(", text), 2):
+        row = text.count("\n", 0, call.start())
+        caller = lines.fact_at(row, "")
+        if caller.inside not in ("", function) and caller.text != caller.statement:
+            return f"\nCalled in {caller.inside}:\n{caller.text}"
+    return ""
 
 
 def _joined_defaults(facts: list[Fact]) -> list[Fact]:

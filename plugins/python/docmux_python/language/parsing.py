@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docmux import Symbol, syntax
-from docmux_python.language import additions, cython, deprecations, lazy, signatures, variables
+from docmux_python.language import additions, cython, deprecations, lazy, signatures, templates, variables
 from docmux_python.language.conditions import IS_CONDITION, bind
 from docmux_python.language.nodes import (
     DOTTED,
@@ -32,7 +32,6 @@ from docmux_python.language.nodes import (
     flat,
     last_name,
     source_of,
-    string_value,
     strings_in,
     text_of,
     tree_of,
@@ -227,7 +226,9 @@ class _Reader:
     ) -> None:
         if left.type == "identifier":
             self._bind(owner, variables.variable(text_of(left), statement, self._source), when)
-            if value and value.type == "dictionary" and owner.kind == "module":
+            if text_of(left) == "__doc__":
+                self._assign_text(owner, value)
+            elif value and owner.kind == "module":
                 self._values[text_of(left)] = value
         elif left.type in ("pattern_list", "tuple_pattern"):
             for name in map(text_of, left.named_children):
@@ -237,10 +238,14 @@ class _Reader:
                 self._bind_lazy(each, "attached")
         elif left.type == "attribute" and (target := owner.members.get(field_text(left, "object"))):
             name = field_text(left, "attribute")
-            if name == "__doc__" and (text := cleaned(string_value(value))):
-                document(target, text)
+            if name == "__doc__":
+                self._assign_text(target, value)
             elif target.kind == "class" and not name.startswith("__"):
                 bind(target.members, variables.variable(name, statement, self._source))
+
+    def _assign_text(self, symbol: Symbol, value: Node | None) -> None:
+        if text := cleaned(templates.filled(value, self._values)):
+            document(symbol, text)
 
     def _read_all(self, node: Node, when: When) -> None:
         details = self._module.details
@@ -275,7 +280,8 @@ class _Reader:
         for each in lazy.imported_in(code, hook.first_line):
             self._bind_lazy(each, "tabled")
         for name in dict.fromkeys(DOTTED.findall(code.replace(".", " "))):
-            for each in lazy.tabled(self._values[name]) if name in self._values else ():
+            table = self._values.get(name)
+            for each in lazy.tabled(table) if table and table.type == "dictionary" else ():
                 self._bind_lazy(each, "tabled")
 
     def _bind_lazy(self, entry: lazy.Lazy, how: str) -> None:
