@@ -1,15 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
-DOCMUX := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" $(BIN)/docmux
+DOCMUX := DOCMUX_CACHE_DIR="$(CURDIR)/.venv/cache" "$(CURDIR)/$(BIN)/docmux"
+UV := "$(CURDIR)/$(BIN)/uv" --quiet
+DEMO := .venv/weather
 
 .PHONY: demo test lint bench
 
-# With no config, it serves this project's own dependencies.
+# The README's exchanges, in a copy of the example project. The last one finds a break, and so exits with 1.
+# The `.git` keeps docmux from looking further up, at its own project.
 demo: $(READY)
-	$(DOCMUX) search "click.Group.command" --source click --limit 1
+	rm -rf $(DEMO) && cp -r examples/weather $(DEMO) && mkdir $(DEMO)/.git
+	cd $(DEMO) && $(UV) venv -p "$(CURDIR)/$(BIN)/python" && $(UV) pip install -p .venv -r requirements.txt
+	cd $(DEMO) && $(DOCMUX) search "httpx Limits how long are idle connections kept" --limit 1
 	@echo
-	$(DOCMUX) search "stop watching for changes" --source watchfiles --limit 2
+	cd $(DEMO) && $(DOCMUX) search "RuntimeError: Cannot send a request, as the client has been closed."
+	@echo
+	cd $(DEMO) && { $(DOCMUX) changes httpx --new 0.28.1; test $$? = 1; }
 
 test: $(READY)
 	$(BIN)/pytest -n auto

@@ -1,6 +1,10 @@
 """The manual names everything that a user can set or call, and its examples and links hold."""
 
+import json
+import os
 import re
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +17,8 @@ from docmux.cli.commands import docmux as commands
 from docmux.config.settings import Config
 from docmux.hooks import specs
 from docmux.hooks.host import Plugins
-from support import REPOSITORY
+from packages.installs import NO_ENVIRONMENT
+from support import REPOSITORY, skip_offline
 
 PAGES = {path: path.read_text() for path in [REPOSITORY / "README.md", *(REPOSITORY / "docs").rglob("*.md")]}
 MANUAL = "\n".join(PAGES.values())
@@ -66,13 +71,26 @@ def test_the_example_config_and_every_tool(project):
         assert missing([name, *tool.input_schema["properties"]], MANUAL) == []
 
 
-def test_the_readmes_exchange(project):
-    source = {"name": "deps", "type": "packages", "path": str(REPOSITORY), "include": "pluggy"}
-    server = project.gateway([source | {"environment": sys.prefix}], search={"wait_seconds": 45})
-    query, reply = re.search(
-        r'search_all\("(.*?)"\)\n\n(.*?)```', PAGES[REPOSITORY / "README.md"], re.S
-    ).groups()
-    assert server.call("search_all", query=query).startswith(reply)
+def test_the_readmes_exchanges(project):
+    app = shutil.copytree(REPOSITORY / "examples/weather", project.path / "weather")
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "-p", sys.executable], cwd=app, check=True)
+    if subprocess.run([*uv, "pip", "install", "-p", ".venv", "-r", "requirements.txt"], cwd=app).returncode:
+        skip_offline("the package index")
+    env = (
+        os.environ
+        | NO_ENVIRONMENT
+        | {"DOCMUX_CACHE_DIR": str(project.cache), "DOCMUX_SEARCH__WAIT_SECONDS": "45"}
+    )
+    server = project.start("--fetch", cwd=app, env=env)
+    exchanges = re.findall(r"^> (\w+)\((.*)\)\n((?:.+\n)+?)(?=\n|```)", PAGES[REPOSITORY / "README.md"], re.M)
+    assert len(exchanges) == 3
+    for tool, arguments, shown in exchanges:
+        reply = server.call(
+            tool, **{key: json.loads(value) for key, value in re.findall(r'(\w+)=(".*?"|\d+)', arguments)}
+        )
+        # A last line of dots stands for the rest.
+        assert reply.startswith(shown[:-4]) if shown.endswith("\n...\n") else reply == shown.rstrip()
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

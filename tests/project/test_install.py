@@ -13,7 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from packages.installs import NO_ENVIRONMENT, pyproject, wheel
+from packages.installs import NO_ENVIRONMENT, manifest, npm, pyproject, wheel
 from support import REPOSITORY, skip_offline
 
 CODE = '''"""Pools."""
@@ -30,7 +30,14 @@ FILES = {
     "notebook/a.ipynb": json.dumps({"nbformat": 4, "cells": [{"cell_type": "markdown", "source": "walrus"}]}),
     "api/pool.py": CODE,
     "git/README.md": "walrus",
+    "rust/Cargo.toml": '[package]\nname = "app"\nversion = "1.0.0"\n[dependencies]\nkiln = { path = "kiln" }\n',
+    "rust/kiln/Cargo.toml": '[package]\nname = "kiln"\nversion = "1.0.0"\n',
+    "rust/kiln/src/lib.rs": "/// Takes a walrus.\npub fn fire() {}\n",
+    "go/go.mod": "module app\nrequire example.org/kiln v1.0.0\nreplace example.org/kiln => ./kiln\n",
+    "go/kiln/go.mod": "module example.org/kiln\n",
+    "go/kiln/kiln.go": "package kiln\n\n// Fire takes a walrus.\nfunc Fire() {}\n",
 }
+LANGUAGES = ("python", "node", "rust", "go")
 GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
@@ -81,11 +88,14 @@ def sources(shared):
     """For each plugin that reads or fetches, a source with a walrus in it."""
     shared.write(FILES)
     shared.write(pyproject("kiln") | wheel("kiln", "1.0", {"kiln/__init__.py": CODE}), "packages")
+    shared.write(pyproject("kiln") | wheel("kiln", "1.0", {"kiln/__init__.py": CODE}), "python")
+    declared = {"index.d.ts": "/** Takes a walrus. */\nexport function fire(): void;"}
+    shared.write(manifest("kiln") | npm("kiln", "1.0.0", declared), "node")
     handler = functools.partial(SimpleHTTPRequestHandler, directory=shared.path / "html")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as site:
         threading.Thread(target=site.serve_forever).start()
         keys = {name: {"path": name, "include": ["*"]} for name in ("rst", "html", "notebook", "api")}
-        keys["packages"] = {"path": "packages", "type": "packages"}
+        keys |= {name: {"path": name, "type": "packages"} for name in ("packages", *LANGUAGES)}
         keys["git"] = {"url": as_repository(shared.path / "git")}
         keys["web"] = {"url": f"http://127.0.0.1:{site.server_port}/"}
         yield {name: {"name": name} | each for name, each in keys.items()}
@@ -124,7 +134,13 @@ def test_a_plain_install_is_quiet_until_an_extra_is_needed(shared, installed, so
     assert (done.stdout, done.stderr) == ("quiet: folder, 1 document, ready\n", "")
     config = shared.config(list(sources.values()))
     report = shared.run("check", "--config", config, program=installed, status=1).stdout
-    assert set(re.findall(r'pip install "docmux\[(\w+)\]"', report)) == sources.keys() - {"notebook", "git"}
+    assert set(re.findall(r'pip install "docmux\[(\w+)\]"', report)) == {
+        "rst",
+        "html",
+        "python",
+        "packages",
+        "web",
+    }
     assert len(re.findall(r"^(notebook|git): .*1 document, ready", report, re.M)) == 2
 
 
@@ -148,10 +164,21 @@ def test_the_example_plugin(shared, installed):
     assert "broken.py: is not valid Python" in server.state()
 
 
-@pytest.mark.parametrize("extra", ["rst", "html", "api", "packages", "web"])
+@pytest.mark.parametrize("extra", ["rst", "html", "api", "packages", "web", *LANGUAGES])
 def test_an_extra_alone_runs_its_plugin(shared, project, dist, install, sources, extra):
     program = install(f"{next(dist.glob('docmux-*.whl'))}[{extra}]")
     assert with_a_walrus(shared, project, program, [sources[extra]]) == {extra}
+
+
+def test_the_changes_extra_alone_compares_two_versions(project, dist, install):
+    program = install(f"{next(dist.glob('docmux-*.whl'))}[changes]")
+    files = pyproject("kiln") | wheel("kiln", "1.0", {"kiln/__init__.py": CODE})
+    app = project.write(files | {"main.py": "from kiln import Pool"}, "app")
+    newer = project.write(wheel("kiln", "2.0", {"kiln/__init__.py": "def fire(): ..."}), "newer") / ".venv"
+    done = project.run(
+        "changes", "kiln", "--new", newer, cwd=app, program=program, env=NO_ENVIRONMENT, status=1
+    )
+    assert "main.py:1" in done.stdout
 
 
 def test_all_from_a_git_url_runs_every_plugin(shared, project, dist, install, sources):
