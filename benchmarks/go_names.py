@@ -9,10 +9,12 @@ from pathlib import Path
 
 from benchmarks.answers import server_in
 from benchmarks.bench import Bench, table
+from benchmarks.stdio import Stdio
 from docmux import Formats, Place, Root, Tables
 from docmux.symbols.lookup import find
 from docmux_go import GO
 from docmux_go.ecosystem.project import GoProject
+from docmux_go.paths import exactly
 
 SEED = 1
 NAMES = 300
@@ -48,17 +50,28 @@ def run(bench: Bench) -> None:
         declared = project.declared(root, workspaces=True)
         tables = Tables(project.installed(root, declared).packages)
         with server_in(folder, bench.work / "cache-go") as server:
-            for label, patterns in (folder.name, [f"{each}/..." for each in declared.names]), ("std", ["std"]):
-                names = names_in(folder, patterns)
-                astray = [each.full for each in names if not _leads_home(tables, each)]
-                sample = random.Random(SEED).sample(names, NAMES)
-                missed = [
-                    [asked for each in sample if not each.is_first_in(server.text("search_all", query=(asked := getattr(each, form))))]
-                    for form in ("full", "short")
-                ]
-                print(f"Astray in {label}:", *astray[:50], "\nMissed:", *missed[0], *missed[1])
-                columns[label] = [len(names), 1 - len(astray) / len(names), *(1 - len(each) / NAMES for each in missed)]
+            for label, patterns in (
+                (folder.name, [f"{each}/..." for each in declared.names]),
+                ("std", ["std"]),
+            ):
+                columns[label] = figures(names_in(folder, patterns), tables, server)
     table("Go's names", ["", *columns], zip(ROWS, *columns.values(), strict=True))
+
+
+def figures(names: list[Name], tables: Tables, server: Stdio) -> list[float]:
+    astray = [each.full for each in names if not _leads_home(tables, each)]
+    print("Astray:", *astray)
+    shares = [1 - len(astray) / len(names)]
+    sample = random.Random(SEED).sample(names, NAMES)
+    for queries in ({each.full: each for each in sample}, {each.short: each for each in sample}):
+        missed = [
+            query
+            for query, name in queries.items()
+            if not name.is_first_in(server.text("search_all", query=query))
+        ]
+        print("Missed:", *missed)
+        shares.append(1 - len(missed) / len(queries))
+    return [len(names), *shares]
 
 
 def names_in(folder: Path, patterns: list[str]) -> list[Name]:
@@ -73,12 +86,21 @@ def names_in(folder: Path, patterns: list[str]) -> list[Name]:
     for row in _go(folder, "run", Path(__file__).with_name("names_in_go.go"), *packages):
         local, file, line = row.split("\t")
         path, name = packages[Path(file).parent]
-        names.append(Name(path, f"{path}.{local}", f"{name if counts[name] == 1 else path}.{local}", Path(file), int(line)))
+        names.append(
+            Name(
+                path,
+                f"{path}.{local}",
+                f"{name if counts[name] == 1 else path}.{local}",
+                Path(file),
+                int(line),
+            )
+        )
     return names
 
 
 def _leads_home(tables: Tables, name: Name) -> bool:
-    symbol = next(filter(None, (find(tables.of(each), name.full) for each in tables.providing(name.full))), None)
+    exact = name.full.replace(name.package, exactly(name.package), 1)
+    symbol = next(filter(None, (find(tables.of(each), exact) for each in tables.providing(exact))), None)
     is_in_file = symbol and Path(symbol.table.code.root.real, symbol.path) == name.file.resolve()
     return bool(is_in_file and symbol.first_line <= name.line <= symbol.last_line)
 

@@ -15,7 +15,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.ranking.query import Request
 from docmux.search.absences import unknown_symbol
 from docmux.search.access import Access
-from docmux.search.names import NAME, Names, is_settled
+from docmux.search.names import NAME, Names, is_settled, without_receivers
 from docmux.search.pipeline import ATTEMPTS
 from docmux.search.resolve import Question, resolve
 from docmux.sources.document import File
@@ -130,7 +130,7 @@ class Reader:
 
 def _bare(text: str) -> str:
     """A name less the quotes or the call around it."""
-    return text.strip().strip("`").partition("(")[0].removesuffix("!")
+    return without_receivers(text).strip().strip("`").partition("(")[0].removesuffix("!")
 
 
 def _is_name(text: str) -> bool:

@@ -13,6 +13,7 @@ from docmux.symbols.naming import steps_in
 
 NAME = re.compile(r"@?[\w$][\w$-]*+(?:(?:::|[./:#])@?[\w$][\w$-]*+)*+")
 _SEPARATOR = re.compile(r"::|\.")
+_RECEIVER = re.compile(r"(?<![\w)])\(\*([\w./-]++)\)(?=\.\w)")
 
 Definitions = Callable[[str, Sequence[Package]], list[tuple[Package, str]]]
 """Asks the index for the full names in some packages that end with given steps, the most prominent first."""
@@ -82,6 +83,7 @@ class Names:
     def _by_last_steps(self, name: str) -> Iterator[Found]:
         """`Client.stream`, or `sqlalchemy.selectinload`, which lies deeper in its package."""
         among = [each for each in self._packages.providing(name) if each in self._among]
+        among = [each for each in among if not ((language := each.on_disk.language) and language.is_flat)]
         first, rest = _split(_split(name)[1] if among and _split(name)[1] else name)
         for package, full in self._definitions(first, among or self._among):
             for found in self._in_each([package], full):
@@ -101,7 +103,9 @@ class Names:
         member, further = _split(rest)
         for package, full in self._definitions(member, self._among) if rest else ():
             owner = steps_in(full)[-2:][0]
-            if head[0].islower() and (shortens(head, owner) or owner.endswith(head.title())):
+            is_variable = head[0].islower() and (shortens(head, owner) or owner.endswith(head.title()))
+            # So many things may be called `Context` that the search by last steps has missed this one.
+            if is_variable or owner == head:
                 found = self._in_each([package], f"{full}.{further}" if further else full)
                 yield from (each for each in found if not each.rest)
 
@@ -120,6 +124,11 @@ def is_settled(found: Sequence[Found]) -> bool:
     One that a module lacks may lie deeper in its package. In `fastify.inject`, the package's name is a variable's.
     """
     return bool(found) and not (found[0].rest and (found[0].symbol.kind == "module" or not found[0].owner))
+
+
+def without_receivers(text: str) -> str:
+    """Go's `(*gin.Context).JSON` and `gin.(*Context).JSON` as plain names."""
+    return _RECEIVER.sub(r"\1", text)
 
 
 def is_dotted(name: str) -> bool:

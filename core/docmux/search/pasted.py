@@ -17,7 +17,7 @@ _FRAME = re.compile(
     r"""^[ \t]*+
     (?: Traceback\ \(most.* | File\ ".*(?:\n[ \t]{4,}+\S.*)*+  # Python
       | at\ \S.*(?::\d+|\)|\{)                               # JavaScript and Rust
-      | \S+\.go:\d+.*
+      | (?:\S.*\)\n\t)?\S+\.go:\d+(?:\ \+0x.*)? | goroutine\ \d+\ \[.*  # Go
     )$""",
     re.M | re.X,
 )

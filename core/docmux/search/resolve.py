@@ -11,7 +11,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.packages.package import Package
 from docmux.ranking.query import Request, check_query, is_name
 from docmux.search.mentions import Mention, named_in
-from docmux.search.names import NAME, Names, is_dotted, is_settled
+from docmux.search.names import NAME, Names, is_dotted, is_settled, without_receivers
 from docmux.search.pasted import without_trace
 from docmux.symbols.lookup import Found
 
@@ -154,7 +154,7 @@ class Question:
 
 
 def resolve(request: Request, asked: Sequence[Scope], packages: Packages) -> Question:
-    query, traced = without_trace(request.query)
+    query, traced = without_trace(without_receivers(request.query))
     wordings = list(dict.fromkeys(map(check_query, [query, *filter(str.strip, request.also)])))
     mentions = named_in([*wordings, *traced[:1]], asked)
     if packages.members and len(wordings) == 1 and len(query.split()) > KEY_WORDS:

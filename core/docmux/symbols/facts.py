@@ -27,6 +27,8 @@ _PRIVATE = re.compile(r"(?:[\w:]++\.)*+_[a-z]\w*")
 _HANDLER = re.compile(r"\s*+(?:\} ?)?(?:except|catch)\b")
 _TRY = re.compile(r"\s*+try ?[:{]")
 _GUARD = re.compile(r"\s*+if ?\(.*\) return;?$")
+_LABEL = re.compile(r"(?!try|else|except|finally)\w++:(?: //.*)?")
+"""Go sets one at the margin, though it is inside a function."""
 _TAG_GOES_ON = re.compile(r"\s*+\* ++[^@]")
 _GAP = re.compile(r"(?<=[(\[])\s*\n\s*|,?\s*\n\s*(?=[)\]])|(\s*\n\s*)")
 _COMMENT = re.compile(r"\s*+(?:#|//|/\*|\*)")
@@ -150,7 +152,7 @@ class Lines:
             code = line.lstrip()
             indent = len(line) - len(code)
             # The last line of a long signature or condition goes with its first.
-            if code and code[0] not in ")]#":
+            if code and code[0] not in ")]#" and not _LABEL.fullmatch(line):
                 while opened[-1][0] >= indent:
                     opened.pop()
                 parents.append(opened[-1][1])

@@ -91,11 +91,16 @@ class GoProject(Project):
                 for name in (each.path, *aliases_of(each.path)):
                     installed.lacking.setdefault(name, lack)
         try:
-            installed.packages.append(find_library(self.formats, root, build.main))
+            library = find_library(self.formats, root, build.main)
         except DocmuxError as error:
             lack = f"Go's standard library is not served: {error}"
             installed.lacking |= dict.fromkeys(("golang", "net/http", "fmt"), f"{lack}.")
             installed.problems.append(lack)
+            return installed
+        for module in installed.packages:
+            # In a query, `net` and `sync` are the library's, and not those of golang.org/x.
+            module.aliases = [each for each in module.aliases if each not in library.modules]
+        installed.packages.append(library)
         return installed
 
     def other_version(

@@ -44,7 +44,7 @@ class GoApi(Api):
     def roots(self) -> Iterable[str]:
         """Each package's import path, and its name too if no other of the module has that."""
         names = [name for name, paths in self._by_name.items() if len(paths) == 1]
-        return list(dict.fromkeys([*names, *(path for paths in self._by_name.values() for path in paths)]))
+        return list(dict.fromkeys([*names, *filter(self._is_public, self._folders)]))
 
     def root(self, name: str) -> Symbol | None:
         path = name.removesuffix("/")
@@ -60,7 +60,8 @@ class GoApi(Api):
 
     def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
         is_builtin = symbol.kind == "module" and symbol.name == BUILTIN and not self._module
-        found = self._all_members(symbol)
+        # Whoever reads a constant asks for its value, and not for the methods of its type.
+        found = {} if "".join(symbol.signatures).startswith("const ") else self._all_members(symbol)
         return {name: self._shown(each) for name, each in found.items() if is_exported(name) != is_builtin}
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
@@ -116,7 +117,14 @@ class GoApi(Api):
             filter(self._is_public, self._folders), key=lambda path: (path.count("/"), len(path))
         ):
             found[self._name_of(self._folders[path])].append(path)
+        # An experiment, such as a next major version, does not take a name from the package that everyone has.
+        for name, paths in found.items():
+            if len(paths) > 1:
+                found[name] = [each for each in paths if not self._is_experiment(each)] or paths
         return dict(found)
+
+    def _is_experiment(self, path: str) -> bool:
+        return "\n//go:build goexperiment." in self.table.text(self._files[self._folders[path]][0])
 
     def _is_public(self, path: str) -> bool:
         folder = self._folders.get(path)
