@@ -15,6 +15,7 @@ TOOLCHAIN = {
     "go.env": "GOTOOLCHAIN=auto\n",
     "src/builtin/builtin.go": "package builtin\n\ntype error interface {\n\tError() string\n}\n",
     "src/errors/errors.go": "package errors\n\n// New makes an error.\nfunc New(text string) error\n",
+    "src/net/dial.go": "package net\n",
     "src/io/io.go": "package io\n\ntype Closer interface {\n\tClose() error\n}\n",
     "src/net/http/server.go": (
         "package http\n\ntype Server struct{}\n\n// Shutdown stops it gently.\nfunc (s *Server) Shutdown() error\n"

@@ -15,6 +15,10 @@ type Oven struct{ *Door }
 
 type Door struct{}
 
+type Errors []error
+
+func (Errors) Last() error
+
 // Latch keeps the heat in.
 func (d *Door) Latch(tight bool) error {
 retry:
@@ -43,9 +47,7 @@ def start(project):
             )
         }
         | cached(f"{KILN}/v2", "v2.0.0", FILES)
-        | cached(
-            "example.com/x/net", "v0.1.0", {"a/a.go": "package a\n\n// Stop stops it gently.\nfunc Stop()\n"}
-        )
+        | cached("example.com/x/net", "v0.1.0", {"a/a.go": "package a\n\n// A stops it gently.\nfunc A()\n"})
         | under("goroot", TOOLCHAIN)
     )
     env = variables(project.path) | {"DOCMUX_SEARCH__WAIT_SECONDS": "45"}
@@ -88,6 +90,7 @@ def test_names_as_users_write_them(server, name):
             "panic: the hinge of 'a' has melted away\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/main.go:12 +0x1",
             "has melted away",
         ),
+        ("Errors.Last", "kiln.Errors.Last"),
         ("KILN_UNLATCHED", "os.Getenv"),
         ("kiln default soak minutes", "= 45"),
         ("kiln stoneware", "README"),

@@ -62,6 +62,8 @@ class Package(Source):
     """Whether only other packages get it: the project itself has another version of that name, or none."""
     is_standard = False
     """Whether it is the language's own library, which is large and seldom the subject."""
+    is_flat = False
+    """Whether a name is looked for only in the module that it starts with, spelt exactly, and in none beside that."""
     libraries: Sequence[Path] = ()
     """The folders whose code fills the placeholders of its guides."""
     types: "Package | None" = None

@@ -112,6 +112,8 @@ def _mention(
     is_sure = is_dotted or (is_subject and bool(chosen)) or not is_word(word)
     if libraries := [each for each in named if each.mount.package and each.mount.package.is_standard]:
         is_language = any(loose(word) in map(loose, names_of(each)) for each in libraries)
+        if not (is_language or word.islower()) and all(map(_is_flat, libraries)):
+            return None  # `Context.Next` starts with a type of any package, and not with Go's `context`.
         is_sure = is_dotted or (is_subject and (is_language or not is_word(word)))
         chosen = libraries if is_language or (word.islower() and not is_word(word)) else []
     if not (chosen or is_sure):
@@ -120,3 +122,7 @@ def _mention(
     members = [member for scope in scopes for member in scope.tracker.members.values()]
     trackers = [each for one in named for each in (with_nested(one, members) if one.mount.member else [one])]
     return Mention(word, list(dict.fromkeys([*named, *trackers])), is_sure)
+
+
+def _is_flat(member: Tracker) -> bool:
+    return bool(member.mount.package and member.mount.package.is_flat)

@@ -83,7 +83,7 @@ class Names:
     def _by_last_steps(self, name: str) -> Iterator[Found]:
         """`Client.stream`, or `sqlalchemy.selectinload`, which lies deeper in its package."""
         among = [each for each in self._packages.providing(name) if each in self._among]
-        among = [each for each in among if not ((language := each.on_disk.language) and language.is_flat)]
+        among = [each for each in among if not each.is_flat]
         first, rest = _split(_split(name)[1] if among and _split(name)[1] else name)
         for package, full in self._definitions(first, among or self._among):
             for found in self._in_each([package], full):

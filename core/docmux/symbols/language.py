@@ -40,8 +40,6 @@ class Language:
     """The suffixes of a project's own source, where those are not `suffixes`."""
     imports: str = ""
     """A pattern whose group is a module that such a file imports, if a package's entry points may be rivals."""
-    is_flat: bool = False
-    """Whether a name that a module lacks is simply absent, and is not to be looked for in the package's others."""
     needs: Sequence[str] = ()
     """The modules that it imports. Without them the extra of its name is advised."""
 

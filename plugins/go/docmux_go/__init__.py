@@ -10,7 +10,6 @@ GO = Language(
     fence="go",
     facts=FACTS,
     definition=DEFINITION,
-    is_flat=True,
     needs=("tree_sitter", "tree_sitter_go"),
 )
 

@@ -30,6 +30,7 @@ _PSEUDO_VERSION = re.compile(r"[.-]\d{14}-[0-9a-f]{12}")
 
 class Module(Package):
     written_in = "go"
+    is_flat = True
     source: Release | None = None
     """What its files were downloaded as, if a `replace` makes that another module."""
     record: Path | None = None

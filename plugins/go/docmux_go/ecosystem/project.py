@@ -83,7 +83,7 @@ class GoProject(Project):
         installed = self._vendored(top, build) if is_vendored else self._downloaded(root, build)
         manifests = {each.name: each.manifest for each in installed.packages}
         for module in installed.packages:
-            required = (each.path for each in optional_modfile(module.root).requires)
+            required = optional_modfile(module.root).direct
             module.requires = {path: manifests[path] for path in required if path in manifests}
         for each in build.selected():
             if each.path not in manifests:

@@ -21,6 +21,7 @@ class StandardLibrary(Package):
     name = "go"
     aliases = ("golang", "stdlib")
     written_in = "go"
+    is_flat = True
     is_standard = True
     parts = ("API",)
 

@@ -60,8 +60,9 @@ class GoApi(Api):
 
     def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
         is_builtin = symbol.kind == "module" and symbol.name == BUILTIN and not self._module
-        # Whoever reads a constant asks for its value, and not for the methods of its type.
-        found = {} if "".join(symbol.signatures).startswith("const ") else self._all_members(symbol)
+        # Whoever reads a number, such as a timeout, does not ask for the methods of its type.
+        *_, type = Selectors(_resolve).underlying(_typed(symbol))
+        found = {} if symbol.kind == "variable" and "form" not in type.details else self._all_members(symbol)
         return {name: self._shown(each) for name, each in found.items() if is_exported(name) != is_builtin}
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
