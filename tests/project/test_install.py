@@ -185,4 +185,6 @@ def test_all_from_a_git_url_runs_every_plugin(shared, project, dist, install, so
     with tarfile.open(next(dist.glob("docmux-*.tar.gz"))) as archive:
         archive.extractall(project.path, filter="data")
     program = install(f"docmux[all] @ git+{as_repository(next(project.path.glob('docmux-*')))}")
-    assert with_a_walrus(shared, project, program, sources.values()) == sources.keys()
+    config = shared.config(list(sources.values()), cache_dir=str(project.cache), search={"wait_seconds": 45})
+    server = project.start("--config", config, program=program, env=NO_ENVIRONMENT)
+    assert [name for name in sources if not server.search("walrus", source=name)] == []
