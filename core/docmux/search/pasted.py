@@ -91,6 +91,6 @@ def names_an_error(query: str) -> bool:
 
 def looks_pasted(query: str) -> bool:
     """Whether it reads as a program's message, and not as a question or key words."""
-    has_marks = names_an_error(query) or re.search(r"[`\"“]\S+ \S+ \S", query)
+    has_marks = names_an_error(query) or re.search(r"[`\"“]\S{1,80} \S{1,80} \S", query)
     is_sentence = query[:1].isupper() and not query.rstrip().endswith("?")
     return bool(has_marks or is_sentence) and bool(phrases_of(query))

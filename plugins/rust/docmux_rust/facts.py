@@ -3,7 +3,7 @@
 # Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
 FACTS = r"""
     # Comments, tests, characters and the attributes that a card shows anyway hold no fact.
-      //.* | /\*(?s:.*?)\*/ | '\\?"'
+      //.* | /\*(?s:.*?)(?:\*/|\Z) | '\\?"'
     | \#\[cfg\((?:all\()?test\b.*\n (?:\#.*\n)*+ mod\ \w++\ \{\n (?s:.*?) \n\}
     | \#!?\[ (?:doc|deprecated|must_use|cfg_attr|allow|expect|(?:un)?stable|rustc_\w++)\b
       (?:[^\]"]|"(?:[^"\\]|\\(?s:.))*+")*+
@@ -11,7 +11,7 @@ FACTS = r"""
     | " (?=[^"]*?[A-Za-z]{2}\ [A-Za-z'`]++\ [A-Za-z{`]) (?P<message>) (?:[^"\\]|\\(?s:.))*+"
     | " (?:(?<=\#\[error\(")|(?<=write_str\(")|(?<=\ =>\ ")) (?=[A-Za-z]++\ [A-Za-z]) (?:[^"\\]|\\.)*+" (?P<message_>)
     | " (?<=[(\[]") [A-Z][A-Z\d]*+_[A-Z\d_]++ " (?P<setting>)
-    | "(?:[^"\\]|\\(?s:.))*+"
+    | "(?:[^"\\]|\\(?s:.))*+"?
     | env (?: ::var(?:_os)? | ! ) \( (?!") (?P<setting_>)
     | env (?: ::var(?:_os)? | ! ) \( "\w*+" (?P<setting__>)
     | const\ [A-Z][A-Z\d_]{2,}+:[^=\n]++= (?P<constant>)
