@@ -8,7 +8,7 @@ KILN = '''from kiln_core import Burner
 
 
 class Hasher:
-    """Stretches a password."""
+    """Stretches a **pass word**."""
 
     rounds = 1_000_000
 
@@ -82,7 +82,7 @@ SCRIPT = """class Shuttle {
 }
 """
 FILES = {
-    **pyproject("kiln"),
+    **pyproject("kiln", "glaze"),
     **wheel(
         "kiln",
         "1",
@@ -105,10 +105,12 @@ def server(shared, start):
     [
         ("kiln trace limit nesting", ["locals_max_length"], "Similar: locals_max_depth"),
         ("loom time limit for a route", ["Options.requestTimeout"], "Similar: handlerTimeout"),
-        ("kiln stretch a password", [], "rounds=1_000_000"),
+        ("kiln stretch a pass word", [], "rounds=1_000_000"),
         ("kiln default maximum number of threads", [], "The default value is 512."),
         ("Maximum heat of 1300 degrees exceeded", [], "Called in _heat:\n   if kiln.heat > kiln.max_heat:"),
         ("Potter 'jo.b:80' is not trusted.", ["kiln.Hasher"], 'raise KeyError(f"Potter'),
+        ("OSError: cannot parse the recipe for Hasher.salt", [], "In _load:"),
+        ("kiln stretch", [], "Stretches a pass word."),
         ("kiln longest backoff", [], '"backoff_ceiling", 600'),
         ("kiln mix propane", [], "class kiln.Burner"),
         ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),
@@ -132,3 +134,8 @@ def test_the_first_reply_has_it_and_denies_nothing(server, query, also, shown):
 def test_guesses_that_agree_do_not_crowd_out_what_the_query_finds(server):
     also = ["kiln.trace", "kiln.trace show", "kiln.Hasher", "kiln.Hasher rounds"]
     assert "Burner" in server.call("search_all", query="kiln propane", also=also, limit=2)
+
+
+def test_a_name_in_a_package_that_is_not_installed_is_not_anothers(server):
+    reply = server.call("search_all", query="glaze.Hasher.rounds")
+    assert "not installed" in reply and "deps://" not in reply

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from docmux.index.records import Role
 from docmux.ranking.misses import WEAK, shortfall
 from docmux.ranking.query import words_of
 from docmux.ranking.results import Hit, Results
 from docmux.search.absences import absent_members, absent_texts
 from docmux.search.cards import Asked, card, listed
 from docmux.search.mentions import lacking_in
+from docmux.search.names import is_dotted
 from docmux.search.notes import cautions, other_versions, unready
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
@@ -34,8 +36,13 @@ def explain(
     nowhere = absent_texts(question, retrieval, scan, is_sure)
     if nowhere and not question.request.also and all(map(scan.lacks, question.subjects)):
         leads, said = [], []  # They have only pieces of the name.
+    notes = lacking_in(question.query, question.asked, question.mentions)
+    if notes and is_dotted(question.query) and question.subjects == [question.query] and not is_sure:
+        leads = [each for each in leads if not each.tracker.mount.member]  # Other packages' names are not it.
     hits = _hits(question, retrieval, leads)
-    misses = [*([] if _is_undeclared(question, leads) else absent_members(question, scan)), *nowhere, *said]
+    # The names in a pasted message are the asker's own.
+    is_found = (is_sure and leads[0].role == Role.MESSAGE) or _is_undeclared(question, leads)
+    misses = [*([] if is_found else absent_members(question, scan)), *nowhere, *said]
 
     if hits and leads[0].tracker.mount.package:
         weak = not is_sure and max(map(retrieval.judges[0].share, hits[:3])) < HARDLY
@@ -49,7 +56,6 @@ def explain(
         misses and question.among and len(question.subjects) == 1 and (question.lookup or nowhere)
     )
 
-    notes = lacking_in(question.query, question.asked, question.mentions)
     notes += [] if is_sure or question.is_answered else unready(question)
     notes += other_versions(question, leads[0].tracker) if leads else []
     # A guide may have a word that the code lacks, but hardly a name.

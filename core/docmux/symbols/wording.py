@@ -13,7 +13,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(
 _RECEIVER = re.compile(r"^func \([^()]*\) ")
 """That of a Go method, which its full name makes needless."""
 _LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:[^()\s]|\([^()\s]*\))*+\)")
-_ESCAPE_OR_BOLD = re.compile(r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)|\*\*(?=[a-z]+\*\*)")
+_ESCAPE_OR_BOLD = re.compile(
+    r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)|\*\*(?=[a-z][a-z -]{0,60}(?<! )\*\*)"
+)
 
 
 def declaration(symbol: Symbol) -> str:
