@@ -7,7 +7,7 @@ from benchmarks.bench import Bench
 
 PARTS = (
     *("ranking", "speed", "many", "load", "formats", "packages", "answers"),
-    *("python_names", "node_names", "rust_names", "go_names", "fetching", "guides", "semantic"),
+    *("python_names", "node_names", "rust_names", "go_names", "changes", "fetching", "guides", "semantic"),
 )
 
 parser = argparse.ArgumentParser("python -m benchmarks")

@@ -63,6 +63,14 @@ def test_options_are_found_in_literals_but_not_in_other_arguments(app):
     assert sorted(typescript(app, old, new, code).lines()) == [3, 4, 6]
 
 
+def test_a_value_is_followed_from_file_to_file(app):
+    app.write({"lib/oven.ts": 'import { Kiln } from "kiln"\nexport const oven = new Kiln()'})
+    code = 'import { oven } from "@/lib/oven"\nimport * as own from "./lib/oven.js"\noven.vent()\nown.oven.vent()'
+    assert sorted(
+        typescript(app, "export class Kiln { vent(): void }", "export class Kiln {}", code).lines()
+    ) == [3, 4]
+
+
 def test_a_call_must_fit_an_overload(app):
     kept = "export function find(options: { key: string[] }): void\n"
     old = (

@@ -154,3 +154,18 @@ def test_a_version_compared_with_itself_has_no_changes(app, top, public, private
     calls = [f"kiln.{one}(1, b=2).{other}()" for one in "abCD" for other in "abCD"]
     report = app.python(files, files, "\n".join(["import kiln", *calls]))
     assert report.others == [] and {each["effect"] for each in report.fields["findings"]} <= {"deprecated"}
+
+
+def test_a_value_is_followed_from_file_to_file(app):
+    kept = "class Kiln:\n    def fire(self): ...\n"
+    db = "import kiln\noven = kiln.Kiln()\nclass Mine(kiln.Kiln): ...\nclass Own(Mine):\n    def vent(self): ..."
+    app.write({"src/shop/__init__.py": "from .db import oven", "src/shop/db.py": db})
+    code = "from shop import oven, db\noven.vent()\ndb.Mine().vent()\ndb.Own().vent()\ndb.other.vent()"
+    assert sorted(app.python(f"{kept}    def vent(self): ...", kept, code).lines()) == [2, 3]
+
+
+def test_a_class_that_always_set_computed_names_still_loses_a_method(app):
+    kept = "class Kiln:\n    def load(self, name):\n        setattr(self, name, 1)\n"
+    code = "import kiln\nkiln.Kiln().vent()"
+    assert list(app.python(f"{kept}    def vent(self): ...", kept, code).lines()) == [2]
+    assert list(app.python("class Kiln:\n    def vent(self): ...", kept, code).lines("may break")) == [2]

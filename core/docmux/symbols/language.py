@@ -1,7 +1,7 @@
 """What a plugin implements to add a programming language."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -118,6 +118,10 @@ class Api(ABC):
         """A sentence for each reason that a call of it may take more than is listed. `unexpanded` may have it too."""
         return ()
 
+    def doubts(self, symbol: Symbol, earlier: Symbol) -> Sequence[str]:
+        """Why it may still have a member that is not found, and that `earlier`, an older version of it, declares."""
+        return [each for each in self.unexpanded(symbol) if each not in self.open_options(symbol)]
+
     def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
         """For each way of calling it, what may be given by position. Empty if that is not known."""
         given = [
@@ -146,6 +150,11 @@ class Api(ABC):
     def uses(path: str, data: bytes) -> Iterable[Use]:
         """The names of other packages that one of a project's files uses."""
         return ()
+
+    @classmethod
+    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        """Like `uses`, for any of a project's files by its path. A language may follow names from one to another."""
+        return lambda path: cls.uses(path, files[path])
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:

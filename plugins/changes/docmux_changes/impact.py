@@ -1,66 +1,20 @@
 """The lines of a project that changes touch. Each use is followed through both versions, step by step."""
 
-import codecs
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
-from docmux import DocmuxError, Language, Root, Symbol, Use, check_cancelled, clip, source_files
+from docmux import Symbol, Use, check_cancelled
 from docmux_changes.calls import call_changes, deprecated_parameters
 from docmux_changes.model import EFFECTS, Change, Effect, Finding, Line
 from docmux_changes.sides import Side, is_within
+from docmux_changes.sources import Sources
 from docmux_changes.surface import Surface, deprecation
 
 CALL = "()"
-CODE_BYTES = 100
 GUARDED = "These lines allow for a failure, or for other versions."
 MASKED = "These lines follow a call that is gone, and break once that is mended."
 OVERRIDDEN = "These lines override it, and may no longer be called."
-
-_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-
-@dataclass
-class SourceFile:
-    path: str
-    """From the folder that docmux serves."""
-    data: bytes
-    language: Language
-
-    @cached_property
-    def uses(self) -> list[Use]:
-        return list(self.language.rules.uses(self.path, self.data))
-
-    @cached_property
-    def lines(self) -> list[str]:
-        encoding = "utf-16" if self.data.startswith(_UTF_16) else "utf-8-sig"
-        return re.split(r"\r\n?|\n", self.data.decode(encoding, "replace"))
-
-    def may_import(self, modules: Iterable[str]) -> bool:
-        """A file that does not name a package is not worth parsing."""
-        words = (each if "/" in each else each.partition(".")[0] for each in modules)
-        return any(each.encode() in self.data for each in words) or self.data.startswith(_UTF_16)
-
-    def line(self, number: int) -> str:
-        return "".join(self.lines[number - 1 : number])
-
-
-def read_files(
-    root: Root, language: Language, top: str, others: Sequence[str]
-) -> tuple[list[SourceFile], list[str]]:
-    """A project's own files, less those in the folders of `others`; and why any cannot be read."""
-    files, problems = [], []
-    for path in sorted(source_files(root, language)):
-        place = os.path.join(root.real, *path.split("/"))
-        if not any(place.startswith(os.path.join(each, "")) for each in others):
-            try:
-                shown = os.path.relpath(place, top).replace(os.sep, "/")
-                files.append(SourceFile(shown, root.read_bytes(path), language))
-            except DocmuxError as error:
-                problems.append(f"Not read: {error}.")
-    return files, problems
 
 
 @dataclass(frozen=True)
@@ -82,53 +36,54 @@ class Impact:
     surface: Surface | None
     """None if only what is deprecated is looked for."""
     files: int = 0
-    problems: list[str] = field(default_factory=list)
+    """How many use the package."""
+    _imported: dict[object, Finding] = field(default_factory=dict)
     _reached: dict[tuple[str, tuple[str, ...]], _Reached] = field(default_factory=dict)
     _calls: dict[tuple[str, tuple[str, ...]], list[Change]] = field(default_factory=dict)
     _findings: dict[object, Finding] = field(default_factory=dict)
 
-    def findings(self, files: Sequence[SourceFile]) -> list[Finding]:
-        """The gravest first."""
+    def findings(self, projects: Sequence[Sources], changes: Sequence[Change]) -> list[Finding]:
+        """The gravest first. A file that has the name of one of the `changes` may use it through another file."""
         sides = [self.new, *([self.surface.old] if self.surface else [])]
         modules = {module for side in sides for module in side.modules}
-        for file in files:
-            check_cancelled()
-            if file.may_import(modules):
-                try:
-                    uses = [each for each in file.uses if any(is_within(each.module, one) for one in modules)]
-                except (DocmuxError, RecursionError) as error:
-                    self.problems.append(
-                        f"Not read: {file.path}: {str(error).removeprefix(f'{file.path}: ')}."
-                    )
-                    continue
-                self.files += any(side.root(each) for each in {use.module for use in uses} for side in sides)
-                self._look_at(file, uses)
+        names = (
+            name for each in changes if each.kind != "added" for name in (each.symbol.name, each.parameter)
+        )
+        words = {each.encode() for each in names}
+        uses = []
+        for sources in projects:
+            for path in sources.naming(modules, words):
+                check_cancelled()
+                own = [
+                    each for each in sources.uses(path) if any(is_within(each.module, one) for one in modules)
+                ]
+                self.files += any(side.root(each) for each in {use.module for use in own} for side in sides)
+                uses += [(sources, path, each) for each in own]
+        for sources, path, use in sorted(uses, key=lambda each: each[2].role != "import"):
+            self._look_at(sources, path, use)
         found = [each for each in self._findings.values() if each.lines]
         for each in found:
             each.later -= each.lines
         return sorted(found, key=lambda each: (EFFECTS.index(each.effect), -len(each.lines | each.later)))
 
-    def _look_at(self, file: SourceFile, uses: Sequence[Use]) -> None:
-        imported: dict[object, Finding] = {}
-        for use in sorted(uses, key=lambda each: each.role != "import"):
-            code = file.line(use.line)
-            for number, change in self._reach(use.module, use.steps).met:
-                step = re.escape(use.steps[number]) if number >= 0 else ""
-                is_last = number == len(use.steps) - 1
-                # An earlier step may be on another line, which has a use of its own.
-                if not (
-                    is_last or use.role == "import" or (step and re.search(rf"(?<!\w){step}(?!\w)", code))
-                ):
-                    continue
-                is_bound = not (step and re.search(rf"(?:\.|::){step}(?!\w)", code))
-                if use.role != "import" and is_bound and (first := imported.get(change.key)):
-                    first.later.add(_line(file, use.line))
-                elif (
-                    finding := self._add(change, use, _line(file, use.line), is_last)
-                ) and use.role == "import":
-                    imported[change.key] = finding
-            for change, line in self._of_call(use):
-                self._add(change, use, _line(file, line), is_last=True)
+    def _look_at(self, sources: Sources, path: str, use: Use) -> None:
+        for number, change in self._reach(use.module, use.steps).met:
+            line, is_last = sources.line(path, use.line), number == len(use.steps) - 1
+            if use.role == "import":
+                finding = self._imported[path, change.key] = self._add(change, use, line, is_last)
+                self._imported.setdefault(change.key, finding)
+                continue
+            code, step = sources.code(path, use.line), re.escape(use.steps[number]) if number >= 0 else "(?!)"
+            # An earlier step may be on another line, which has a use of its own.
+            if not (is_last or re.search(rf"(?<!\w){step}(?!\w)", code)):
+                continue
+            first = self._imported.get((path, change.key)) or self._imported.get(change.key)
+            if first and not re.search(rf"(?:\.|::){step}(?!\w)", code):
+                first.later.add(line)
+            else:
+                self._add(change, use, line, is_last)
+        for change, number in self._of_call(use):
+            self._add(change, use, sources.line(path, number), is_last=True)
 
     def _add(self, change: Change, use: Use, line: Line, is_last: bool) -> Finding:
         effect: Effect
@@ -215,7 +170,3 @@ def _option(symbol: Symbol, name: str) -> Symbol | None:
     return next(
         (each for each in symbol.api.parameters(symbol) if each.kind == "option" and each.name == name), None
     )
-
-
-def _line(file: SourceFile, number: int) -> Line:
-    return Line(file.path, number, clip(" ".join(file.line(number).split()), CODE_BYTES))

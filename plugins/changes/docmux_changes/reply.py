@@ -15,7 +15,7 @@ SENTENCE_BYTES = 420
 MOST_NAMED = 30
 MAX_SECTIONS = 4
 MAX_GAPS = 3
-UNSEEN = "Not seen: changes of behaviour or of types, and uses through values whose type their own file does not show."
+UNSEEN = "Not seen: changes of behaviour or of types, and uses through values whose type is not written out."
 
 _TITLES = {"may break": "May break:", "deprecated": "Deprecated:", "default": "New defaults:"}
 

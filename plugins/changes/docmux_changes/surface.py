@@ -57,10 +57,8 @@ class Surface:
 
     def _doubts(self, old: Symbol, new: Symbol) -> list[str]:
         """Why it may have members that are not known. None moves into another package that neither version can read."""
-        idle = [*new.api.open_options(new)]
-        if not self.new.is_lacking:
-            idle += filter(_IS_UNREAD.search, old.api.unexpanded(old))
-        return [each for each in new.api.unexpanded(new) if each not in idle]
+        idle = [] if self.new.is_lacking else list(filter(_IS_UNREAD.search, old.api.unexpanded(old)))
+        return [each for each in new.api.doubts(new, old) if each not in idle]
 
     def joined(self, name: str, key: str) -> str:
         return f"{name}{self.separator}{key}" if name else key

@@ -25,10 +25,11 @@ from docmux import (
     Tables,
     unknown_name,
 )
-from docmux_changes.impact import Impact, SourceFile, read_files
-from docmux_changes.model import Report
+from docmux_changes.impact import Impact
+from docmux_changes.model import Change, Report
 from docmux_changes.notes import Notes, numbers_in
 from docmux_changes.sides import Side, version_of
+from docmux_changes.sources import Sources
 from docmux_changes.surface import Surface
 
 _PATH = re.compile(r"[/\\]|^[.~](?!\d)|\.(?:whl|zip|tgz|crate|tar(?:\.\w+)?)$")
@@ -57,16 +58,16 @@ class _Project:
     """The folder of its source, from which paths are given."""
     inner: list[str]
     """The folders of the projects inside it, which have their own packages."""
-    _files: dict[str, tuple[list[SourceFile], list[str]]] = field(default_factory=dict)
+    _files: dict[str, Sources] = field(default_factory=dict)
 
     @cached_property
     def tables(self) -> Tables:
         return Tables(self.environment.installed.packages)
 
-    def files(self, language: Language) -> tuple[list[SourceFile], list[str]]:
+    def files(self, language: Language) -> Sources:
         if language.name not in self._files:
             root = Root(self.environment.project.place.folder)
-            self._files[language.name] = read_files(root, language, self.top.real, self.inner)
+            self._files[language.name] = Sources(root, language, self.top.real, self.inner)
         return self._files[language.name]
 
 
@@ -245,9 +246,10 @@ def _compare(report: Report, subject: _Subject, old: Side, new: Side) -> None:
     if len(types) == 1 and any(types) and report.old != report.new:
         raise DocmuxError(f"{subject.name}: both versions are declared only by the same {types.pop()}")
     surface = Surface(old, new)
-    _find_uses(report, subject, Impact(new, surface))
+    changes = surface.changes()
+    _find_uses(report, subject, Impact(new, surface), changes)
     met = {each.change.key for each in report.findings}
-    report.others = [each for each in surface.changes() if each.key not in met]
+    report.others = [each for each in changes if each.key not in met]
     for side in (old, new):
         report.gaps += [f"{side.package.version}: {each}" for each in side.gaps]
         if lost := sorted(side.table.problems):
@@ -260,18 +262,16 @@ def _compare(report: Report, subject: _Subject, old: Side, new: Side) -> None:
 def _find_deprecated(report: Report, subject: _Subject, installed: Package) -> None:
     project = subject.projects[0]
     language = installed.formats.languages.get(installed.written_in)
-    files = [file for each in subject.projects for file in each.files(language)[0]] if language else []
-    if any(file.may_import(installed.modules) for file in files):
+    if language and any(each.files(language).naming(installed.modules) for each in subject.projects):
         side = Side(project.environment, subject.name, OtherVersion(installed), project.downloads)
         with suppress(DocmuxError):  # With no API, it deprecates nothing.
-            _find_uses(report, subject, Impact(side, None))
+            _find_uses(report, subject, Impact(side, None), [])
 
 
-def _find_uses(report: Report, subject: _Subject, impact: Impact) -> None:
-    read = [each.files(impact.new.table.language) for each in subject.projects]
-    report.findings = impact.findings([file for files, _ in read for file in files])
-    report.files = impact.files
-    report.gaps += [*(each for _, problems in read for each in problems), *impact.problems]
+def _find_uses(report: Report, subject: _Subject, impact: Impact, changes: Sequence[Change]) -> None:
+    sources = [each.files(impact.new.table.language) for each in subject.projects]
+    report.findings, report.files = impact.findings(sources, changes), impact.files
+    report.gaps += [problem for each in sources for problem in each.problems]
 
 
 def _add_notes(report: Report, project: _Project, newer: Package) -> None:

@@ -1,7 +1,7 @@
 """What the names of a Node package lead to, and which of them are public."""
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from glob import escape
@@ -77,7 +77,11 @@ class TypeScriptApi(Api):
 
     @staticmethod
     def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses.uses(path, data)
+        return uses.uses_among({path: data})(path)
+
+    @classmethod
+    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        return uses.uses_among(files)
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:

@@ -82,7 +82,8 @@ class Walk:
         self.classes: list[Scope] = []
         self._bound: set[int] = set()
         self._assigned: list[tuple[Node, Node, Scope]] = []
-        pending = [(tree, Scope(tree, None))]
+        self.top = Scope(tree, None)
+        pending = [(tree, self.top)]
         while pending:
             node, scope = pending.pop()
             if inner := self._visit(node, scope):

@@ -1,21 +1,19 @@
 """The names of other packages that one of a project's files uses."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from docmux import Use, syntax
 from docmux_node.language.bindings import Binding, Scope, Walk, unquoted
-from docmux_node.language.grammar import TYPESCRIPT, text_in
+from docmux_node.language.own import OwnFiles, is_own
 
 CALL = "()"
 MAX_STEPS = 24
 
-_TSX = Language(tree_sitter_typescript.language_tsx())
 _WRAPPERS = ("await_expression", "parenthesized_expression", "non_null_expression", "satisfies_expression")
 _ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
 _KEYLESS = ("array", "string", "template_string", "number", "arrow_function", "function_expression")
@@ -29,21 +27,31 @@ class Name(NamedTuple):
     steps: tuple[str, ...]
 
 
-Value = Name | Binding | Scope | None
-"""What an expression is: a name, one of the file's functions, one of its classes or an instance of it, or unknown."""
+class Neighbour(NamedTuple):
+    """A module of the project."""
+
+    top: Scope
 
 
-def uses(path: str, data: bytes) -> list[Use]:
-    # Only where there is no JSX may `<T>` be a cast.
-    grammar = TYPESCRIPT if path.lower().endswith((".ts", ".mts", ".cts")) else _TSX
-    walk, reader = Walk(Parser(grammar).parse(text_in(path, data)).root_node), _Reader()
+Value = Name | Binding | Scope | Neighbour | None
+"""What an expression is: a name, one of the project's functions, classes, instances or modules, or unknown."""
+
+
+def uses_among(files: Mapping[str, bytes]) -> Callable[[str], list[Use]]:
+    own = OwnFiles(files)
+    reader = _Reader(own)
+    return lambda path: _uses(own.walk(path), reader)
+
+
+def _uses(walk: Walk, reader: "_Reader") -> list[Use]:
     found: list[Use] = []
     # From the inside out, so that a long chain of calls needs no deep recursion.
     for node, scope in reversed(walk.reads):
         with suppress(RecursionError):  # A chain of hundreds of variables costs only itself.
             found += reader.uses_at(node, scope)
     with suppress(RecursionError):
-        taken = (each for node, binding in walk.taken for each in _use(reader.bound(binding), node))
+        outside = ((node, binding) for node, binding in walk.taken if not _is_neighbours(binding))
+        taken = (each for node, binding in outside for each in _use(reader.bound(binding), node))
         found += [replace(each, role="import") for each in taken]
         found += [each for node, binding in walk.literals for each in _keys(reader.bound(binding), node)]
         found += [each for scope in walk.classes for each in reader.overrides(scope)]
@@ -56,7 +64,8 @@ def uses(path: str, data: bytes) -> list[Use]:
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, own: OwnFiles) -> None:
+        self._own = own
         self._known: dict[object, Value] = {}
 
     def uses_at(self, node: Node, scope: Scope) -> Iterator[Use]:
@@ -78,7 +87,10 @@ class _Reader:
             binding, parent = scope.find(syntax.text_of(node)), node.parent
             # A variable that only holds something does not name it, and nor does a longer name's last step.
             is_last = parent and parent.type == "nested_type_identifier" and parent.named_children[-1] == node
-            if not is_last and (not binding or binding.how == "import" or binding.steps):
+            is_named = not binding or (
+                (binding.how == "import" or binding.steps) and not _is_neighbours(binding)
+            )
+            if is_named and not is_last:
                 yield from _use(self._value(node, scope), node)
         else:
             yield from _use(self._value(node, scope), node)
@@ -97,7 +109,8 @@ class _Reader:
             value: Value = None
             match binding.how:
                 case "import":
-                    value = _module(binding.node)
+                    top = self._own.imported(unquoted(binding.node), binding.scope)
+                    value = Neighbour(top) if top else _module(binding.node)
                 case "value":
                     value = self._value(binding.node, binding.scope)
                 case "type":
@@ -152,6 +165,8 @@ class _Reader:
         return self._member(callee, CALL) if isinstance(callee, Name) else callee
 
     def _member(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Neighbour):
+            return self.bound(owner.top.names[name]) if name in owner.top.names else None
         seen = set()
         while isinstance(owner, Scope) and owner not in seen:
             if name in owner.fields:
@@ -190,9 +205,13 @@ def _loads(call: Node, scope: Scope) -> bool:
     return not own or "createRequire(" in syntax.text_of(own.node)
 
 
+def _is_neighbours(binding: Binding) -> bool:
+    return binding.how == "import" and is_own(unquoted(binding.node))
+
+
 def _module(specifier: Node) -> Name | None:
     name = unquoted(specifier)
-    return Name(name, ()) if name and not name.startswith((".", "/", "#", "~", "@/")) else None
+    return Name(name, ()) if name and not is_own(name) else None
 
 
 def _use(value: Value, node: Node) -> list[Use]:

@@ -1,6 +1,6 @@
 """A Python package's symbols, as users reach them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -108,6 +108,13 @@ class PythonApi(Api):
         adapter = self._called(symbol).details.get("adapter")
         return [f"`@{adapter}` may take more than is listed."] if adapter else []
 
+    def doubts(self, symbol: Symbol, earlier: Symbol) -> Sequence[str]:
+        now = self._listed_class(symbol)
+        was = earlier.api._listed_class(earlier) if isinstance(earlier.api, PythonApi) else None
+        if now and was:
+            return list(gaps.of_class_since(class_of(now), class_of(was)))
+        return super().doubts(symbol, earlier)
+
     def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
         # Where there are only overloads, the parameters are those of them all.
         if symbol.kind not in ("function", "class") or "overload" in self._called(symbol).details:
@@ -140,7 +147,11 @@ class PythonApi(Api):
 
     @staticmethod
     def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses.uses(path, data)
+        return uses.uses_among({path: data})(path)
+
+    @classmethod
+    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        return uses.uses_among(files)
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:

@@ -60,6 +60,20 @@ def of_class(target: Class) -> Iterator[str]:
             yield generated
 
 
+def of_class_since(target: Class, earlier: Class) -> Iterator[str]:
+    """A class that set attributes by computed names before is unlikely to do so for one that it then wrote out.
+
+    But old names are often kept working by a `__getattr__`.
+    """
+    makers = target.having(_maker).run()
+    if shim := next((each for each in makers if "__getattr__" in each.symbol.members), None):
+        yield f"`{_maker(shim)}` may give it more members when it runs."
+    if makers and earlier.having(_maker).run():
+        yield from (sentence for each in target.having(_lacks).run() for sentence in _lacks(each))
+    else:
+        yield from of_class(target)
+
+
 def _lacks(target: Class) -> list[str]:
     symbol, sentences = target.symbol, []
     for written in (written for written, base in target.bases.items() if not base):

@@ -66,7 +66,8 @@ class Walk:
         self.imports: list[Binding] = []
         self.stars: list[str] = []
         self.classes: list[Scope] = []
-        self._pending: list[tuple[Node, Scope, Node]] = [(tree, Scope("module", tree), tree)]
+        self.top = Scope("module", tree)
+        self._pending: list[tuple[Node, Scope, Node]] = [(tree, self.top, tree)]
         while self._pending:
             node, self._scope, self._block = self._pending.pop()
             start = len(self._pending)
@@ -187,7 +188,7 @@ class Walk:
         for each in node.children_by_field_name("name"):
             imported, alias = field_text(each, "name") or text_of(each), field_text(each, "alias")
             if source.startswith("."):
-                binding = Binding("unknown", each, self._scope, self._block)
+                binding = Binding("import", each, self._scope, self._block, source, imported)
             else:
                 module, name = (source, imported) if source else (imported, "")
                 binding = Binding("import", each, self._scope, self._block, module, name)

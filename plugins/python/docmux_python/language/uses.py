@@ -3,7 +3,7 @@
 import builtins
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from tree_sitter import Node
 from docmux import Use, syntax
 from docmux_python.language.annotations import named_type
 from docmux_python.language.classes import MARKERS, head_of
-from docmux_python.language.nodes import field_text, flat, parts_of, source_of, text_of, tree_of
+from docmux_python.language.nodes import field_text, flat, parts_of, text_of
+from docmux_python.language.own import OwnFiles
 from docmux_python.language.scopes import Binding, Scope, Walk, bases_of
 
 MAX_STEPS = 24
@@ -39,34 +40,45 @@ class Name(NamedTuple):
 
 
 class Own(NamedTuple):
-    """A class of this file, an instance of it, or `super()` in it."""
+    """A class of the project, an instance of it, or `super()` in it."""
 
     scope: Scope
     form: str
 
 
 class Maker(NamedTuple):
-    """A function of this file whose result is annotated."""
+    """A function of the project whose result is annotated."""
 
     binding: Binding
 
 
-Values = tuple[Name | Own | Maker, ...]
+class Neighbour(NamedTuple):
+    """A module of the project."""
+
+    place: str
+
+
+Value = Name | Own | Maker | Neighbour
+Values = tuple[Value, ...]
 """What an expression may be. There are several only for a class with several bases."""
 
 
-def uses(path: str, data: bytes) -> list[Use]:
-    tree = tree_of(source_of(path, data))
-    walk = Walk(tree)
-    reader = _Reader(walk.stars)
-    found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0], role="import") for each in walk.imports]
+def uses_among(files: Mapping[str, bytes]) -> Callable[[str], list[Use]]:
+    own = OwnFiles(files)
+    reader = _Reader(own)
+    return lambda path: _uses(own, own.walk(path), reader)
+
+
+def _uses(own: OwnFiles, walk: Walk, reader: "_Reader") -> list[Use]:
+    outside = (each for each in walk.imports if own.place_of(each.module, each.scope) is None)
+    found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0], role="import") for each in outside]
     # The inner calls of a chain go first, so that each is worked out from one that is remembered.
     for node, scope in sorted(walk.reads, key=lambda read: read[0].end_byte):
         with suppress(RecursionError):  # A chain of hundreds of attributes costs only itself.
             found += reader.uses_at(node, scope)
     for scope in walk.classes:
         found += reader.overrides(scope)
-    guarded = _guarded_lines(tree)
+    guarded = _guarded_lines(walk.top.node)
     found = [replace(each, is_guarded=True) if each.line in guarded else each for each in found]
     return sorted(found, key=lambda each: each.line)
 
@@ -89,6 +101,11 @@ def _guarded_lines(tree: Node) -> set[int]:
     return lines
 
 
+def _is_for_checkers(binding: Binding) -> bool:
+    statement = binding.block.parent if binding.block else None
+    return bool(statement and field_text(statement, "condition").rpartition(".")[2] == "TYPE_CHECKING")
+
+
 def _imported(binding: Binding) -> Name:
     if binding.name:
         return Name(binding.module, (binding.name,))
@@ -97,8 +114,8 @@ def _imported(binding: Binding) -> Name:
 
 
 class _Reader:
-    def __init__(self, stars: Sequence[str]) -> None:
-        self._stars = stars
+    def __init__(self, own: OwnFiles) -> None:
+        self._own = own
         self._known: dict[object, Values] = {}
 
     def uses_at(self, node: Node, scope: Scope) -> Iterator[Use]:
@@ -150,7 +167,7 @@ class _Reader:
         return ()
 
     def _results(self, callees: Values) -> Values:
-        results: list[Name | Own | Maker] = []
+        results: list[Value] = []
         for each in callees:
             if isinstance(each, Maker):
                 results += self._instance(
@@ -158,15 +175,19 @@ class _Reader:
                 )
             elif isinstance(each, Own):
                 results += [Own(each.scope, "instance")] if each.form == "class" else []
-            elif len(each.steps) < MAX_STEPS:
+            elif isinstance(each, Name) and len(each.steps) < MAX_STEPS:
                 results.append(Name(each.module, (*each.steps, CALL), is_spelt=False))
         return tuple(results)
 
     def _members(self, owners: Values, name: str) -> Values:
-        members: list[Name | Own | Maker] = []
+        members: list[Value] = []
         for owner in owners:
             if isinstance(owner, Name) and len(owner.steps) < MAX_STEPS:
                 members.append(Name(owner.module, (*owner.steps, name)))
+            elif isinstance(owner, Neighbour):
+                top, inner = self._own.top_of(owner.place), f"{owner.place}/{name}"
+                bound = self._agreed(top.names[name]) if top and name in top.names else ()
+                members += bound or ([Neighbour(inner)] if self._own.has(inner) else [])
             elif isinstance(owner, Own):
                 own = self._line_of(owner.scope)[owner.form == "super" :]
                 if holder := next((each for each in own if name in each.names), None):
@@ -218,7 +239,8 @@ class _Reader:
     def _named(self, name: str, scope: Scope, at: int) -> Values:
         holder = scope.holder(name)
         if not holder:
-            return () if hasattr(builtins, name) else tuple(Name(each, (name,)) for each in self._stars)
+            stars = () if hasattr(builtins, name) else self._own.around(scope).stars
+            return tuple(Name(each, (name,)) for each in stars)
         bindings = holder.names[name]
         if holder is scope and len(bindings) > 1 and bindings[0].how != "type":
             # The last one before it counts, if that is sure to have run.
@@ -232,7 +254,7 @@ class _Reader:
         key = "agreed", id(bindings)
         if key not in self._known:
             self._known[key] = ()
-            declared = [each for each in bindings[:1] if each.how == "type"]
+            declared = [each for each in bindings[:1] if each.how == "type" or _is_for_checkers(each)]
             values = {self._bound(each) for each in declared or bindings if each.node.type != "none"}
             self._known[key] = values.pop() if len(values) == 1 else ()
         return self._known[key]
@@ -246,7 +268,11 @@ class _Reader:
     def _work_out(self, binding: Binding) -> Values:
         match binding.how:
             case "import":
-                return (_imported(binding),)
+                if (place := self._own.place_of(binding.module, binding.scope)) is None:
+                    return (_imported(binding),)
+                return (
+                    self._members((Neighbour(place),), binding.name) if binding.name else (Neighbour(place),)
+                )
             case "value":
                 values = self._value(binding.node, binding.scope)
                 return tuple(

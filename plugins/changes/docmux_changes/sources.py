@@ -1,0 +1,61 @@
+"""A project's own source files."""
+
+import codecs
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from docmux import DocmuxError, Language, Root, Use, clip, source_files
+from docmux_changes.model import Line
+
+CODE_BYTES = 100
+
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WORD = re.compile(rb"\w+")
+
+
+class Sources:
+    def __init__(self, root: Root, language: Language, top: str, others: Sequence[str]) -> None:
+        """Paths are from `top`. The files in the folders `others` are left out."""
+        self.problems: list[str] = []
+        self._files: dict[str, bytes] = {}
+        self._uses: dict[str, list[Use]] = {}
+        self._lines: dict[str, list[str]] = {}
+        for path in sorted(source_files(root, language)):
+            place = os.path.join(root.real, *path.split("/"))
+            if not any(place.startswith(os.path.join(each, "")) for each in others):
+                try:
+                    self._files[os.path.relpath(place, top).replace(os.sep, "/")] = root.read_bytes(path)
+                except DocmuxError as error:
+                    self.problems.append(f"Not read: {error}.")
+        self._uses_in = language.rules.uses_among(self._files)
+
+    def naming(self, modules: Iterable[str], words: Collection[bytes] = frozenset()) -> list[str]:
+        """The files that have one of these modules' names, or one of these words. No other is worth parsing."""
+        starts = [(each if "/" in each else each.partition(".")[0]).encode() for each in modules]
+        return [
+            path
+            for path, data in self._files.items()
+            if data.startswith(_UTF_16)
+            or any(each in data for each in starts)
+            or (words and any(each in words for each in _WORD.findall(data)))
+        ]
+
+    def uses(self, path: str) -> list[Use]:
+        if path not in self._uses:
+            self._uses[path] = []
+            try:
+                self._uses[path] = list(self._uses_in(path))
+            except (DocmuxError, RecursionError) as error:
+                self.problems.append(f"Not read: {path}: {str(error).removeprefix(f'{path}: ')}.")
+        return self._uses[path]
+
+    def code(self, path: str, number: int) -> str:
+        if path not in self._lines:
+            data = self._files[path]
+            text = data.decode("utf-16" if data.startswith(_UTF_16) else "utf-8-sig", "replace")
+            self._lines[path] = re.split(r"\r\n?|\n", text)
+        return "".join(self._lines[path][number - 1 : number])
+
+    def line(self, path: str, number: int) -> Line:
+        return Line(path, number, clip(" ".join(self.code(path, number).split()), CODE_BYTES))
