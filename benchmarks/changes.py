@@ -4,7 +4,6 @@ A project is the source of a published package that uses the old version.
 It needs the registries, npm, cargo and go. The variable PAIRS is a pattern for the libraries to try.
 """
 
-import ast
 import json
 import os
 import re
@@ -19,8 +18,8 @@ from benchmarks.bench import DOCMUX, Bench, table
 
 UV = [sys.executable, "-m", "uv"]
 ERRORS = {
-    "python": r"^ *(?P<path>\S+\.py):(?P<line>\d+):\d+ - error: (?P<text>.*)",
-    "node": r"^(?P<path>\S+)\((?P<line>\d+),\d+\): error (?P<text>.*)",
+    "python": r"^ *(?P<path>\S+\.py):(?P<line>\d+):(?P<column>\d+) - error: (?P<text>.*)",
+    "node": r"^(?P<path>\S+)\((?P<line>\d+),(?P<column>\d+)\): error (?P<text>.*)",
     "rust": r"^(?P<path>\S+\.rs):(?P<line>\d+):\d+: error(?P<text>.*)",
     "go": r"^(?:\./)?(?P<path>\S+\.go):(?P<line>\d+):\d+: (?P<text>.*)",
 }
@@ -28,7 +27,7 @@ UNKNOWN = re.compile(
     r"unknown import symbol|Cannot access attribute|not a known attribute of module|No parameter named|"
     r"could not be resolved|Expected \d+ positional|Arguments? missing|"
     r"TS(?:2305|2307|2339|2353|2551|2554|2561|2614|2694|2724)|does not exist in type|"
-    r"E0(?:061|412|425|432|433|560|599|603|609)|"
+    r"E0(?:061|412|425|432|433|560|599|603|609|624)|"
     r"undefined|unknown field|(?:not enough|too many) arguments"
 )
 """The checkers' words for an unknown name or argument. Their other errors are about types."""
@@ -188,22 +187,23 @@ def _checked(pair: Pair, folder: Path, side: str) -> tuple[dict[str, str], float
         ERRORS[pair.language] + r"(?P<more>(?:\n +[^/\n ].*)*)", output.replace(f"{project}/", "/"), re.M
     ):
         place = f"{each['path'].removeprefix('/')}:{each['line']}"
-        if re.match(r"Expected \d+ positional", each["text"]):
-            place = _call_around(project, place)
+        if re.match(r"Expected \d+ positional|TS2554", each["text"]):
+            place = _call_around(project, place, int(each["column"]))
         elif "could not be resolved" in each["text"] and pair.library not in each["text"]:
             continue  # The project's other dependencies are not installed.
         errors[place] = errors.get(place, "") + " ".join(f"{each['text']} {each['more']} ".split())
     return errors, seconds
 
 
-def _call_around(project: Path, place: str) -> str:
-    """pyright points at the first argument too many, and docmux at the call."""
+def _call_around(project: Path, place: str, column: int) -> str:
+    """The checkers point at the first argument too many, and docmux at the call."""
     path, line = place.split(":")
-    calls = (
-        each for each in ast.walk(ast.parse((project / path).read_bytes())) if isinstance(each, ast.Call)
-    )
-    around = [each.func.end_lineno for each in calls if any(one.lineno == int(line) for one in each.args)]
-    return f"{path}:{min(around, default=line)}"
+    *above, own = (project / path).read_text().split("\n")[: int(line)]
+    before, depth = "\n".join([*above, own[: column - 1]]), 1
+    while depth and before:
+        depth += (before[-1] == ")") - (before[-1] == "(")
+        before = before[:-1]
+    return f"{path}:{before.count(chr(10)) + 1}"
 
 
 def _install(pair: Pair, project: Path, version: str) -> list[object]:

@@ -71,6 +71,21 @@ def test_a_value_is_followed_from_file_to_file(app):
     ) == [3, 4]
 
 
+def test_a_value_is_followed_through_the_projects_own_types(app):
+    code = """\
+        import type { Kiln } from "kiln"
+        interface Mine extends Kiln { own: 1 }
+        type Props = { oven?: Kiln } & { other: { vent(): void } }
+        function f({ oven, other }: Props, { own, ...rest }: Mine, unsure: Kiln & Unknown) {
+          oven?.vent()
+          rest.vent()
+          other.vent(); unsure.vent()
+        }
+        """
+    old, new = "export class Kiln { vent(): void }", "export class Kiln {}"
+    assert sorted(typescript(app, old, new, code).lines()) == [5, 6]
+
+
 def test_a_call_must_fit_an_overload(app):
     kept = "export function find(options: { key: string[] }): void\n"
     old = (

@@ -78,12 +78,13 @@ class _Pair:
                 text = f"{_called(was)} is {'no longer listed' if self.doubt else 'removed'}."
                 touch = by_keyword if self.doubt else _giving(was, self.old_forms)
                 yield self._change("removed", text, touch, was, self.doubt)
-        if not self.doubt and _takes_keywords(self.old, self.old_forms):
+        if _takes_keywords(self.old, self.old_forms) and not _takes_keywords(self.new, self.new_forms):
             known = self.before.keys() | self.after.keys()
             yield self._change(
                 "removed",
                 "it takes no other keywords than its parameters now.",
                 lambda use: next((line for key, line in use.keywords.items() if key not in known), None),
+                doubt=self.doubt,
             )
 
     def by_position(self) -> Iterator[Change]:
@@ -166,11 +167,10 @@ def _parameters(symbol: Symbol) -> dict[str, Symbol]:
 
 
 def _takes_keywords(symbol: Symbol, forms: Sequence[Positions]) -> bool:
-    by_position = {each.name for form in forms for each in form}
-    rests = (each for each in symbol.api.parameters(symbol) if each.passing == "rest")
-    return bool(forms and symbol.api.open_options(symbol)) and any(
-        each.name not in by_position for each in rests
-    )
+    """Whether it has a `**kwargs` whose keys are not all listed."""
+    api, by_position = symbol.api, {each.name for form in forms for each in form}
+    has_rest = any(each.passing == "rest" and each.name not in by_position for each in api.parameters(symbol))
+    return has_rest and any(each in api.unexpanded(symbol) for each in api.open_options(symbol))
 
 
 def _called(parameter: Symbol) -> str:

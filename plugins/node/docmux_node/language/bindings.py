@@ -131,6 +131,8 @@ class Walk:
             binding = Binding("class" if kind in CLASSES else "function", node, inner)
             if kind in _TYPES:
                 binding = Binding("type", value, inner) if value else Binding("unknown", node, inner)
+            if kind == "interface_declaration":
+                binding = Binding("type", node, inner)
             if "method" in kind:
                 scope.fields[syntax.text_of(named)] = binding
             else:
@@ -179,7 +181,7 @@ class Walk:
                     (node.child_by_field_name("value" if kind == "pair_pattern" else "left"), given)
                 )
             elif kind in ("object_pattern", "array_pattern", "rest_pattern"):
-                inner = given if kind == "object_pattern" else Binding("unknown", node, holder)
+                inner = given if kind != "array_pattern" else Binding("unknown", node, holder)
                 pending += [(each, inner) for each in node.named_children]
 
     def _import(self, statement: Node, scope: Scope) -> bool:

@@ -33,8 +33,16 @@ class Neighbour(NamedTuple):
     top: Scope
 
 
-Value = Name | Binding | Scope | Neighbour | None
-"""What an expression is: a name, one of the project's functions, classes, instances or modules, or unknown."""
+class Record(NamedTuple):
+    """One of the project's own object types."""
+
+    body: Node | None
+    scope: Scope
+    bases: list["Value"]
+
+
+Value = Name | Binding | Scope | Neighbour | Record | None
+"""What an expression is: a name, one of the project's functions, classes, types or modules, or unknown."""
 
 
 def uses_among(files: Mapping[str, bytes]) -> Callable[[str], list[Use]]:
@@ -167,6 +175,8 @@ class _Reader:
     def _member(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Neighbour):
             return self.bound(owner.top.names[name]) if name in owner.top.names else None
+        if isinstance(owner, Record):
+            return self._property(owner, name)
         seen = set()
         while isinstance(owner, Scope) and owner not in seen:
             if name in owner.fields:
@@ -175,6 +185,17 @@ class _Reader:
             owner = self._base(owner)
         is_open = isinstance(owner, Name) and len(owner.steps) < MAX_STEPS
         return Name(owner.module, (*owner.steps, name)) if is_open and isinstance(owner, Name) else None
+
+    def _property(self, record: Record, name: str) -> Value:
+        """Its own, or else that of its one base from a package, if no unknown base might have it."""
+        records = [record]
+        for each in records:
+            for member in each.body.named_children if each.body else ():
+                if syntax.field_text(member, "name") == name:
+                    return self._type(member.child_by_field_name("type"), each.scope)
+            records += [base for base in each.bases if isinstance(base, Record)][: MAX_STEPS - len(records)]
+        others = [base for each in records for base in each.bases if not isinstance(base, Record)]
+        return self._member(others[0], name) if len(others) == 1 else None
 
     def _base(self, scope: Scope) -> Value:
         heritage = (each for each in scope.node.named_children if each.type == "class_heritage")
@@ -186,6 +207,17 @@ class _Reader:
         parts = node.named_children if node else []
         if not node or node.type in ("type_identifier", "nested_type_identifier"):
             return self._value(node, scope)
+        if node.type == "object_type":
+            return Record(node, scope, [])
+        if node.type == "intersection_type":
+            return Record(None, scope, [self._type(each, scope) for each in parts])
+        if node.type == "interface_declaration":
+            bases = (
+                one for each in parts if each.type == "extends_type_clause" for one in each.named_children
+            )
+            return Record(
+                node.child_by_field_name("body"), scope, [self._type(each, scope) for each in bases]
+            )
         if node.type == "generic_type":
             is_wrapper = syntax.text_of(parts[0]) in ("Promise", "Partial", "Readonly", "Required")
             return self._type(parts[-1].named_child(0) if is_wrapper else parts[0], scope)
