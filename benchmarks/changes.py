@@ -55,6 +55,25 @@ PAIRS = [
     Pair("node", "zod", "3.23.8", "4.1.5", "openai@4.70.0"),
     Pair("rust", "clap", "3.2.25", "4.5.20", "hexyl@0.10.0"),
     Pair("go", "google.golang.org/grpc", "v1.31.0", "v1.65.0", "github.com/sercand/kuberesolver/v3@v3.1.0"),
+    Pair(
+        "python",
+        "marshmallow",
+        "3.13.0",
+        "4.0.0",
+        "webargs==7.0.1 apispec==4.0.0 marshmallow-sqlalchemy==0.24.0",
+    ),
+    Pair(
+        "python", "urllib3", "1.26.18", "2.2.3", "requests==2.25.1 requests-toolbelt==0.9.1 responses==0.13.0"
+    ),
+    Pair("node", "reselect", "4.1.8", "5.1.1", "@reduxjs/toolkit@1.9.7", ("redux@4", "immer@9")),
+    Pair("rust", "syn", "1.0.109", "2.0.87", "thiserror-impl@1.0.30"),
+    Pair(
+        "go",
+        "go.opentelemetry.io/otel/metric",
+        "v0.32.1",
+        "v0.37.0",
+        "github.com/XSAM/otelsql@v0.17.0",
+    ),
 ]
 
 ASK_GRIFFE = """

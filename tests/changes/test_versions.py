@@ -182,7 +182,7 @@ def test_a_dependency_is_fetched_only_if_the_installed_one_will_not_do(index, ap
 
 def test_an_upgrade_is_reported_with_no_network_until_it_breaks_nothing(shop):
     assert shop.run().splitlines()[:4] == [
-        "No direct dependency has changed its version since docmux last saw this project.",
+        "docmux had not seen this project, so it knows of no upgrade. It remembers these versions now.",
         "kiln 1.0: the project uses what is deprecated",
         "kiln.fire: parameter `cone` is deprecated: `cone` is deprecated. Use `heat`.",
         "  shop/a.py:3  kiln.fire(1, cone=6)",

@@ -22,6 +22,8 @@ class History:
         self._cache, self._formats = cache, formats
         self._folder = cache / "projects" / key_from(project, ecosystem)
         self._seen: dict[str, list[str]] = read_checked(self._folder / "versions") or {}
+        self.is_new = not self._seen
+        """Whether the project has not been seen before."""
 
     def note(self, packages: Iterable[Package]) -> None:
         """Remember their versions, and tell each the one before. A missing one may be half upgraded, so it stays."""

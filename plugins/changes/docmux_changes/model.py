@@ -82,6 +82,8 @@ class Report:
     gaps: list[str] = field(default_factory=list)
     """A sentence for each thing that could not be read."""
     error: str = ""
+    is_first_sight: bool = False
+    """Whether docmux had not seen the project before, and so knows of no upgrade."""
 
     @property
     def breaks(self) -> bool:

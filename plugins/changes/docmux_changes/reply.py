@@ -92,7 +92,11 @@ def _text(
     named: Sequence[Finding],
 ) -> str:
     lines = []
-    if not any(each.old for each in reports):
+    if reports and all(each.is_first_sight for each in reports):
+        lines.append(
+            "docmux had not seen this project, so it knows of no upgrade. It remembers these versions now."
+        )
+    elif not any(each.old for each in reports):
         lines.append("No direct dependency has changed its version since docmux last saw this project.")
     for report in reports:
         if report.error:
@@ -116,7 +120,11 @@ def _report(
             yield from _finding(finding, report.old, most)
     for effect, findings in groupby(named, lambda each: each.effect):
         yield f"Also {effect.removesuffix('s')}: {', '.join(map(_named, findings))}."
-    everything = "`all`" if asked.is_tool else f"`{asked.command(report.package)} --all`"
+    everything = (
+        f"`all`{'' if asked.package else ', with this `package`,'}"
+        if asked.is_tool
+        else f"`{asked.command(report.package)} --all`"
+    )
     if left := Counter(each.effect for each in report.findings[len(shown) + len(named) :]):
         counts = ", ".join(f"{effect}: {count}" for effect, count in left.items())
         yield f"More changes touch the project ({counts}); {everything} lists them."
@@ -128,7 +136,7 @@ def _report(
     if most is None:
         for change in sorted(report.others, key=lambda each: get_args(Kind).index(each.kind)):
             yield _sentence(change, report.old, change.doubt)
-    if report.sections and (report.findings or asked.package):
+    if report.sections:
         sections = _sections(report, None if most is None else MAX_SECTIONS)
         yield f"Release notes, in {report.notes_folder}/: {sections}"
     gaps = list(dict.fromkeys(report.gaps))

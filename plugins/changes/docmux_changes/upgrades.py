@@ -169,6 +169,7 @@ def _on_all(projects: Sequence[_Project], asked: Asked) -> list[Report]:
         if report.old and not (report.error or report.breaks or asked.everything):
             history.settle(subject.installed)
         _keep(subject)
+        report.is_first_sight = history.is_new
         reports.append(report)
     return sorted(reports, key=lambda each: (not each.breaks, not each.error, not each.old))
 
@@ -192,7 +193,7 @@ def _report(subject: _Subject, asked: Asked, compares: bool) -> Report:
                 "give the old version or the new"
             )
         if compares:
-            _compare(report, subject, _side(subject, old, asked), _side(subject, asked.new, asked))
+            _compare(report, subject, asked, _side(subject, old, asked), _side(subject, asked.new, asked))
         elif installed:
             _find_deprecated(report, subject, installed)
     except DocmuxError as error:
@@ -240,7 +241,7 @@ def _version_or_path(text: str, project: _Project, asked: Asked) -> str | Path:
     return path
 
 
-def _compare(report: Report, subject: _Subject, old: Side, new: Side) -> None:
+def _compare(report: Report, subject: _Subject, asked: Asked, old: Side, new: Side) -> None:
     report.old, report.new = old.package.api_version, new.package.api_version
     types = {side.package_of(side.table).version.partition(", ")[2] for side in (old, new)}
     if len(types) == 1 and any(types) and report.old != report.new:
@@ -254,9 +255,9 @@ def _compare(report: Report, subject: _Subject, old: Side, new: Side) -> None:
         report.gaps += [f"{side.package.version}: {each}" for each in side.gaps]
         if lost := sorted(side.table.problems):
             report.gaps.append(f"{side.package.version}: Not all of {', '.join(lost[:3])} could be read.")
-    _add_notes(
-        report, subject.projects[0], max(new.package, old.package, key=lambda each: numbers_in(each.version))
-    )
+    if report.findings or asked.package:
+        newer = max(new.package, old.package, key=lambda each: numbers_in(each.version))
+        _add_notes(report, subject.projects[0], newer)
 
 
 def _find_deprecated(report: Report, subject: _Subject, installed: Package) -> None:
