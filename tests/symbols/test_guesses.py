@@ -46,6 +46,18 @@ def _heat(kiln, host):
     raise KeyError(f"Potter {host!r} is not trusted.")
 
 
+MAX_SHELVES = 7
+_SOAK_MINUTES = 45
+
+
+def _soak(task):
+    return getattr(task, "dwell", _SOAK_MINUTES)
+
+
+def stack(shelves=MAX_SHELVES):
+    """:param shelves: How high to pile."""
+
+
 def _plugins():
     print("ImportError while loading conftest")
 
@@ -86,7 +98,7 @@ FILES = {
     **wheel(
         "kiln",
         "1",
-        {"kiln.py": f"__all__ = ['Burner', 'Hasher', 'trace', 'threads', 'skip_import']\n{KILN}"},
+        {"kiln.py": f"__all__ = ['Burner', 'Hasher', 'trace', 'threads', 'skip_import', 'stack']\n{KILN}"},
         headers="Requires-Dist: kiln-core\n",
     ),
     **wheel("kiln_core", "1", {"kiln_core.py": 'class Burner:\n    """Mixes propane with air."""\n'}),
@@ -111,6 +123,8 @@ def server(shared, start):
         ("Potter 'jo.b:80' is not trusted.", ["kiln.Hasher"], 'raise KeyError(f"Potter'),
         ("OSError: cannot parse the recipe for Hasher.salt", [], "In _load:"),
         ("kiln stretch", [], "Stretches a pass word."),
+        ("kiln dwell", [], "_SOAK_MINUTES = 45"),
+        ("kiln how high to pile", [], "MAX_SHELVES = 7"),
         ("kiln longest backoff", [], '"backoff_ceiling", 600'),
         ("kiln mix propane", [], "class kiln.Burner"),
         ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),

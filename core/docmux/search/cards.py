@@ -29,6 +29,7 @@ _ASIDE = re.compile(r"\W*(?:See [Aa]lso|Read more|Examples?\b\W*$|[\w ]{1,24}[:*
 _DEPRECATION = re.compile(r"\bDeprecated\b|\bis deprecated\b")
 _NAME_PART = re.compile(r"[A-Za-z][a-z]{2,}")
 _ANY_NAME_HAS = {"get", "set", "with", "from", "for", "use", "has", "add", "new"}
+_CONSTANT = re.compile(r"(?:\w+\.)*_*[A-Z][A-Z\d_]+")
 _NUMBER = re.compile(r"-?\d[\d_.]*")
 _LIST_ITEM = re.compile(r"\n\s*(?=[-*+] )")
 
@@ -237,8 +238,19 @@ def _notes(symbol: Symbol, shown: str) -> list[str]:
 
 
 def _types(symbol: Symbol) -> list[str]:
-    """What the names in its type stand for, where that is short: the values of a `Literal` or a union."""
+    """What the names in its type stand for, where that is short: the values of a `Literal` or a union.
+
+    Likewise for a default that is a constant.
+    """
     lines = []
+    constant = symbol.api.resolve(symbol, symbol.default) if _CONSTANT.fullmatch(symbol.default) else None
+    if (
+        constant
+        and constant.default
+        and constant.default not in symbol.text
+        and len(declaration(constant)) <= MAX_TYPE
+    ):
+        lines.append(declaration(constant))
     for name in list(dict.fromkeys(_TYPE_NAME.findall(symbol.type)))[:3]:
         meant = symbol.api.resolve(symbol, name)
         if meant and "=" in declaration(meant) and not meant.members and len(declaration(meant)) <= MAX_TYPE:

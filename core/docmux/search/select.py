@@ -23,6 +23,7 @@ FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.9, 0.97)
 """The same for the second hit and each later one, in packages, where a hit says more."""
 MAX_AFTER_SURE = 2
 MAX_STATEMENTS = 2
+CLOSE_LEADS = 20
 
 
 def best_sections(
@@ -120,20 +121,35 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
                 and not any(is_same(lead.found, each.found) for each in shown)
             ):
                 shown.append(lead)
-    return _with_the_querys_own(question, leads, shown)
+    return _with_the_querys_own(question, retrieval, leads, shown)
 
 
-def _with_the_querys_own(question: Question, leads: list[Lead], shown: list[Lead]) -> list[Lead]:
-    """The other wordings are guesses from memory, which agree with each other and outvote a newer name."""
-    if not (question.request.also and shown and _is_packaged(question, shown[0])) or shown[0].is_sure:
+def _with_the_querys_own(
+    question: Question, retrieval: Retrieval, leads: list[Lead], shown: list[Lead]
+) -> list[Lead]:
+    """Keep the last place in a package's hits for the best answer to the query itself.
+
+    The other wordings are guesses from memory, which agree with each other and outvote a newer name. And with none,
+    a family of like names may fill the list, though all lack a word of the query.
+    """
+    if not (shown and _is_packaged(question, shown[0])) or shown[0].is_sure or question.request.limit < 2:
         return shown
+    judge = retrieval.judges[0]
 
     def score_alone(lead: Lead) -> float:
         votes = lead.votes or (lead.candidate.votes if lead.candidate else {})
         return lead.score * votes.get(0, 0) / (math.hypot(*votes.values()) or 1)
 
-    best = max(leads, key=score_alone)
-    if best in shown or question.request.limit < 2 or _repeats(best, shown) or not _resolves(question, best):
+    if question.request.also:
+        best = max(leads, key=score_alone)
+    else:
+        close = [
+            each
+            for each in leads[:CLOSE_LEADS]
+            if each.name and each.score >= FALL_IN_GUIDES * leads[0].score
+        ]
+        best = max([*shown, *close], key=lambda each: judge.share(each.whole))
+    if best in shown or _repeats(best, shown) or not _resolves(question, best):
         return shown
     return [*shown[: question.request.limit - 1], best]
 

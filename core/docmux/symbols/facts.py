@@ -4,6 +4,7 @@ It goes by patterns and indentation, not by a grammar. That is many times as qui
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, islice, takewhile
@@ -17,6 +18,7 @@ MAX_LINES = 10
 MAX_COMMENT_LINES = 3
 MAX_CONDITIONS = 2
 MAX_CONDITION = 240
+MAX_VALUE = 100
 MAX_HELPERS = 20
 """Of one file. Finding the caller of each takes a pass over it."""
 
@@ -24,6 +26,7 @@ _STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
 _CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|for|while|match)\b|.*=> \{$")
 _ELSE = re.compile(r"\s*+(?:\} ?)?else ?[:{]")
 _PRIVATE = re.compile(r"(?:[\w:]++\.)*+_[a-z]\w*")
+_SET = re.compile(r"(?:(?:pub|export|const|static|var|let)\S* )*+(\w+)")
 _HANDLER = re.compile(r"\s*+(?:\} ?)?(?:except|catch)\b")
 _TRY = re.compile(r"\s*+try ?[:{]")
 _GUARD = re.compile(r"\s*+if ?\(.*\) return;?$")
@@ -69,7 +72,17 @@ def facts_in(language: Language, text: str) -> list[Fact]:
                     fact = replace(fact, text=fact.text + _calling(lines, text, fact.inside))
                 facts.append(fact)
                 facts[-2:] = _joined_defaults(facts[-2:])
-    return facts
+    constants = {
+        found[1]: each for each in facts if each.kind == "constant" and (found := _SET.match(each.statement))
+    }
+    return [_with_values(each, constants) if each.kind == "default" else each for each in facts]
+
+
+def _with_values(fact: Fact, constants: Mapping[str, Fact]) -> Fact:
+    """A default that is only a constant's name is no answer."""
+    named = (constants[word].statement for word in re.findall(r"\w+", fact.text) if word in constants)
+    values = [each for each in dict.fromkeys(named) if len(each) <= MAX_VALUE][:MAX_CONDITIONS]
+    return replace(fact, text="\n".join([fact.text, *values]))
 
 
 def _calling(lines: "Lines", text: str, function: str) -> str:
