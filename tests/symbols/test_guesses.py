@@ -102,7 +102,12 @@ FILES = {
         headers="Requires-Dist: kiln-core\n",
     ),
     **wheel("kiln_core", "1", {"kiln_core.py": 'class Burner:\n    """Mixes propane with air."""\n'}),
-    **manifest("loom"),
+    **manifest("loom", "loom-warp-beam", "plain"),
+    **npm(
+        "loom-warp-beam", "1.0.0", {"index.d.ts": "/** Sets the tension. */\nexport function wind(): void;"}
+    ),
+    **npm("plain", "1.0.0", {"index.js": "", "README.md": "# About\n\nIt spins.\n\n# Plain\n\nPlain plain."}),
+    "README.md": "# About\n\nIt spins.\n\n# Parts\n\nA footrest.",
     **npm("loom", "1.0.0", {"index.d.ts": TYPES, "index.js": SCRIPT}),
 }
 
@@ -125,6 +130,8 @@ def server(shared, start):
         ("kiln stretch", [], "Stretches a pass word."),
         ("kiln dwell", [], "_SOAK_MINUTES = 45"),
         ("kiln how high to pile", [], "MAX_SHELVES = 7"),
+        ("loom warp beam tension", [], "1. deps://loom-warp-beam/"),
+        ("plain", [], "1. deps://plain/README#about"),
         ("kiln longest backoff", [], '"backoff_ceiling", 600'),
         ("kiln mix propane", [], "class kiln.Burner"),
         ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),
@@ -153,3 +160,15 @@ def test_guesses_that_agree_do_not_crowd_out_what_the_query_finds(server):
 def test_a_name_in_a_package_that_is_not_installed_is_not_anothers(server):
     reply = server.call("search_all", query="glaze.Hasher.rounds")
     assert "not installed" in reply and "deps://" not in reply
+
+
+def test_a_section_of_the_projects_that_a_package_has_too_is_one_hit(server):
+    assert server.call("search_all", query="spins").count("It spins.") == 1
+
+
+def test_a_word_that_is_found_joined_to_the_next_is_not_called_absent(server):
+    assert server.call("search_all", query="foot rest", source="app").startswith("1. app://README#parts")
+
+
+def test_a_name_in_a_package_with_no_types_gets_the_cause(server):
+    assert "plain has no API that can be read" in server.error("read_uri", uri="plain.spin")

@@ -62,6 +62,7 @@ def read(text: str, vocabulary: Vocabulary, known: Collection[str] = ()) -> Read
     absent_names = [
         name for name in dict.fromkeys(names) if name not in known and _is_absent_name(name, vocabulary)
     ]
+    joined = [word for phrase in query.variants for word in phrase.words]  # `web hook` finds `webhook`.
     absent_words = [
         word
         for word in lacking
@@ -69,6 +70,7 @@ def read(text: str, vocabulary: Vocabulary, known: Collection[str] = ()) -> Read
         and word.lower() in query.words
         and word.lower() not in FILLER
         and not any(word in name for name in absent_names)
+        and not any(word.lower() in each and vocabulary.has_word(each) for each in joined)
     ]
     return Reading(text, query, corrections, absent_names, absent_words, absent_phrases)
 

@@ -52,6 +52,8 @@ def unknown_symbol(question: Question, retrieval: Retrieval) -> str:
     if lacking := lacking_in(question.query, question.asked, question.mentions):
         return lacking[0]
     modules = {module for each in question.among for module in each.modules}
+    if first in modules:
+        return f"{first} has no API that can be read, as when it comes with no types; search its code for the name."
     guesses = []
     for near in nearest_names(first, modules.union(retrieval.names_starting(first[:2]))):
         defined = [name for _, name in retrieval.definitions(near, question.among)]

@@ -86,7 +86,15 @@ def _mentions(
     wordings: Sequence[str], known: dict[str, list[Tracker]], scopes: Sequence[Scope]
 ) -> Iterator[Mention]:
     for number, wording in enumerate(wordings if known else ()):
-        for place, chunk in enumerate(_chunks(wording)):
+        chunks = _chunks(wording)
+        for place, chunk in enumerate(chunks):
+            # `react hook form`, for a package that the project chose.
+            for spaced in (
+                " ".join(chunks[place : place + size]) for size in (3, 2) if place + size <= len(chunks)
+            ):
+                named = known.get(loose(spaced.replace(" ", "-")), [])
+                if chosen := [each for each in named if each.mount.member and each.mount.member.eager]:
+                    yield from filter(None, [_mention(spaced, chosen, scopes, False, True)])
             word = next((start for start in _starts(chunk) if loose(start) in known), None)
             is_subject = place == number == 0 or f"{chunk}'s " in wording
             mention = word and _mention(word, known[loose(word)], scopes, word != chunk, is_subject)

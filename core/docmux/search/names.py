@@ -32,7 +32,11 @@ class Names:
         """Each definition that `name` may mean, the likeliest first. Failing that, the nearest that it gets to one."""
         name = name.replace("#", ".")
         ways = [self._in_full, self._after_package, self._by_last_steps]
-        ways += [self._as_global, self._after_owner] if with_globals else [self._after_owner]
+        ways += (
+            [self._as_global, self._after_owner]
+            if with_globals
+            else [self._as_long_global, self._after_owner]
+        )
         nearest: list[Found] = []
         for way in ways:
             found = list(way(name))
@@ -111,6 +115,10 @@ class Names:
 
     def _as_global(self, name: str) -> Iterator[Found]:
         return self._in_each([each for each in self._among if "" in each.modules], name)
+
+    def _as_long_global(self, name: str) -> Iterator[Found]:
+        """`Response.json` may well be a package's, but `Array.prototype.toSorted` is not."""
+        return (each for each in (self._as_global(name) if len(steps_in(name)) > 2 else ()) if not each.rest)
 
     def _in_each(self, packages: Sequence[Package], name: str) -> Iterator[Found]:
         tables = filter(None, map(self._packages.of, packages))

@@ -51,6 +51,13 @@ def select(
             and each.tracker in question.favoured
         ]
         return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
+    if (
+        question.names_a_package
+        and question.mentions
+        and not (question.subjects or request.also or request.per_document)
+    ):
+        if overview := _overview(question, retrieval, ranked):
+            return overview, []
     leads, lines = _named_first(question, retrieval, ranked, leads)
     if request.per_document:  # A plugin asks, and makes its own list.
         return list(islice((each for each in leads if _resolves(question, each)), request.limit)), lines
@@ -65,6 +72,21 @@ def _lead_of(retrieval: Retrieval, candidate: Candidate) -> Lead:
         candidate.score,
         candidate=candidate,
     )
+
+
+def _overview(question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]) -> list[Lead]:
+    """For a package's name alone: the start of its README."""
+    mention = question.mentions[0]
+    tracker = min(mention.trackers, key=lambda each: len(each.mount.label))
+    own = [
+        _lead_of(retrieval, each)
+        for each in ranked
+        if not each.role and retrieval.tracker_of(each) is tracker
+    ]
+    readme = [
+        each for each in own if each.hit.path.removeprefix(tracker.mount.prefix).lower().startswith("readme")
+    ]
+    return sorted(readme, key=lambda each: each.hit.passage.first_line)[:1]
 
 
 def _named_first(
@@ -187,12 +209,18 @@ def _is_packaged(question: Question, lead: Lead) -> bool:
 
 
 def _repeats(lead: Lead, shown: Sequence[Lead]) -> bool:
-    """Whether it is a statement, and there are enough of those, or one has its lines."""
+    """Whether it is a statement, and there are enough of those, or one has its lines; or a section that is shown."""
+    if not lead.role:
+        # A workspace's README is both the project's own page and a package's.
+        linked = [
+            each for each in shown if bool(each.tracker.mount.package) != bool(lead.tracker.mount.package)
+        ]
+        return any(each.hit.passage.text == lead.hit.passage.text for each in linked)
     statements = [each.hit for each in shown if each.role and not each.name]
     first, last = lead.hit.passage.first_line, lead.hit.passage.last_line
     same = [each.passage for each in statements if each.path == lead.hit.path]
     overlaps = any(each.first_line <= last and first <= each.last_line for each in same)
-    return bool(lead.role and not lead.name) and (overlaps or len(statements) >= MAX_STATEMENTS)
+    return not lead.name and (overlaps or len(statements) >= MAX_STATEMENTS)
 
 
 def _resolves(question: Question, lead: Lead) -> bool:

@@ -207,10 +207,8 @@ class Dependencies(Projects):
                 needed[name] = is_needed or needed.get(name, False)
         names = [name for name in needed if self._wants(name) and not name.startswith("@types/")]
         names.sort(key=lambda name: not needed[name])
-        self.description = (
-            f"Docs and code of the installed versions of {report.listed(names) or 'its packages'}. "
-            "Name the package in the query."
-        )
+        declared = f" It declares {report.listed(names)}." if names else ""
+        self.description = f"The project's packages, as installed: name one in the query.{declared}"
 
 
 def _free_name(package: Package, taken: dict[str, Member]) -> str:
