@@ -28,7 +28,7 @@ UNKNOWN = re.compile(
     r"could not be resolved|Expected \d+ positional|Arguments? missing|"
     r"TS(?:2305|2307|2339|2353|2551|2554|2561|2614|2694|2724)|does not exist in type|"
     r"E0(?:061|412|425|432|433|560|599|603|609|624)|"
-    r"undefined|unknown field|(?:not enough|too many) arguments"
+    r"no required module provides|undefined|unknown field|(?:not enough|too many) arguments"
 )
 """The checkers' words for an unknown name or argument. Their other errors are about types."""
 
@@ -258,7 +258,7 @@ def _install(pair: Pair, project: Path, version: str) -> list[object]:
         manifest = (project / "Cargo.toml").read_text()
         pinned = re.sub(rf'(?<=\[dependencies.{pair.library}\]\nversion = ").*', f'={version}"', manifest)
         (project / "Cargo.toml").write_text(pinned)
-        (project / "Cargo.lock").unlink()
+        (project / "Cargo.lock").unlink(missing_ok=True)
         _run(["cargo", "fetch"], project)
         return ["cargo", "check", "--message-format=short"]
     _copy(Path(json.loads(_run(["go", "mod", "download", "-json", pair.project], project))["Dir"]), project)

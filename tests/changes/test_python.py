@@ -169,3 +169,10 @@ def test_a_class_that_always_set_computed_names_still_loses_a_method(app):
     code = "import kiln\nkiln.Kiln().vent()"
     assert list(app.python(f"{kept}    def vent(self): ...", kept, code).lines()) == [2]
     assert list(app.python("class Kiln:\n    def vent(self): ...", kept, code).lines("may break")) == [2]
+
+
+def test_a_name_in_a_file_that_cannot_be_read_is_not_called_removed(app):
+    top = {"__init__.py": "from ._a import *\nz = 1"}
+    new = top | {"_a.py": "def broken(:\n  [[ def fire(): ..."}
+    report = app.python(top | {"_a.py": "def fire(): ..."}, new, "from kiln import fire")
+    assert report.lines() == {} and list(report.lines("may break")) == [1]

@@ -47,6 +47,7 @@ class Surface:
                 return None
             doubt = next(iter(self._doubts(old, new)), "")
             heir = _heir(key, was, old, members)
+        doubt = doubt or self._unread(was.path)
         gone = "no longer declared" if doubt else "removed"
         change = Change("removed", name, was, f" is {gone}.", doubt=doubt, advice=plain(was))
         if heir:
@@ -59,6 +60,13 @@ class Surface:
         """Why it may have members that are not known. None moves into another package that neither version can read."""
         idle = [] if self.new.is_lacking else list(filter(_IS_UNREAD.search, old.api.unexpanded(old)))
         return [each for each in new.api.doubts(new, old) if each not in idle]
+
+    def _unread(self, path: str) -> str:
+        """A name may be defined far from its owner, as a macro is, and is likely to be in the file that it was in."""
+        table = self.new.table
+        if path in table.code.paths:
+            table.file(path)
+        return f"Not all of {path} could be read." if path in table.problems else ""
 
     def joined(self, name: str, key: str) -> str:
         return f"{name}{self.separator}{key}" if name else key
