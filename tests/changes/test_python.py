@@ -176,3 +176,17 @@ def test_a_name_in_a_file_that_cannot_be_read_is_not_called_removed(app):
     new = top | {"_a.py": "def broken(:\n  [[ def fire(): ..."}
     report = app.python(top | {"_a.py": "def fire(): ..."}, new, "from kiln import fire")
     assert report.lines() == {} and list(report.lines("may break")) == [1]
+
+
+def test_a_result_that_only_the_new_version_annotates(app):
+    old, new = (
+        "class Kiln:\n    def vent(self): ...\ndef make(): ...",
+        "class Kiln: ...\ndef make() -> Kiln: ...",
+    )
+    assert app.python(old, new, "import kiln\nkiln.make().vent()").lines() == {2: "Kiln.vent is removed."}
+
+
+def test_the_new_versions_notice_is_not_given_as_the_old_ones(app):
+    new = "def fire(cone=8):\n    if cone:\n        warnings.warn('No use.', DeprecationWarning)"
+    [finding] = app.python("def fire(cone=6): ...", new, "import kiln\nkiln.fire()").fields["findings"]
+    assert (finding["effect"], finding["advice"]) == ("default", "")

@@ -54,6 +54,7 @@ class _Pair:
         self, kind: Kind, text: str, touch: Touch, was: Symbol | None = None, doubt: str = ""
     ) -> Change:
         parameter, advice = (was.name, plain(was)) if was else (text, "")
+        advice = advice if kind in ("removed", "renamed", "reordered") else ""
         # A struct's field is a member too, and its change is one change.
         symbol = was if was and was.kind == "variable" else self.old
         is_sure = partial(_is_closed, parameter, self.new_forms)

@@ -147,6 +147,9 @@ class Impact:
             return replace(at, old=None, new=None, builder=None)
         if step == CALL:
             old, new = at.old and at.old.api.result(at.old), at.new.api.result(at.new)
+            # Older versions often lack annotations. What a call gives now, it is taken to have given then.
+            if self.surface and at.old and new and not (old or at.old.type):
+                old = self.surface.earlier(new)
             is_built = new and new.place == at.new.place
             return _Reached(at.name if is_built or not new else (old or new).name, old, new, at.met)
         name = f"{at.name}{at.new.table.language.separator}{step}" if at.name else step

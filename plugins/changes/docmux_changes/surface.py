@@ -68,6 +68,12 @@ class Surface:
             table.file(path)
         return f"Not all of {path} could be read." if path in table.problems else ""
 
+    def earlier(self, now: Symbol) -> Symbol | None:
+        """The old version's class of the same public name."""
+        modules = (name for name, each in self._exports.get(now.name, ()) if each.place == now.place)
+        found = (self._in_old(name, now.name) for name in modules)
+        return next((each for each in found if each and each.kind == now.kind == "class"), None)
+
     def joined(self, name: str, key: str) -> str:
         return f"{name}{self.separator}{key}" if name else key
 
