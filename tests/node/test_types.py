@@ -155,3 +155,31 @@ def test_a_type_that_branches_into_itself_is_not_followed(install):
     branches = " & ".join(f"A<[T, {number}]>" for number in range(8))
     kiln = install(f"export type A<T> = T & {{ a: 1 }} & {branches};")
     assert kiln.members("kiln.A") == ["a"] and "not expanded" in kiln.unexpanded("kiln.A")
+
+
+AUGMENTING = """
+import { Oven } from "clay";
+export { Oven } from "clay";
+declare module "clay" { interface Oven { glaze(): void; next: Oven } }
+export const oven: Oven;
+"""
+OVEN = "export interface Oven { fire(): void }"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"index.d.ts": OVEN},
+        {"index.d.ts": 'export * from "./oven"', "oven.d.ts": OVEN},
+        {"index.d.ts": 'export { Oven } from "./oven"', "oven.d.ts": OVEN},
+    ],
+)
+def test_an_augmentation_is_one_with_what_it_augments(install, files):
+    kiln = install(AUGMENTING, npm("clay", "1.0.0", files), dependencies={"clay": "1"})
+    for name in ("kiln.oven", "kiln.Oven", "kiln.oven.next"):
+        assert (sorted(kiln.members(name)), kiln.unexpanded(name)) == (["fire", "glaze", "next"], "")
+
+
+def test_an_augmentation_of_what_is_not_installed_is_not_taken_for_the_whole(install):
+    kiln = install(AUGMENTING)
+    assert 'import("clay").Oven' in kiln.unexpanded("kiln.oven")

@@ -8,7 +8,6 @@ from docmux import Symbol, code_span
 from docmux_node.language import scopes, shapes
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import NEW, Parts, merged, overloads_of, parts_of
-from docmux_node.language.parsing import GLOBAL
 from docmux_node.language.scopes import completed, file_of, files_of, global_named, globals_of
 from docmux_node.language.shapes import EMPTY, Shape
 from docmux_node.language.types import Context, instance_of, value_of
@@ -242,7 +241,7 @@ def unexpanded(symbol: Symbol) -> list[str]:
     found += open_options(symbol)
     if lost := list(_lost_stars(parts)):
         found.append(f"It also exports what {_some(lost)} does, whose declarations are not found.")
-    if added := next(filter(None, map(_added_to, parts)), None):
+    if added := scopes.added_to(parts):
         found.append(f"It only adds to what {code_span(added)} declares.")
     scopes_read = [each for layer in scopes.layers(parts) for each in layer]
     if broken := [each.path for each in (*parts, *scopes_read) if file_of(each).details.get("broken")]:
@@ -260,20 +259,6 @@ def _lost_stars(parts: Parts) -> Iterator[str]:
         for specifier in scope.details.get("stars", ()):
             if not any(each.kind == "module" for each in scopes.imported(file_of(scope), specifier)):
                 yield specifier
-
-
-def _added_to(symbol: Symbol | None) -> str:
-    """The other package's module that a declaration is written into, if any."""
-    while symbol and symbol.kind in ("class", "module") and "block" not in symbol.details:
-        symbol = symbol.owner
-    if (
-        not symbol
-        or "block" not in symbol.details
-        or symbol.name == GLOBAL
-        or file_of(symbol).details["script"]
-    ):
-        return ""
-    return "" if files_of(symbol.table).imported(symbol.name, symbol.path) else symbol.name
 
 
 def _some(names: Iterable[str]) -> str:

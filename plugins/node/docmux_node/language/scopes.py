@@ -168,10 +168,33 @@ def _listed(scopes: Parts, name: str) -> Parts:
 
 
 def exported(module: Parts, name: str) -> Parts:
+    found: Parts = ()
     for scopes in layers(module):
-        if (found := _listed(scopes, name)) or name == "default":
-            return found
-    return ()
+        found = (*_listed(scopes, name), *found)
+        if name == "default" or _settles(scopes, name):
+            break
+    return tuple(dict.fromkeys(found))
+
+
+def _settles(scopes: Parts, name: str) -> bool:
+    """An augmentation adds to what `export *` brings, where any other declaration hides it."""
+    return any(name in each.details["exports"] and not _is_augmentation(each) for each in scopes)
+
+
+def _is_augmentation(scope: Symbol) -> bool:
+    return "block" in scope.details and scope.name != GLOBAL and not file_of(scope).details["script"]
+
+
+def added_to(parts: Parts) -> str:
+    """The other package's module that all these declarations are written into, if there is one."""
+    name = ""
+    for scope in parts:
+        while scope.owner and scope.kind in ("class", "module") and "block" not in scope.details:
+            scope = scope.owner
+        if not _is_augmentation(scope) or files_of(scope.table).imported(scope.name, scope.path):
+            return ""
+        name = scope.name
+    return name
 
 
 def exports(module: Parts) -> dict[str, Parts]:
@@ -179,7 +202,7 @@ def exports(module: Parts) -> dict[str, Parts]:
     for depth, scopes in enumerate(layers(module)):
         for name in (name for each in scopes for name in each.details["exports"]):
             if name not in found and not (depth and name == "default"):
-                found[name] = _listed(scopes, name)
+                found[name] = _listed(scopes, name) if _settles(scopes, name) else exported(module, name)
     return found
 
 
@@ -265,4 +288,6 @@ def _visible(scope: Symbol, name: str) -> Parts:
     # An `export { name }` in a namespace refers to what is outside it.
     declaring = tuple(each for each in scopes if each.details["exports"].get(name) == name)
     found = tuple(dict.fromkeys([*_listed(declaring, name), *own]))
-    return found or exported(tuple(each for each in scopes if not each.owner), name)
+    if found and not declaring:
+        return found
+    return tuple(dict.fromkeys([*exported(tuple(each for each in scopes if not each.owner), name), *found]))
