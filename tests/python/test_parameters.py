@@ -223,3 +223,19 @@ def test_the_version_that_added_it(app):
 def test_a_docstring_that_is_put_together_from_the_modules_strings(app, code):
     kiln = Symbols.of(app, f'_shared = ":param cone: How hot."\n{code}')
     assert (kiln["kiln.fire"].text, kiln["kiln.fire.cone"].text) == ("Fires {hot}.", "How hot.")
+
+
+@pytest.mark.parametrize("name", ["kiln.fire", "kiln.Shop.fire", "kiln.Shop.made", "kiln.run.step"])
+def test_a_value_takes_what_its_class_is_called_with(app, name):
+    code = """
+    class Base:
+        def __call__(self, cone, *, hold=0): ...
+    class Firing(Base): ...
+    class Shop:
+        fire: Firing
+        @property
+        def made(self) -> Firing: ...
+    fire = Firing()
+    def run(step: Firing): ...
+    """
+    assert list(Symbols.of(app, code).parameters(name)) == ["cone", "hold"]

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from docmux import Symbol
 from docmux_python.language.annotations import class_named, type_of
 from docmux_python.language.classes import CONSTRUCTORS, Class, class_of, head_of
+from docmux_python.language.files import BUILTINS
 from docmux_python.language.merging import filled
+from docmux_python.language.modules import module_of
 from docmux_python.language.sections import is_keywords
 
 MAX_PASSES = 20
@@ -29,9 +31,10 @@ class Call:
 def call_of(symbol: Symbol) -> Call:
     if symbol.kind == "class":
         return _call_of_class(class_of(symbol))
-    # An object that can be called may have its parameters described where it is named.
-    kind = type_of(symbol) if symbol.kind == "variable" and symbol.parameters else None
-    if kind and (called := class_of(kind).member("__call__")):
+    kind = type_of(symbol) if symbol.kind in ("variable", "parameter", "option") else None
+    # `type.__call__` says nothing of what the class in a `type[...]` takes.
+    if kind and module_of(kind).name != BUILTINS and (called := class_of(kind).member("__call__")):
+        # An object that can be called may have its parameters described where it is named.
         return _call_of_function(replace(called, parameters=filled(called.parameters, symbol.parameters)))
     return _call_of_function(symbol)
 
