@@ -239,3 +239,14 @@ def test_a_value_takes_what_its_class_is_called_with(app, name):
     def run(step: Firing): ...
     """
     assert list(Symbols.of(app, code).parameters(name)) == ["cone", "hold"]
+
+
+@pytest.mark.parametrize("made", ["_oven = Oven()", "_oven: Oven"])
+def test_an_alias_of_a_bound_method_is_that_method(app, made):
+    base = 'class Base:\n    def fire(self, cone=6):\n        """Fires.\n\n        :param cone: Heat."""\n'
+    code = f"{base}class Oven(Base):\n    size = 1\n{made}\nfire = _oven.fire\nsize = _oven.size\n"
+    kiln = Symbols.of(app, {"kiln/__init__.py": "from .ovens import fire, size", "kiln/ovens.py": code})
+    assert (kiln["kiln.fire"].signatures, kiln["kiln.fire"].text) == (["def fire(cone=6)"], "Fires.")
+    assert kiln["kiln.fire.cone"].text == "Heat."
+    assert kiln["kiln.ovens.Oven.fire"].signatures == ["def fire(self, cone=6)"]
+    assert kiln["kiln.size"].signatures == ["size = _oven.size"]

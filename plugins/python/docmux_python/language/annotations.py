@@ -1,6 +1,7 @@
 """The class that an annotation, a value or a call plainly stands for."""
 
 import re
+from dataclasses import replace
 
 from docmux import Symbol
 from docmux_python.language.classes import class_of, head_of
@@ -14,6 +15,7 @@ _WRAPPERS = frozenset(
     | {"InitVar"}
 )
 _YIELDING = frozenset({"Iterator", "Generator", "AsyncIterator", "AsyncGenerator"})
+_SELF = re.compile(r"(\bdef \w+\()(?:self|cls)(?:, /)?(?:, |(?=\)))")
 _MARK = re.compile(r"[\[\](),|]")
 
 
@@ -86,6 +88,20 @@ def type_of(value: Symbol) -> Symbol | None:
     given = [resolve(value, name) for name in value.details.get("given", ())]
     classes = [each for each in given if each and each.kind == "class"]
     return classes[0] if len(classes) == 1 else None
+
+
+def method_behind(value: Symbol) -> Symbol | None:
+    """The method that a module offers as a function, as in `seed = _instance.seed`."""
+    holder_name, _, name = value.details.get("alias", "").rpartition(".")
+    if not (holder_name and value.kind == "variable" and value.owner and value.owner.kind == "module"):
+        return None
+    holder = resolve(value, holder_name)
+    kind = type_of(holder) if holder and holder.kind == "variable" else None
+    method = class_of(kind).member(name) if kind else None
+    if not method or method.kind != "function":
+        return None
+    signatures = [_SELF.sub(r"\1", each) for each in method.signatures]
+    return replace(method, signatures=signatures, text=value.text or method.text)
 
 
 def result_of(function: Symbol) -> Symbol | None:

@@ -182,7 +182,8 @@ class PythonApi(Api):
     def shown(self, symbol: Symbol) -> Symbol:
         """One of its symbols, with what other places say of it."""
         if symbol not in self._shown:
-            whole = self._with_added_text(symbol) if not symbol.text and self._added_docs_paths else symbol
+            whole = annotations.method_behind(symbol) or symbol
+            whole = self._with_added_text(whole) if not whole.text and self._added_docs_paths else whole
             self._shown[symbol] = _with_constructor(whole) if symbol.kind == "class" else whole
         return self._shown[symbol]
 
