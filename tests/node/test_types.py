@@ -183,3 +183,29 @@ def test_an_augmentation_is_one_with_what_it_augments(install, files):
 def test_an_augmentation_of_what_is_not_installed_is_not_taken_for_the_whole(install):
     kiln = install(AUGMENTING)
     assert 'import("clay").Oven' in kiln.unexpanded("kiln.oven")
+
+
+def test_what_markup_makes_is_no_bag_of_options(install):
+    kiln = install("""
+    declare namespace UI {
+        interface Made { type: string; props: object }
+        interface Portal extends Made { children: 1 }
+        interface Options { type: string; hold?: number }
+        namespace JSX { interface Element extends Made {} }
+    }
+    export function show(message: string | UI.Made | UI.Portal, data?: UI.Options): void;
+    """)
+    assert list(kiln.parameters("kiln.show")) == ["message", "data", "type", "hold"]
+
+
+def test_a_functions_member_is_not_hidden_by_its_option(install):
+    kiln = install("""
+    type Fire = (options: {
+        /** Whether to skip. */
+        skip?: boolean
+    }) => void;
+    export const fire: Fire & { [key in "skip"]: Fire };
+    """)
+    skip = kiln.get("kiln.fire.skip")
+    assert skip.signatures == ["skip: Fire"]
+    assert skip.text == "A call also takes `skip?: boolean`: Whether to skip."

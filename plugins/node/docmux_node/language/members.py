@@ -157,7 +157,7 @@ def named(symbol: Symbol, name: str) -> Symbol | None:
         return replace(merged(types), details=details)
     shape = _instance(symbol) if "prototype" in symbol.details else _shape(symbol)
     if found := shape.members.get(name):
-        return _dressed(found)
+        return _beside_option(symbol, _dressed(found))
     if parts := scopes.exported(parts_of(symbol), name):
         return _export(symbol, name, parts)
     if default := scopes.exported(parts_of(symbol), "default"):
@@ -171,6 +171,16 @@ def named(symbol: Symbol, name: str) -> Symbol | None:
         return symbol
     builtins = (global_named(globals_of(symbol), each) for each in shape.builtins)
     return next(filter(None, (_instance(merged(each)).members.get(name) for each in builtins if each)), None)
+
+
+def _beside_option(owner: Symbol, member: Symbol) -> Symbol:
+    """A function's member is not its option of that name, as a class's mostly is. So a reply tells of both."""
+    if member.text or member.kind != "variable" or owner.kind == "class":
+        return member
+    option = next((each for each in parameters(owner)[0] if each.name == member.name and each.text), None)
+    if not option or option.place == member.place:
+        return member
+    return replace(member, text=f"A call also takes {code_span(option.signatures[0])}: {option.text}")
 
 
 @remembered(((), ()))

@@ -256,4 +256,13 @@ def _is_bag(first: Symbol, parts: Parts) -> bool:
     required = [each for each in shape.members.values() if each.required]
     if first.path.startswith("lib.es") and required:
         return False
+    if _is_element(first, required):
+        return False
     return not shape.calls and sum(each.kind == "function" for each in required) <= MAX_METHODS
+
+
+def _is_element(first: Symbol, required: list[Symbol]) -> bool:
+    """Whether it has the fields of `JSX.Element`, which markup makes and nobody writes out."""
+    parts = tuple(filter(is_type, lookup(first, "JSX.Element", is_type, is_global=False))) if required else ()
+    fields = instance_of(parts[0], parts, None, False).members.values() if parts else ()
+    return not {each.place for each in fields}.isdisjoint(each.place for each in required)
