@@ -209,3 +209,15 @@ def test_a_functions_member_is_not_hidden_by_its_option(install):
     skip = kiln.get("kiln.fire.skip")
     assert skip.signatures == ["skip: Fire"]
     assert skip.text == "A call also takes `skip?: boolean`: Whether to skip."
+
+
+@pytest.mark.parametrize(
+    "image", ["![img](data:image/png;base64,AAAA)", '<img src="data:image/png;base64,AAAA">']
+)
+def test_an_embedded_image_is_left_out(install, image):
+    comment = (
+        f"/**\n * @component @name Pot\n * @description A pot.\n * @preview {image} - See ![it](pot.png)\n */"
+    )
+    pot = install(f"{comment}\nexport const Pot: 1").get("kiln.Pot")
+    assert "AAAA" not in pot.text
+    assert pot.api.markdown(pot.text) == "A pot.\n\n**Preview:** See ![it](pot.png)"

@@ -14,6 +14,9 @@ _INLINE_TAG = re.compile(r" (?=@(?:default|defaultValue|deprecated|since|interna
 _FENCED = re.compile(r"```\w*\n(.*)\n```")
 _TAG = re.compile(r"\s*@([A-Za-z]\w*)(?![\w/.-])\s*(.*)")
 _LINK = re.compile(r"\{@(?:link(?:code|plain)?|inheritDoc|see|code)\s+([^\s|{}]++)[\s|]*+([^{}]*+)\}")
+_EMBEDDED_IMAGE = re.compile(
+    r"""(?:!\[[^\[\]]*+\]\(data:[^\s)]*+[^()]*+\)|<img\b[^<>]*?["']data:[^<>]*+>)(?: - )?"""
+)
 _TYPE = re.compile(r"\{(?!@)(?:[^{}]|\{[^{}]*\})*\}\s*")
 _PARAMETER = re.compile(r"(\[(?:[^\[\]]|\[[^\[\]]*\])*\]|\S*)\s*(?:- +)?(.*)", re.S)
 _LISTS = {
@@ -25,6 +28,7 @@ _TITLES = {"return": "Returns", "see": "See also", "defaultValue": "Default"}
 _UNTITLED = frozenset({"", "remarks", "description", "desc", "summary"})
 _FOR_TOOLS = frozenset(
     {"public", "export", "type", "category", "group", "privateRemarks", "packageDocumentation"}
+    | {"component", "name"}
 )
 
 
@@ -46,7 +50,7 @@ def read(written: str) -> Comment:
     if not margins and "\n" in text:
         first, _, rest = text.partition("\n")
         text = f"{first}\n{dedent(rest)}"
-    text = text.strip()
+    text = (_EMBEDDED_IMAGE.sub("", text) if "data:" in text else text).strip()
     comment = Comment(text)
     if "@" not in text:
         return comment
