@@ -221,3 +221,19 @@ def test_an_embedded_image_is_left_out(install, image):
     pot = install(f"{comment}\nexport const Pot: 1").get("kiln.Pot")
     assert "AAAA" not in pot.text
     assert pot.api.markdown(pot.text) == "A pot.\n\n**Preview:** See ![it](pot.png)"
+
+
+@pytest.mark.parametrize(
+    ("fields", "has_api"),
+    [
+        ({"main": "lib/index.js"}, True),
+        ({"main": "./lib"}, True),
+        ({"exports": {"./oven": {"import": "./lib/index.js"}}}, True),
+        ({"main": "lib/other.js"}, False),
+        ({"main": "../../outside.js"}, False),
+        ({"main": "/outside.js"}, False),
+    ],
+)
+def test_declarations_beside_a_script_count_as_an_api(install, fields, has_api):
+    kiln = install({"lib/index.js": "", "lib/index.d.ts": "export const a: 1"}, **fields)
+    assert ("API" in next(each for each in kiln.tables.packages if each.name == "kiln").parts) == has_api

@@ -9,7 +9,7 @@ from docmux_node.ecosystem.archives import root_at
 from docmux_node.ecosystem.manifests import MANIFEST, NAME
 from docmux_node.ecosystem.scripts import plain_scripts
 from docmux_node.ecosystem.well_known import ELSEWHERE, NICKNAMES
-from docmux_node.language.manifest import DECLARATIONS, import_name, without_copies
+from docmux_node.language.manifest import DECLARATIONS, SUFFIXES, Manifest, import_name, stem, without_copies
 
 MODULES = "node_modules"
 _DOCS_FOLDERS = ("docs", "doc", "dist/docs")
@@ -91,7 +91,14 @@ class NodePackage(Package):
         )
         parts = {
             "readme": not self.declares and any(name.startswith("readme.m") for name in names),
-            "API": has_types or any(".d." in name for name in names),
+            "API": has_types or any(".d." in name for name in names) or self._has_types_beside(),
             "guides": any(map(self.root.names, folders)),
         }
         return [part for part, is_there in parts.items() if is_there]
+
+    def _has_types_beside(self) -> bool:
+        """Whether a script that users import has declarations beside it, which the manifest need not name."""
+        manifest = Manifest(self.fields)
+        targets = {each for subpath in manifest.subpaths(()) for each in manifest.targets(subpath)}
+        stems = (each for target in targets for each in (stem(target), f"{target}/index"))
+        return any(self.root.stamp(each + suffix) for each in stems for suffix in SUFFIXES)
