@@ -182,7 +182,7 @@ def test_an_augmentation_is_one_with_what_it_augments(install, files):
 
 def test_an_augmentation_of_what_is_not_installed_is_not_taken_for_the_whole(install):
     kiln = install(AUGMENTING)
-    assert 'import("clay").Oven' in kiln.unexpanded("kiln.oven")
+    assert "not expanded" in kiln.unexpanded("kiln.oven")
 
 
 def test_what_markup_makes_is_no_bag_of_options(install):
