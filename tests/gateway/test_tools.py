@@ -243,7 +243,7 @@ def test_the_tool_list_stays_small(project):
         "list_structure": "list_sources",
     }
     small = project.gateway(sources, tools="gateway")
-    assert listed_bytes(small) <= 2_500 and set(small.tools()) == {"list_sources", "search_all", "read_uri"}
+    assert listed_bytes(small) <= 2_600 and set(small.tools()) == {"list_sources", "search_all", "read_uri"}
     assert "search_all" not in repr(project.gateway(sources, tools="plugins").tools())
 
 

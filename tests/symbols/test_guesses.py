@@ -2,6 +2,8 @@
 
 import pytest
 
+from docmux.symbols.facts import facts_in
+from docmux_rust import RUST
 from packages.installs import manifest, npm, pyproject, wheel
 
 KILN = '''from kiln_core import Burner
@@ -11,6 +13,18 @@ class Hasher:
     """Stretches a **pass word**."""
 
     rounds = 1_000_000
+
+    def mix(self):
+        deprecate("Hasher.mix", 14, "blend")
+
+
+class Gate:
+    """Lets calls through.
+
+    spare says how many may wait.
+    """
+
+    spare: int
 
 
 def trace(show=False, locals_max_length=10, OTHERS, locals_max_depth=None):
@@ -88,21 +102,34 @@ SCRIPT = """class Shuttle {
     throw new Error("the warp is too slack to weave");
   }
 
+  _check(key) {
+    throw new Error(`Heddle option \\`${key}\\` does not exist`);
+  }
+
   bobbinStatus() {
     return this._status;
   }
 }
 """
+ICONS = 'import { Html } from "html";\nexport function Bin(props: Html & { size?: 1 }): void;'
 FILES = {
     **pyproject("kiln", "glaze"),
     **wheel(
         "kiln",
         "1",
-        {"kiln.py": f"__all__ = ['Burner', 'Hasher', 'trace', 'threads', 'skip_import', 'stack']\n{KILN}"},
+        {
+            "kiln.py": f"__all__ = ['Burner', 'Hasher', 'trace', 'threads', 'skip_import', 'stack', 'Gate']\n{KILN}"
+        },
         headers="Requires-Dist: kiln-core\n",
     ),
     **wheel("kiln_core", "1", {"kiln_core.py": 'class Burner:\n    """Mixes propane with air."""\n'}),
-    **manifest("loom", "loom-warp-beam", "plain"),
+    **manifest("loom", "loom-warp-beam", "plain", "icons"),
+    **npm(
+        "html",
+        "1.0.0",
+        {"index.d.ts": f"export interface Html {{ {''.join(f'a{n}?: 1; ' for n in range(150))}}}"},
+    ),
+    **npm("icons", "1.0.0", {"index.d.ts": ICONS}),
     **npm(
         "loom-warp-beam", "1.0.0", {"index.d.ts": "/** Sets the tension. */\nexport function wind(): void;"}
     ),
@@ -132,6 +159,9 @@ def server(shared, start):
         ("kiln how high to pile", [], "MAX_SHELVES = 7"),
         ("loom warp beam tension", [], "1. deps://loom-warp-beam/"),
         ("plain", [], "1. deps://plain/README#about"),
+        ("kiln.Hasher.mix", [], 'Deprecated: `deprecate("Hasher.mix", 14, "blend")`'),
+        ("kiln.Gate.spare", [], "spare says how many may wait."),
+        ("Heddle option `ca` does not exist", ["kiln.Hasher.rounds"], "1. deps://loom/index.js"),
         ("kiln longest backoff", [], '"backoff_ceiling", 600'),
         ("kiln mix propane", [], "class kiln.Burner"),
         ("OSError: cannot parse the recipe for bisque_2", [], "try: return decode_recipe(text)"),
@@ -172,3 +202,14 @@ def test_a_word_that_is_found_joined_to_the_next_is_not_called_absent(server):
 
 def test_a_name_in_a_package_with_no_types_gets_the_cause(server):
     assert "plain has no API that can be read" in server.error("read_uri", uri="plain.spin")
+
+
+def test_hundreds_of_another_packages_options_are_one_line(server):
+    text = server.read("icons.Bin")
+    assert "150 options of other packages (`Html`)" in text and "size" in text and "a149" not in text
+    assert "a149?: 1" in server.read("icons.Bin.a149")
+
+
+def test_a_message_in_a_match_arm_comes_with_its_pattern():
+    arm = 'fn f() {\n  match k {\n    Kind::Uneven {\n      len,\n    } => write!(f, "found too few {}"),'
+    assert "Kind::Uneven" in facts_in(RUST, arm)[0].text

@@ -208,7 +208,7 @@ def _text(symbol: Symbol, asked: Asked, known: Collection[str], size: int, fills
 
 def _sentences(symbol: Symbol) -> tuple[list[str], int]:
     """Its sentences, and how many of them come before the first labelled part, such as "Returns"."""
-    text = symbol.text[:MAX_TEXT]
+    text = symbol.text[:MAX_TEXT] or _in_owners_text(symbol)
     # A docstring may start by repeating the type.
     if symbol.type and (typed := _PLAIN_TYPE.match(text)) and (not typed[1] or typed[1] in symbol.default):
         text = text[typed.end() :]
@@ -231,6 +231,12 @@ def _sentences(symbol: Symbol) -> tuple[list[str], int]:
             ]
         leading = leading if label else len(found)
     return found, leading
+
+
+def _in_owners_text(symbol: Symbol) -> str:
+    """A struct's comment may give each field a paragraph."""
+    paragraphs = symbol.owner.text.split("\n\n")[1:] if symbol.owner and symbol.kind == "variable" else []
+    return next((each for each in paragraphs if each.startswith(f"{symbol.name} ")), "")
 
 
 def _notes(symbol: Symbol, shown: str) -> list[str]:

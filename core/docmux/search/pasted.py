@@ -22,7 +22,7 @@ _FRAME = re.compile(
     re.M | re.X,
 )
 _INSTALLED = re.compile(r"(?:site-packages|dist-packages|node_modules)[/\\]((?:@[\w.-]+[/\\])?\w[\w-]*)")
-_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`""")
+_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`((?:[^`\\]|\\.)*+)`""")
 _PLACEHOLDER = re.compile(r"\$?\{[^{}]*+\}|%(?:\(\w+\))?[-+#\d.]*+[a-z]|\\[nt]")
 _WORD = re.compile(r"[^\W\d_]++")
 _PLAIN_WORDS = re.compile(r"(?<![\w'\"/.-])[A-Za-z]++(?:,? [A-Za-z]++(?![\w'/(-]|\.\w)){2,}")

@@ -51,13 +51,11 @@ def select(
             and each.tracker in question.favoured
         ]
         return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
-    if (
-        question.names_a_package
-        and question.mentions
-        and not (question.subjects or request.also or request.per_document)
-    ):
-        if overview := _overview(question, retrieval, ranked):
-            return overview, []
+    is_only_its_name = question.names_a_package and not (
+        question.subjects or request.also or request.per_document
+    )
+    if is_only_its_name and question.mentions and (overview := _overview(question, retrieval, ranked)):
+        return overview, []
     leads, lines = _named_first(question, retrieval, ranked, leads)
     if request.per_document:  # A plugin asks, and makes its own list.
         return list(islice((each for each in leads if _resolves(question, each)), request.limit)), lines

@@ -73,7 +73,7 @@ def facts_in(language: Language, text: str) -> list[Fact]:
                 facts.append(fact)
                 facts[-2:] = _joined_defaults(facts[-2:])
     constants = {
-        found[1]: each for each in facts if each.kind == "constant" and (found := _SET.match(each.statement))
+        name[1]: each for each in facts if each.kind == "constant" and (name := _SET.match(each.statement))
     }
     return [_with_values(each, constants) if each.kind == "default" else each for each in facts]
 
@@ -183,6 +183,9 @@ class Lines:
             if not self.lines[above].rstrip().endswith(_GOES_ON) or self._definition.match(self.lines[above]):
                 break
             first = above
+        if self.lines[first].lstrip().startswith("} =>"):  # The end of a long pattern.
+            rows = range(first - 1, max(first - MAX_LINES // 2 - 1, -1), -1)
+            first = next((each for each in rows if self._parents[each] == self._parents[first]), first)
         last, depth = first, 0
         for last in range(first, min(first + MAX_LINES, len(self.lines))):
             code = _STRING.sub("S", self.lines[last][:MAX_LINE]).rstrip()

@@ -13,6 +13,8 @@ from docmux.symbols.wording import declaration, first_sentence, home_of, notes_o
 
 MAX_LEVEL = 6
 MAX_OVERLOADS_SIZE = 1_000
+MAX_FOREIGN_OPTIONS = 100
+"""A component may take every attribute of HTML."""
 MAX_SUMMARIES = 80
 """With more members than this, their lines have only their names, so that all fit on one page."""
 SUMMARY_SIZE = 90
@@ -112,7 +114,13 @@ def _signatures(symbol: Symbol) -> str:
 def _parameter_list(symbol: Symbol) -> str:
     """Those of which there is more to say than its signatures do."""
     written, items = " ".join(symbol.signatures), []
-    for each in symbol.api.parameters(symbol):
+    parameters = symbol.api.parameters(symbol)
+    foreign = [each for each in parameters if each.table is not symbol.table]
+    if len(foreign) > MAX_FOREIGN_OPTIONS:
+        parameters = [each for each in parameters if each.table is symbol.table]
+        homes = ", ".join(map(code_span, list(dict.fromkeys(filter(None, map(home_of, foreign))))[:5]))
+        items.append(f"- {len(foreign)} options of other packages ({homes}). Read one by its name.")
+    for each in parameters:
         text = each.api.markdown("\n\n".join(filter(None, [each.text, " ".join(notes_on(each, each.text))])))
         is_shown = declaration(each) in written
         if text or not is_shown:

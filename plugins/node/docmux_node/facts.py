@@ -9,7 +9,7 @@ FACTS = r"""
       (?!constructor|function|switch|return)[a-z]\w{5,}+\((?=[^()\n]*+\)\ \{) (?P<method>)
     | " (?=[^"\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z{%]) (?:[^"\\\n]|\\.)*+" (?P<message>)
     | ' (?=[^'\n]*?[A-Za-z]{2}\ [A-Za-z]++\ [A-Za-z{%]) (?:[^'\\\n]|\\.)*+' (?P<message_>)
-    | ` (?=[^`\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z$]) (?:[^`\\\n]|\\.)*+`? (?P<message__>)
+    | ` (?=[^`\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z$\\"']) (?:[^`\\\n]|\\.)*+`? (?P<message__>)
     | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? | `(?:[^`\\\n]|\\.)*+`?
     | \.env (?: \.(?!NODE_ENV)[A-Z][A-Z\d_]++\b | \[ ) (?P<setting>)
     | \n[ \t]*+ (?:export\ )?(?:const|var|let)\ (?:_*+[A-Z][A-Z\d_]{2,}+ | default\w*+)

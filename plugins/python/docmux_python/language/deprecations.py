@@ -18,7 +18,7 @@ from docmux_python.language.nodes import (
 from docmux_python.language.sections import deprecation, is_keywords
 
 MAX_NOTICE = 500
-MAY_WARN = re.compile(rb"warn\w{0,40}+\(")
+MAY_WARN = re.compile(rb"warn\w{0,40}+\(|deprecate\(")
 
 _WHOLE = re.compile(r"_?deprecated?(?:_(?:\d+|func|function|method|class|property))?", re.I)
 _OF_PARAMETERS = re.compile(r"_?deprecated?_(?:renamed_)?(?:param|parameter|kwarg|arg|argument|keyword)s?")
@@ -86,6 +86,10 @@ def _deprecate_parameter(symbol: Symbol, condition: str, notice: str) -> None:
 def _warning(statements: Sequence[Node], number: int) -> str:
     """The notice, if that statement warns of a deprecation."""
     call = statements[number].child(0)
+    if call and call.type == "call" and last_name(call).lstrip("_") == "deprecate":
+        return deprecation(
+            f"`{flat(call, MAX_NOTICE)}`"
+        )  # A package's own helper, whose arguments may mean anything.
     if not (call and call.type == "call" and _WARNS.fullmatch(name := last_name(call))):
         return ""
     given, named = arguments_of(call)
