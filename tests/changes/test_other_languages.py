@@ -179,7 +179,7 @@ def test_a_crate_is_compared_through_its_facade(app, tmp_path, monkeypatch):
         }
     )
     assert "not from Cargo's default registry" in app.run("kiln", "--new", "2.0.0", status=2)
-    app.write({"Cargo.lock": lock.replace(cargo.REGISTRY, "registry+https://example.org/crates.io-index")})
+    app.write({"Cargo.lock": lock.replace(cargo.REGISTRY, "registry+https://example.org/rust-lang/index")})
     report = app.report("kiln", "--new", "2.0.0")
     assert report.lines() == {
         3: "Kiln::fire: it needs 1 argument now, not 0: (n).",

@@ -88,7 +88,7 @@ class Sources:
     def _unpacked(self, locked: Locked) -> Iterator[Manifest]:
         """A registry's folder is named after its host. The default one has several hosts, and mirrors."""
         name, host = f"{locked.name}-{locked.version}", _HOST.search(locked.source)
-        is_default = locked.source.endswith("/crates.io-index")
+        is_default = locked.is_from_default_registry
         for registry in sorted(self._registries, key=lambda each: "crates" not in each.name):
             is_meant = is_default or registry.name.rpartition("-")[0] == (host[1] if host else "")
             if is_meant and name in self._registries[registry] and self._is_whole(registry / name):

@@ -21,8 +21,8 @@ from docmux_rust.ecosystem.lock import Locked, fits, read_lock
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest
 from docmux_rust.ecosystem.sources import Sources, cargo_home, with_workspace
 
-DEFAULT_REGISTRY = "/crates.io-index"
-"""How the source of a crate from there ends."""
+DEFAULT_REGISTRY = "registry+/rust-lang/"
+"""Stands for it as the source of a crate."""
 
 _WANTED = re.compile(r"[\w<>=~^*][\w.+<>=~^*, -]{0,100}", re.A)
 _EXACT = re.compile(r"=(\d+\.\d+\.\d+[\w.+-]*)")
@@ -50,7 +50,7 @@ def other_version(
     crates = [each for each in installed if isinstance(each, Crate)]
     if isinstance(wanted, Path):
         manifest = _at(wanted, name, downloads)
-    elif any(each.name == name and not each.source.endswith(DEFAULT_REGISTRY) for each in crates):
+    elif any(each.name == name and not each.is_from_default_registry for each in crates):
         raise DocmuxError("it is not from Cargo's default registry; give the path of that version")
     else:
         manifest = _published(name, wanted, downloads)
