@@ -23,10 +23,10 @@ class Locked:
     """Empty for a crate that is taken from a folder."""
     dependencies: tuple[str, ...] = ()
 
-    @property
-    def is_from_default_registry(self) -> bool:
-        """A lock file names that one by its index's repository, whichever mirror is used."""
-        return self.source.startswith("registry+") and "/rust-lang/" in self.source
+
+def is_default_registry(source: str) -> bool:
+    """A lock file names that one by its index's repository, whichever mirror is used."""
+    return source.startswith("registry+") and "/rust-lang/" in source
 
 
 class Lock:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from docmux import DocmuxError, Globs, Root, fields
-from docmux_rust.ecosystem.lock import Locked
+from docmux_rust.ecosystem.lock import Locked, is_default_registry
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest, folder_at, optional_toml
 
 UNPACKED = ".cargo-ok"
@@ -88,7 +88,7 @@ class Sources:
     def _unpacked(self, locked: Locked) -> Iterator[Manifest]:
         """A registry's folder is named after its host. The default one has several hosts, and mirrors."""
         name, host = f"{locked.name}-{locked.version}", _HOST.search(locked.source)
-        is_default = locked.is_from_default_registry
+        is_default = is_default_registry(locked.source)
         for registry in sorted(self._registries, key=lambda each: "crates" not in each.name):
             is_meant = is_default or registry.name.rpartition("-")[0] == (host[1] if host else "")
             if is_meant and name in self._registries[registry] and self._is_whole(registry / name):

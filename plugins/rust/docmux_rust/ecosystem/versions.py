@@ -17,7 +17,7 @@ from docmux import (
     run_program,
 )
 from docmux_rust.ecosystem.crate import Crate
-from docmux_rust.ecosystem.lock import Locked, fits, read_lock
+from docmux_rust.ecosystem.lock import Locked, fits, is_default_registry, read_lock
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest
 from docmux_rust.ecosystem.sources import Sources, cargo_home, with_workspace
 
@@ -50,7 +50,7 @@ def other_version(
     crates = [each for each in installed if isinstance(each, Crate)]
     if isinstance(wanted, Path):
         manifest = _at(wanted, name, downloads)
-    elif any(each.name == name and not each.is_from_default_registry for each in crates):
+    elif any(each.name == name and not is_default_registry(each.source) for each in crates):
         raise DocmuxError("it is not from Cargo's default registry; give the path of that version")
     else:
         manifest = _published(name, wanted, downloads)
