@@ -265,7 +265,7 @@ def test_a_package_requires_what_is_installed_of_its_dependencies_and_extras(app
     deps = Scanned(
         app, pyproject() | wheel("kiln", "1", headers=headers) | wheel("clay", "1") | wheel("slip", "1")
     )
-    assert deps["kiln"].requires == {name: deps[name].manifest for name in ("clay", "slip")}
+    assert deps["kiln"].requires == {"clay": deps["clay"].manifest}
 
 
 def test_half_a_package_is_not_taken_for_the_whole(app):

@@ -23,7 +23,7 @@ class Waiting:
         if not pending:
             return
         step_aside()
-        with self._progress, _wanted([tracker.owner for tracker in pending]):
+        with self._progress, queued_first([tracker.owner for tracker in pending]):
             while (left := deadline - time.monotonic()) > 0:
                 pending = [tracker for tracker in pending if not is_done(tracker)]
                 if not pending:
@@ -38,12 +38,12 @@ class Waiting:
 
 
 @contextmanager
-def _wanted(owners: Sequence[Owner]) -> Iterator[None]:
-    """Meanwhile the queue runs these owners' jobs before the others."""
+def queued_first(owners: Sequence[Owner], newest: bool = True) -> Iterator[None]:
+    """Meanwhile the queue runs these owners' jobs before those that nobody waits for; if `newest`, before all."""
     now = time.monotonic()
     for owner in owners:
         owner.waiting += 1
-        if len(owners) <= FAVOURED_AT_MOST:
+        if newest and len(owners) <= FAVOURED_AT_MOST:
             owner.wanted_at = now
     try:
         yield

@@ -8,7 +8,7 @@ from docmux.index.view import DamagedError, Part
 from docmux.index.views import Views
 from docmux.mounts.scopes import Scope
 from docmux.mounts.tracker import Tracker
-from docmux.mounts.waiting import Waiting
+from docmux.mounts.waiting import Waiting, queued_first
 from docmux.search.notes import unready
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Hybrid, Retrieval
@@ -34,8 +34,10 @@ class Access:
         named = [*(scope.tracker for scope in question.asked), *question.named]
         for tracker in [*named, *question.favoured]:
             tracker.start(with_members=not question.names_a_package)
-        for group in (named, question.favoured):
-            self._waiting.wait(list(filter(question.needs_index, group)), _is_built, self._deadline)
+        favoured = list(filter(question.needs_index, question.favoured))
+        with queued_first([each.owner for each in favoured if not each.built], newest=False):
+            for group in (list(filter(question.needs_index, named)), favoured):
+                self._waiting.wait(group, _is_built, self._deadline)
         # The other members are waited for only while they are new, and if the query surely names none.
         is_singled_out = question.names_a_package or any(
             each.mount.member and not each.mount.package for each in named

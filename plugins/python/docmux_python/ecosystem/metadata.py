@@ -65,9 +65,9 @@ class Metadata:
 
     @property
     def requires(self) -> list[str]:
-        """The names of the packages that it needs, then of those that its extras need."""
-        required = sorted(
-            self.stated.get("requires_dist", []), key=lambda each: "extra" in each.partition(";")[2]
+        """The names of the packages that it needs. What only an extra needs is seldom what a question is about."""
+        required = (
+            each for each in self.stated.get("requires_dist", []) if "extra" not in each.partition(";")[2]
         )
         return list(dict.fromkeys(name for each in required if (name := name_of(each)) and name != self.name))
 
