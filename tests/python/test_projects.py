@@ -260,7 +260,7 @@ def test_identity_follows_content_and_not_place(tmp_path):
     assert identity("a") == identity("b") != identity("c", text="x = 1")
 
 
-def test_a_package_requires_what_is_installed_of_its_dependencies_and_extras(app):
+def test_a_package_requires_what_is_installed_of_its_dependencies_and_not_of_its_extras(app):
     headers = "Requires-Dist: slip; extra == 'wet'\nRequires-Dist: Clay\nRequires-Dist: absent\n"
     deps = Scanned(
         app, pyproject() | wheel("kiln", "1", headers=headers) | wheel("clay", "1") | wheel("slip", "1")
