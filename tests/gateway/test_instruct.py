@@ -49,3 +49,8 @@ def test_a_link_stays_a_link(tmp_path):
     (tmp_path / "AGENTS.md").write_text("Mine\n")
     (tmp_path / "CLAUDE.md").symlink_to("AGENTS.md")
     assert add_note("claude", tmp_path).is_symlink() and NOTE in (tmp_path / "AGENTS.md").read_text()
+
+
+def test_a_second_run_changes_nothing_whatever_ends_the_lines(tmp_path):
+    (tmp_path / "AGENTS.md").write_bytes(b"Mine\r")
+    assert add_note("codex", tmp_path).read_bytes() == add_note("codex", tmp_path).read_bytes()

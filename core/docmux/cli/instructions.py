@@ -46,7 +46,7 @@ def _file_for(folder: Path, name: str) -> Path:
 def _with_note(text: bytes, file: Path) -> bytes:
     if b"\0" in text:
         raise DocmuxError(f"{file} is not UTF-8 (it may be UTF-16); save it as UTF-8, and run this again")
-    newline = b"\r\n" if b"\r\n" in text else b"\n"
+    newline = b"\r\n" if b"\r" in text else b"\n"
     note = NOTE.encode().replace(b"\n", newline)
     marks = list(_MARKS.finditer(text))
     if not marks:
