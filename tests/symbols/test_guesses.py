@@ -213,3 +213,7 @@ def test_hundreds_of_another_packages_options_are_one_line(server):
 def test_a_message_in_a_match_arm_comes_with_its_pattern():
     arm = 'fn f() {\n  match k {\n    Kind::Uneven {\n      len,\n    } => write!(f, "found too few {}"),'
     assert "Kind::Uneven" in facts_in(RUST, arm)[0].text
+
+
+def test_the_slug_of_a_member_that_is_not_listed_reads_it(server):
+    assert server.read("deps://loom/index.d.ts#loomshuttleprototype").startswith("# `loom.Shuttle.prototype`")

@@ -118,4 +118,8 @@ def with_slug(table: Table, slug: str) -> Iterator[Found]:
         # A name such as `$` adds nothing to a slug, so a way through several might have no end.
         if not found.owner or any(map(slug_of, steps_in(found.name)[-2:])):
             keys = [key for key in children_of(found.symbol) if fits(f"{found.name}.{key}")]
+            # A member that is not listed, such as `prototype`, may be the last step.
+            last = slug.removeprefix(slug_of(found.name))
+            if last and not keys and found.symbol.kind != "module" and child_of(found.symbol, last):
+                keys = [last]
             pending += [descend(found, [key]) for key in keys]
