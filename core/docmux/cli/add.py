@@ -1,7 +1,6 @@
 """`docmux add`: fetch a source, and only if that works, write it into the config."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
@@ -10,6 +9,7 @@ from typing import Any
 
 import click
 
+from docmux.cli.files import replace_file
 from docmux.cli.options import config_option, installed_plugins, open_gateway
 from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
@@ -154,15 +154,7 @@ def _read(file: Path) -> str:
 
 
 def _write(file: Path, text: str) -> None:
-    """Replace the file's text, whole or not at all. If it is a link, it stays one."""
-    real = file.resolve()
-    temporary = real.with_name(f".{real.name}.{os.getpid()}")
     try:
-        with temporary.open("xb") as written:
-            if real.exists():
-                shutil.copymode(real, temporary)
-            written.write(text.encode())
-        temporary.replace(real)
+        replace_file(file, text.encode())
     except OSError as error:
-        temporary.unlink(missing_ok=True)
         raise DocmuxError(f"{file.name} cannot be written ({error.strerror})") from None

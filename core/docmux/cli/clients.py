@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from docmux.cli.files import replace_file
 from docmux.errors import DocmuxError
 
 NAME = "docs"
@@ -37,19 +38,6 @@ def add_server(client: str, command: list[str]) -> None:
 def toml_lines(keys: dict[str, Any]) -> list[str]:
     # JSON's strings and arrays are TOML's too.
     return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items()]
-
-
-def replace_file(file: Path, data: bytes) -> None:
-    """It is written beside the old one and swapped in, so that a full disk cannot empty it. A link stays a link."""
-    real = Path(os.path.realpath(file))
-    draft = real.with_name(f"{real.name}.docmux")
-    try:
-        if real.exists():
-            shutil.copy(real, draft)  # For its permissions.
-        draft.write_bytes(data)
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _codex_file() -> Path:

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from docmux.cli.clients import NAME, replace_file
+from docmux.cli.clients import NAME
+from docmux.cli.files import replace_file
 from docmux.errors import DocmuxError
 
 FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "cursor": "AGENTS.md", "vscode": "AGENTS.md"}

@@ -215,14 +215,7 @@ class Lines:
                 and (_CONDITION.match(line) or _ELSE.match(line))
             ):
                 rows = range(above, min(above + MAX_LINES, row))
-                conditions.append(
-                    (
-                        above,
-                        next(
-                            (each for each in rows if self.lines[each].rstrip().endswith((":", "{"))),
-                            rows[-1],
-                        ),
-                    )
-                )
+                endings = (each for each in rows if self.lines[each].rstrip().endswith((":", "{")))
+                conditions.append((above, next(endings, rows[-1])))
             row = above
         return conditions, names
