@@ -11,9 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import platformdirs
+
 UNUSED_SECONDS = 30 * 24 * 3600
 
 _ENTRY = re.compile(r"[0-9a-f]{32}")
+
+
+def default_cache_dir() -> Path:
+    return platformdirs.user_cache_path("docmux", appauthor=False)
 
 
 def private_folder(path: Path) -> Path:

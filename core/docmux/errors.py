@@ -13,6 +13,11 @@ class ConfigError(DocmuxError):
     """Wrong settings, which stop start-up."""
 
 
+def needs_trust(limit: str) -> str:
+    """The message for what a `docmux.yaml` may do only if the user has named it."""
+    return f"a config that was found, not named, {limit}; if you trust it, pass it with --config"
+
+
 def explain(error: BaseException, doing: str) -> str:
     """What to tell a client. The text of an unexpected error may hold private paths, so it goes to the log."""
     if isinstance(error, DocmuxError):

@@ -1,4 +1,4 @@
-"""A name for the code that makes the cache, so that what other code made is never read."""
+"""A digest of the installed code. Cache keys hold it, so that what another version made is never read."""
 
 import hashlib
 import os
@@ -42,7 +42,7 @@ def _source_of(module: str) -> list[str]:
 
 
 def _libraries(points: list[EntryPoint]) -> list[str]:
-    """The names of their metadata folders, which hold their versions. Reading each one's metadata is far slower."""
+    """Each required library's name and version, as in its `.dist-info` folder's name. Its metadata is far slower."""
     distributions = {id(point.dist): point.dist for point in points if point.dist}.values()
     wanted = {
         re.sub(r"[-.]", "_", re.split(r"[^\w.-]", requirement)[0]).lower()

@@ -1,15 +1,14 @@
 """`docmux add`: fetch a source, and only if that works, write it into the config."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
-from docmux.cli.files import replace_file
+from docmux.cli.files import edit_file
 from docmux.cli.options import config_option, installed_plugins, open_gateway
 from docmux.cli.sync import synchronise, table
 from docmux.cli.terminal import say
@@ -32,18 +31,13 @@ from docmux.sources.remote import without_credentials
 @config_option
 def add(place: str, name: str | None, ref: str | None, inside: str | None, config: Path | None) -> None:
     """Fetch a repository or site, or take a folder, and add it to the config."""
-    with _existing(config_file(config)):
-        say("\n".join(_add(place, name, ref, inside, config)))
-
-
-@contextmanager
-def _existing(file: Path) -> Iterator[None]:
-    """Make an empty config if there is none, to load like any other, and remove it if nothing is added."""
+    file = config_file(config)
     is_new = not os.path.lexists(file)
     if is_new:
-        _write(file, "")
+        # An empty config loads like any other. It is removed again if nothing is added.
+        edit_file(file, lambda _: b"")
     try:
-        yield
+        say("\n".join(_add(place, name, ref, inside, config)))
     finally:
         if is_new and not _read(file):
             file.unlink(missing_ok=True)
@@ -55,8 +49,8 @@ def _add(place: str, name: str | None, ref: str | None, inside: str | None, conf
     load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
     listed = (load_yaml(_read(file).encode()) or {}).get("sources")
     entry = _entry(place, ref, inside, file.parent, is_named=bool(named_file(config)))
-    is_projects = file == absolute_path(FOUND_NAME)
-    kept = _project_entries(entry) if listed is None and is_projects else []
+    is_found_config = file == absolute_path(FOUND_NAME)
+    kept = _project_entries(entry) if listed is None and is_found_config else []
     others = listed or kept
     known = next((each for each in listed or [] if _place_of(each) == _place_of(entry)), None)
     if known and name in (None, known["name"]):
@@ -66,15 +60,15 @@ def _add(place: str, name: str | None, ref: str | None, inside: str | None, conf
         raise DocmuxError(f"there is a source called {name!r} already; choose another with --name")
     entry["name"] = name or free_name(entry["name"], taken)
 
-    report = _try(entry, config)
-    _write(file, reduce(with_source, [*kept, entry], _read(file)))
+    report = _fetch_and_index(entry, config)
+    edit_file(file, lambda _: reduce(with_source, [*kept, entry], _read(file)).encode())
     report.append(f"Added {entry['name']!r} to {file.name}.")
     if kept:
         names = ", ".join(each["name"] for each in kept)
         report.append(f"It also lists what was served here without a config: {names}.")
     elif not listed and "url" in entry:
         report.append("It serves only what it lists; `docmux add .` adds this folder's own documents.")
-    if is_projects and _leaves(entry, file.parent):
+    if is_found_config and _needs_trust(entry, file.parent):
         report.append(
             f"It names a path outside its folder, so every command here now needs --config {file.name}."
         )
@@ -83,14 +77,14 @@ def _add(place: str, name: str | None, ref: str | None, inside: str | None, conf
     return report
 
 
-def _leaves(entry: Mapping[str, str], folder: Path) -> bool:
-    """Whether it names a place that a config which was only found may not."""
+def _needs_trust(entry: Mapping[str, str], folder: Path) -> bool:
+    """Whether the entry names a place that a config may use only if it is passed with `--config`."""
     if "url" in entry:
         return bool(url_refusal(entry["url"], {"confined": True, "folder": folder}))
     return os.path.isabs(entry["path"])
 
 
-def _try(entry: dict[str, str], config: Path | None) -> list[str]:
+def _fetch_and_index(entry: dict[str, str], config: Path | None) -> list[str]:
     """Fetch and index the new source by itself, and say how that went."""
     gateway = open_gateway(config, sources=[entry])
     rows = synchronise(gateway)
@@ -105,9 +99,8 @@ def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
     types = installed_plugins().source_types()
     bare = bare_entries([], types)
     entries = []
-    for entry, source in zip(
-        bare, declare(bare, types, {"folder": Path.cwd(), "unconfigured": True}), strict=True
-    ):
+    declared = declare(bare, types, {"folder": Path.cwd(), "unconfigured": True})
+    for entry, source in zip(bare, declared, strict=True):
         # A type may have other defaults where there is no config.
         keys = source.settings.model_fields_set - {"type", *entry}
         implied = {key: str(getattr(source.settings, key)).lower() for key in keys}
@@ -151,10 +144,3 @@ def _read(file: Path) -> str:
         return file.read_bytes().decode() if file.exists() else ""
     except UnicodeDecodeError:
         raise DocmuxError(f"{file.name}: is not UTF-8 text; save it as UTF-8") from None
-
-
-def _write(file: Path, text: str) -> None:
-    try:
-        replace_file(file, text.encode())
-    except OSError as error:
-        raise DocmuxError(f"{file.name} cannot be written ({error.strerror})") from None

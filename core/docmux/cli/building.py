@@ -1,5 +1,6 @@
 """Waiting for the index at a terminal, with a progress bar."""
 
+import math
 import os
 import sys
 import time
@@ -28,14 +29,12 @@ def build(library: LiveLibrary, scopes: Sequence[Scope], thorough: bool = False)
 
 
 def _wait(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:
-    started = time.monotonic()
-    while not finished():
-        if sys.stderr.isatty() and time.monotonic() - started > QUIET_SECONDS:
-            _show_bar(label, finished, progress)
+    """Wait until `finished`. At a terminal, a long wait shows a bar."""
+    quiet_until = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else math.inf
+    while time.monotonic() < quiet_until:
+        if finished():
+            return
         time.sleep(0.02)
-
-
-def _show_bar(label: str, finished: Callable[[], bool], progress: Callable[[], tuple[int, int]]) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

@@ -9,7 +9,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from docmux.cli.files import replace_file
+from docmux.cli.files import edit_file
 from docmux.errors import DocmuxError
 
 NAME = "docs"
@@ -20,7 +20,7 @@ ADD = {
 REMOVE = {"claude": ["mcp", "remove", "--scope", "user", NAME], "codex": ["mcp", "remove", NAME]}
 CODEX_KEYS = {"required": True, "startup_timeout_sec": 30}
 """Added to Codex's entry. Unless a server is required, Codex waits one second for it."""
-SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 def add_server(client: str, command: list[str]) -> None:
@@ -32,7 +32,11 @@ def add_server(client: str, command: list[str]) -> None:
         _run(client, REMOVE[client])
     _run(client, [*ADD[client], *command])
     if client == "codex":
-        _require(_codex_file())
+        try:
+            edit_file(_codex_file(), _with_codex_keys)
+        except (DocmuxError, ValueError, KeyError):
+            cure = f"put `required = true` in the {NAME!r} entry of Codex's config.toml"
+            raise DocmuxError(f"added, but {cure}") from None
 
 
 def toml_lines(keys: dict[str, Any]) -> list[str]:
@@ -66,23 +70,18 @@ def _run(client: str, arguments: list[str]) -> None:
         )
     doing = f"`{client} {' '.join(arguments[:2])}`"
     try:
-        done = subprocess.run([program, *arguments], input=b"", capture_output=True, timeout=SECONDS)
+        done = subprocess.run([program, *arguments], input=b"", capture_output=True, timeout=TIMEOUT_SECONDS)
     except (OSError, subprocess.TimeoutExpired):
         raise DocmuxError(f"{doing} did not run or did not end; leave out --apply to see the entry") from None
     if done.returncode:
         raise DocmuxError(f"{doing} failed: {(done.stderr or done.stdout).decode(errors='replace').strip()}")
 
 
-def _require(file: Path) -> None:
-    """Add `CODEX_KEYS` under the entry's header, and leave every other byte as it is."""
+def _with_codex_keys(config: bytes) -> bytes:
+    """Codex's config with `CODEX_KEYS` under our entry's header, and every other byte as it was."""
     header = re.compile(rf"^\[mcp_servers\.{NAME}\][^\r\n]*(\r?\n)", re.M)
     lines = toml_lines(CODEX_KEYS)
-    try:
-        before = file.read_bytes().decode()
-        after = header.sub(lambda found: found[0] + "".join(line + found[1] for line in lines), before, 1)
-        tomllib.loads(after.removeprefix("\ufeff"))["mcp_servers"][NAME]["required"]
-        replace_file(file, after.encode())
-    except (OSError, ValueError, KeyError):
-        raise DocmuxError(
-            f"added, but put `required = true` in the {NAME!r} entry of Codex's config.toml"
-        ) from None
+    text = header.sub(lambda found: found[0] + "".join(line + found[1] for line in lines), config.decode(), 1)
+    # This raises unless the result is valid and has the key.
+    tomllib.loads(text.removeprefix("\ufeff"))["mcp_servers"][NAME]["required"]
+    return text.encode()

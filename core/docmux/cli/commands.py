@@ -1,6 +1,7 @@
 """The core's subcommands, and the group that adds the plugins'."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,18 +41,16 @@ class Commands(click.Group):
         return self.commands.get(cmd_name) or installed_plugins().commands().get(cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """A plugin's command that is named after a type of source serves that type in place of another server."""
-        types = installed_plugins().source_types().known
-        groups: dict[str, list[tuple[str, str]]] = {"Commands": [], "Stand-ins for other MCP servers": []}
-        own, stand_ins = groups.values()
+        """List the stand-ins apart. They are the plugins' commands that are named after a type of source."""
+        stand_ins = installed_plugins().source_types().known.keys() - self.commands.keys()
+        groups: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for name in self.list_commands(ctx):
             if (command := self.get_command(ctx, name)) and not command.hidden:
-                is_stand_in = name in types and name not in self.commands
-                (stand_ins if is_stand_in else own).append((name, command.get_short_help_str(200)))
+                title = "Stand-ins for other MCP servers" if name in stand_ins else "Commands"
+                groups[title].append((name, command.get_short_help_str(200)))
         for title, rows in groups.items():
-            if rows:
-                with formatter.section(title):
-                    formatter.write_dl(rows)
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else ""
@@ -60,11 +59,8 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
         # A plain word that is no path is likelier a mistyped command.
         if is_word and first.replace("-", "").isalpha() and not os.path.exists(first):
-            reasons = [
-                unknown_name("command or path", first, self.list_commands(ctx)),
-                *installed_plugins().failures.values(),
-            ]
-            raise click.UsageError("\n".join(reasons), ctx)
+            unknown = unknown_name("command or path", first, self.list_commands(ctx))
+            raise click.UsageError("\n".join([unknown, *installed_plugins().failures.values()]), ctx)
         return super().parse_args(ctx, ["serve", *args])
 
 

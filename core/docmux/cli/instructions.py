@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from docmux.cli.clients import NAME
-from docmux.cli.files import replace_file
+from docmux.cli.files import edit_file
 from docmux.errors import DocmuxError
 
 FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "cursor": "AGENTS.md", "vscode": "AGENTS.md"}
@@ -20,28 +20,23 @@ Ask it before you rely on memory, search the web or grep a dependency's files:
 - `package_changes` before or after an upgrade, for the lines of this project that break.
 {END}"""
 
-# An editor may have put a byte-order mark before the first, or spaces after either.
+# An editor may have put a byte-order mark before the first mark, or spaces after either.
 _MARKS = re.compile(rf"(?m)(?:^|(?<=\A\xef\xbb\xbf))(?:{START}|{END})(?=[ \t]*\r?$)".encode())
 
 
 def add_note(client: str, folder: Path) -> Path:
     """Add the note, or replace an earlier one, and leave every other byte as it is. Gives the file."""
     file = _file_for(folder, FILES[client])
-    try:
-        before = file.read_bytes() if file.exists() else b""
-        replace_file(file, _with_note(before, file))
-    except OSError as error:
-        raise DocmuxError(f"cannot write {file}: {error.strerror}") from None
+    edit_file(file, lambda text: _with_note(text, file))
     return file
 
 
 def _file_for(folder: Path, name: str) -> Path:
-    """The nearest in the repository, or else a new one at its top."""
-    for each in (folders := [folder, *folder.parents]):
-        if (each / ".git").exists():
-            inside = folders[: folders.index(each) + 1]
-            return next((one / name for one in inside if (one / name).exists()), each / name)
-    return folder / name
+    """The nearest file of that name in the repository, or else a new one at its top."""
+    folders = [folder, *folder.parents]
+    top = next((each for each in folders if (each / ".git").exists()), folder)
+    files = [each / name for each in folders if each.is_relative_to(top)]
+    return next(filter(Path.exists, files), top / name)
 
 
 def _with_note(text: bytes, file: Path) -> bytes:

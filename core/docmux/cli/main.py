@@ -5,7 +5,7 @@ import logging
 
 
 def main() -> None:
-    # Start-up only adds objects, and collecting during it takes a tenth of its time.
+    # Start-up makes almost no garbage, and looking for it takes a tenth of the time. See `resume_collecting`.
     gc.disable()
     import click
 

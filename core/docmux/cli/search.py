@@ -117,9 +117,6 @@ def _highlighted(hit: Hit, number: int) -> str:
         click.style(harmless(piece), fg="yellow", bold=True) if is_match else harmless(piece)
         for piece, is_match in hit.matcher.marked(text).pieces()
     )
-    lines = [
-        click.style(harmless(cited), fg="cyan"),
-        trail and click.style(harmless(trail), bold=True),
-        marked,
-    ]
-    return "\n".join(filter(None, lines)).rstrip()
+    cited = click.style(harmless(cited), fg="cyan")
+    trail = click.style(harmless(trail), bold=True) if trail else ""
+    return "\n".join(filter(None, [cited, trail, marked])).rstrip()

@@ -1,8 +1,7 @@
 """`docmux sync`, and the fetching that other commands do before they start."""
 
-import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -112,7 +111,7 @@ def _cells(row: Row) -> tuple[str, str, str, str]:
 
 
 def _tasks(gateway: Gateway, tracker: Tracker, scopes: Sequence[Scope]) -> list[FetchTask]:
-    """Its tasks, or those for the members that `scopes` name."""
+    """A source's fetch tasks, or only those for its members that `scopes` name."""
     mount = tracker.mount
     named = [
         scope.tracker.mount.prefix.rstrip("/") for scope in scopes if scope.tracker.mount.name == mount.name
@@ -127,6 +126,7 @@ def _tasks(gateway: Gateway, tracker: Tracker, scopes: Sequence[Scope]) -> list[
 
 
 def _run(gateway: Gateway, tasks: Sequence[tuple[Tracker, FetchTask]]) -> list[Row]:
+    """Run the tasks, a few at a time, and show how far they are."""
     if not tasks:
         return []
     from rich.console import Console
@@ -137,14 +137,14 @@ def _run(gateway: Gateway, tasks: Sequence[tuple[Tracker, FetchTask]]) -> list[R
     pool = ThreadPoolExecutor(AT_ONCE)
     futures = [pool.submit(gateway.fetches.run, *each) for each in tasks]
     pool.shutdown(wait=False)
-    told: set[int] = set()
+    done, pending = 0, dict(zip(futures, tasks, strict=True))
     with console.status("Fetching") as status:
-        while len(told) < len(tasks):
-            time.sleep(0.05)
-            for number in {number for number, each in enumerate(futures) if each.done()} - told:
-                told.add(number)
+        while pending:
+            for future in wait(pending, timeout=0.05).done:
+                _, task = pending.pop(future)
+                done += 1
                 if not console.is_terminal:
-                    click.echo(f"[{len(told)}/{len(tasks)}] {harmless(tasks[number][1].name)}", err=True)
+                    click.echo(f"[{done}/{len(tasks)}] {harmless(task.name)}", err=True)
             files = counted(gateway.plugins.fetchers.arrived(), "file")
-            status.update(f"Fetching: {len(told)} of {len(tasks)} done, {files} on the way")
+            status.update(f"Fetching: {done} of {len(tasks)} done, {files} on the way")
     return [Row(*each, future.result()) for each, future in zip(tasks, futures, strict=True)]

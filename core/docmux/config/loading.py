@@ -20,6 +20,8 @@ MAX_CONFIG_BYTES = 2**20
 
 @dataclass(frozen=True)
 class Setup:
+    """The settings and sources in force, and the config file, if there is one."""
+
     config: Config
     sources: list[Declared]
     file: Path | None
@@ -31,7 +33,7 @@ def load(
     paths: Sequence[str | Path] = (),
     flags: Mapping[str, Any] | None = None,
 ) -> Setup:
-    """The settings and sources in force, or a `ConfigError` that lists every mistake."""
+    """Read and check every layer of settings. Raises a `ConfigError` that lists every mistake."""
     is_found = not named_file(file)
     # Paths on the command line stand in for a config that is not named.
     file = None if is_found and (paths or not os.path.lexists(FOUND_NAME)) else config_file(file)
@@ -51,7 +53,7 @@ def load(
     merged: dict[str, Any] = {}
     origin, confined = "the command line", False
     for name, read, untrusted in layers:
-        with _noted(name, mistakes):
+        with _collecting(name, mistakes):
             layer = read()
             merged = _merge(merged, layer)
             if layer.get("sources") is not None:
@@ -65,14 +67,14 @@ def load(
     if paths or entries is None:
         entries, origin, confined = bare_entries(paths, types), "the command line", False
     sources: list[Declared] = []
-    with _noted(origin, mistakes):
+    with _collecting(origin, mistakes):
         sources = declare(
             entries if isinstance(entries, list) else [],
             types,
             {"folder": folder, "confined": confined, "unconfigured": is_unconfigured},
         )
     if not mistakes:
-        with _noted(str(file or f"{PREFIX}* variables"), mistakes):
+        with _collecting(str(file or f"{PREFIX}* variables"), mistakes):
             config = validate(Config, merged, {"folder": folder})
             if config.transport == "http":
                 config.auth.check()
@@ -99,7 +101,7 @@ def named_file(file: Path | None) -> Path | None:
 
 
 @contextmanager
-def _noted(origin: str, mistakes: list[str]) -> Iterator[None]:
+def _collecting(origin: str, mistakes: list[str]) -> Iterator[None]:
     """Add an error's lines to `mistakes` instead of raising it."""
     try:
         yield

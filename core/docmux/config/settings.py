@@ -4,24 +4,17 @@ import ipaddress
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
-import platformdirs
 from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo
 
-from docmux.errors import DocmuxError
+from docmux.cache import default_cache_dir
+from docmux.errors import DocmuxError, needs_trust
 from docmux.inputs.models import CommaList, ConfigPath, Model, OneOrMany, place_path
 
 
-def default_cache_dir() -> Path:
-    return platformdirs.user_cache_path("docmux", appauthor=False)
-
-
 def _trusted(value: Any, info: ValidationInfo) -> Any:
-    """Refuse any but a harmless value from a config that was only found."""
+    """Refuse a value that opens a port or picks a download, if it is from a config that the user did not name."""
     if (info.context or {}).get("confined") and value not in ("stdio", "127.0.0.1", "localhost", []):
-        raise ValueError(
-            "a config that was found, not named, cannot open a port or choose a download; "
-            "if you trust it, pass it with --config"
-        )
+        raise ValueError(needs_trust("cannot open a port or choose a download"))
     return value
 
 

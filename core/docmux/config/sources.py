@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from docmux.config.urls import is_url, name_in, remote_of, url_refusal
-from docmux.errors import DocmuxError, explain
+from docmux.errors import DocmuxError, log
 from docmux.fetching.fetchers import Fetchers
 from docmux.inputs.models import validate
 from docmux.names import free_name, unknown_name
@@ -27,13 +27,27 @@ class SourceTypes:
     failures: Sequence[str] = ()
     """Why plugins did not load. A type that is not known may be theirs."""
 
+    def recognising(self, path: Path) -> Iterator[SourceType]:
+        """The types that take `path` for one of theirs, with the fallbacks last."""
+        for kind in sorted(self.known.values(), key=lambda kind: kind.fallback):
+            try:
+                if kind.recognises(path):
+                    yield kind
+            except Exception:
+                log.exception("the source type %r, asked about a path, failed", kind.name)
+
+    def with_failures(self, problem: str) -> str:
+        return "; ".join([problem, *self.failures])
+
 
 @dataclass(frozen=True)
 class Declared:
+    """An entry of `sources`, checked, and ready to be opened."""
+
     type: SourceType
     settings: SourceSettings
-    again: Callable[[], "Declared"] | None = None
-    """For a `url`, or a path with no type that is not there yet: what it turns out to be."""
+    redeclare: Callable[[], "Declared"] | None = None
+    """Set where the type cannot be known yet, as for a `url` or a missing path. Called before each opening."""
     trusted: bool = True
     """False if it is from a config that was found, not named."""
     remote: Remote | None = None
@@ -53,7 +67,7 @@ def is_disk_or_home(real: Path) -> bool:
 def bare_entries(paths: Sequence[str | Path], types: SourceTypes) -> list[dict[str, str]]:
     """Entries for paths on the command line, or with none, for the working folder."""
     here = Path.cwd()
-    # Desktop clients start servers in one of those two.
+    # Desktop clients start servers in `/` or the home folder.
     if not paths and is_disk_or_home(here):
         return []
     entries: dict[str, dict[str, str]] = {}
@@ -87,7 +101,7 @@ def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, An
                 mistakes.append(f"sources[{number}]: name: {name!r} is used twice; rename one")
             names.add(name)
             kind = types.known.get(str(entry.get("type")))
-            # A plugin that had a key of this name before the core did keeps it.
+            # A type that declares its own `url` key gives it its own meaning, so the core fetches nothing.
             owns_url = kind is not None and "url" in kind.settings.own_keys()
             if is_url(entry.get("path")) and not (entry.get("url") or owns_url):
                 entry = entry | {"url": entry["path"], "path": None}
@@ -117,19 +131,18 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
         validate(SourceSettings, entry, context)
         raise
     if name:
-        return _unavailable(
-            str(name), settings, "; ".join([f"no plugin offers the type {name!r}", *types.failures])
-        )
+        return _unavailable(str(name), settings, types.with_failures(f"no plugin offers the type {name!r}"))
     exists = os.path.exists(settings.path)
-    for kind in sorted(types.known.values(), key=lambda kind: kind.fallback):
-        # The keys of a source that is missing may be for the type that it would have had.
-        if _recognises(kind, settings.path) and (exists or entry.keys() <= kind.settings.model_fields.keys()):
-            again = None if exists else partial(_declare, entry, types, context)
-            return Declared(kind, validate(kind.settings, entry, context), again)
-    cause = (
-        "is not a kind of source that any plugin recognises; name its folder" if exists else "does not exist"
-    )
-    return _unavailable("unknown", settings, "; ".join([f"{settings.path.name!r} {cause}", *types.failures]))
+    for kind in types.recognising(settings.path):
+        if exists:
+            return Declared(kind, validate(kind.settings, entry, context))
+        # A missing path may have keys of the type that it would have had, which are no mistake.
+        if entry.keys() <= kind.settings.model_fields.keys():
+            redeclare = partial(_declare, entry, types, context)
+            return Declared(kind, validate(kind.settings, entry, context), redeclare)
+    unrecognised = "is not a kind of source that any plugin recognises; name its folder"
+    problem = f"{settings.path.name!r} {unrecognised if exists else 'does not exist'}"
+    return _unavailable("unknown", settings, types.with_failures(problem))
 
 
 def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> Declared:
@@ -145,44 +158,38 @@ def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[
     if refusal := url_refusal(remote.url, context):
         return _unavailable("url", settings, refusal)
 
-    def again() -> Declared:
+    def redeclare() -> Declared:
         if copy := types.fetchers.cached(remote):
             return _declare_copy(keys, copy, types, context)
         raise DocmuxError(NOT_FETCHED)
 
-    return replace(_unavailable("url", settings, NOT_FETCHED), again=again, remote=remote)
+    return replace(_unavailable("url", settings, NOT_FETCHED), redeclare=redeclare, remote=remote)
 
 
 def _declare_copy(
     keys: dict[str, Any], copy: Copy, types: SourceTypes, context: Mapping[str, Any]
 ) -> Declared:
-    kinds = sorted(types.known.values(), key=lambda kind: kind.fallback)
+    """A source with a `url`, now that there is a copy to recognise."""
     place = copy.root / copy.folder
-    has_own_type = any(_recognises(kind, place) for kind in kinds if not kind.fallback)
+    has_own_type = any(not kind.fallback for kind in types.recognising(place))
     is_skipped_from_above = not DEPENDENCY_FOLDERS.isdisjoint(copy.folder.split("/"))
     if copy.found and not (has_own_type or is_skipped_from_above):
         # Its pages may include files from anywhere in the copy.
         place = copy.root
-    name = keys.get("type") or next((kind.name for kind in kinds if _recognises(kind, place)), None)
+    name = keys.get("type") or next((kind.name for kind in types.recognising(place)), None)
     if not name:
-        raise DocmuxError("; ".join(["no plugin recognises what was fetched", *types.failures]))
+        raise DocmuxError(types.with_failures("no plugin recognises what was fetched"))
     declared = _declare(keys | {"type": name}, types, context)
     settled = {"path": place, "type": keys.get("type"), "version": declared.settings.version or copy.ref}
     if copy.urls and not getattr(declared.settings, "include", True):
-        # Unasked, a folder serves only what looks like documentation, but all of a site is.
+        # With no `include` a folder serves only what looks like documentation, but every page of a site counts.
         settled["include"] = ["**/*"]
     return Declared(declared.type, declared.settings.model_copy(update=settled), copy=copy)
 
 
-def _recognises(kind: SourceType, path: Path) -> bool:
-    try:
-        return kind.recognises(path)
-    except Exception as error:
-        explain(error, f"the source type {kind.name!r}, asked about a path,")
-        return False
-
-
 def _unavailable(name: str, settings: SourceSettings, reason: str) -> Declared:
+    """A source that fails with `reason` when it is opened, and so costs only itself."""
+
     def fail(_: SourceSettings) -> NoReturn:
         raise DocmuxError(reason)
 

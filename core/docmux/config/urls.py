@@ -1,4 +1,4 @@
-"""The keys of a source that has a `url`, as what a fetcher takes."""
+"""A source's `url`: recognising it, naming it, checking that a config may use it, and making a `Remote` of it."""
 
 import os
 import posixpath
@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from docmux.errors import DocmuxError
+from docmux.errors import DocmuxError, needs_trust
 from docmux.sources.remote import Remote, without_credentials
 from docmux.sources.source import SourceSettings
 
@@ -16,7 +16,7 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[\w.-]+@[\w.-]+:")
 # Any scheme but `file`, or the host of an ssh address. git takes all else for a path.
 _ON_ANOTHER_MACHINE = re.compile(r"\s*(?![\w+]*file:)[\w.+@-]{2,}:", re.I)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_SAYS_NOTHING = re.compile(
+_GENERIC_NAME = re.compile(
     r"www|html|docs?|documentation|api|en|latest|stable|current|v?[\d.x]+|index|llms.*|sitemap.*"
 )
 
@@ -34,11 +34,11 @@ def name_in(url: str) -> str:
     labels = host.split(".")[:-1]
     is_site = re.search(r"(?:^|/)docs?(?:/|$)", path) and not url.endswith(".git")
     names = labels + stems if is_site else stems + labels
-    return next((name for name in names if name and not _SAYS_NOTHING.fullmatch(name)), "docs")
+    return next((name for name in names if name and not _GENERIC_NAME.fullmatch(name)), "docs")
 
 
 def remote_of(settings: SourceSettings, path: object) -> Remote:
-    """`path` is as it was typed, since it names nothing on this machine."""
+    """What to fetch for a source. `path` is its key as it was typed: a folder inside what is fetched."""
     inside = posixpath.normpath(str(path or ".").replace("\\", "/").strip("/"))
     if not isinstance(path, str | None) or inside.partition("/")[0] == "..":
         raise DocmuxError("path: with a `url`, it is a folder inside what is fetched, such as docs")
@@ -61,14 +61,17 @@ def url_refusal(url: str, context: Mapping[str, Any]) -> str:
     """Why a config may not name `url`, or nothing if it may. `context` is that of the config's validation."""
     if not context.get("confined") or _ON_ANOTHER_MACHINE.match(url) or _is_checkout(url, context["folder"]):
         return ""
-    return (
-        "url: a config that was found, not named, can name a repository on this machine only by the file:// "
-        "address of a checkout under its own folder; if you trust it, pass it with --config"
+    limit = (
+        "can name a repository on this machine only by the file:// address of a checkout under its own folder"
     )
+    return f"url: {needs_trust(limit)}"
 
 
 def _is_checkout(url: str, folder: Path) -> bool:
-    """A clone can bring files that lead git to any other repository, but it cannot bring a `.git`."""
+    """Whether `url` is a checkout under `folder`, with a `.git` of its own.
+
+    A cloned project can hold a bare repository that leads git to any other, but it cannot hold a `.git`.
+    """
     from urllib.request import url2pathname  # It is slow to import, and seldom needed.
 
     url = url.partition("#")[0]
@@ -81,20 +84,15 @@ def _is_checkout(url: str, folder: Path) -> bool:
 
 
 def with_secrets(remote: Remote, trusted: bool) -> Remote:
-    """With the variables in its headers filled in."""
+    """`remote`, with the environment variables in its headers filled in."""
     if remote.headers and not trusted:
-        raise DocmuxError(
-            "a config that was found, not named, cannot send your variables in `headers`; "
-            "if you trust it, pass it with --config"
-        )
-    return replace(remote, headers=_filled(remote.headers))
+        raise DocmuxError(needs_trust("cannot send your variables in `headers`"))
+    headers = {name: _VARIABLE.sub(_value_of, template) for name, template in remote.headers.items()}
+    return replace(remote, headers=headers)
 
 
-def _filled(headers: Mapping[str, str]) -> dict[str, str]:
-    def value_of(variable: re.Match[str]) -> str:
-        value = os.environ.get(variable[1], "").strip()
-        if not (value and value.isprintable()):
-            raise DocmuxError(f"headers: the variable {variable[1]} is not set, or is not one line; set it")
-        return value
-
-    return {name: _VARIABLE.sub(value_of, template) for name, template in headers.items()}
+def _value_of(variable: re.Match[str]) -> str:
+    value = os.environ.get(variable[1], "").strip()
+    if not (value and value.isprintable()):
+        raise DocmuxError(f"headers: the variable {variable[1]} is not set, or is not one line; set it")
+    return value

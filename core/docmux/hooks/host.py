@@ -1,17 +1,18 @@
 """Loading plugins and calling their hooks, so that a broken one costs only itself."""
 
 import pickle
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib.metadata import EntryPoint
-from typing import Any, TypeVar
+from typing import Any, get_args
 
 import click
 import pluggy
 
 from docmux.config.sources import SourceTypes
 from docmux.errors import ConfigError, DocmuxError, explain, log
-from docmux.fetching.fetchers import Fetcher, Fetchers
+from docmux.fetching.fetchers import Fetchers
 from docmux.formats.format import Format
 from docmux.formats.formats import Formats
 from docmux.hooks import specs
@@ -19,29 +20,20 @@ from docmux.installing import install_extra
 from docmux.mounts.api import Library
 from docmux.names import unknown_name
 from docmux.offers.service import Prompt, Resource, Tool
-from docmux.packages.ecosystem import Ecosystem
 from docmux.revision import plugin_entry_points
-from docmux.sources.source import SourceType
 from docmux.streams import diverted_stdout
-from docmux.symbols.language import Language
 
 KINDS: dict[str, type] = {
-    "docmux_languages": Language,
-    "docmux_ecosystems": Ecosystem,
-    "docmux_formats": Format,
-    "docmux_fetchers": Fetcher,
-    "docmux_source_types": SourceType,
-    "docmux_tools": Tool,
-    "docmux_prompts": Prompt,
-    "docmux_resources": Resource,
-    "docmux_commands": click.Command,
+    name: get_args(spec.__annotations__["return"])[0]
+    for name, spec in vars(specs).items()
+    if name.startswith("docmux_")
 }
 """What each hook returns a sequence of."""
 
-Named = TypeVar("Named", Language, Ecosystem, Format, Fetcher, SourceType, Tool, click.Command)
-
 
 class Plugins:
+    """The installed plugins, and what they offer."""
+
     def __init__(self) -> None:
         self.failures: dict[str, str] = {}
         """What went wrong, by plugin."""
@@ -50,30 +42,28 @@ class Plugins:
         self._manager = pluggy.PluginManager("docmux")
         self._manager.add_hookspecs(specs)
         with diverted_stdout():
-            # pluggy calls the last one first, and so they are called in the order of their names.
+            # pluggy calls the last plugin first, so this has them called in the order of their names.
             for point in reversed(plugin_entry_points()):
                 self._load(point)
 
     @cached_property
     def formats(self) -> Formats:
-        return Formats(self._all("docmux_formats"), self._all("docmux_languages"))
+        return Formats(self._unique("docmux_formats"), self._unique("docmux_languages"))
 
     @cached_property
     def fetchers(self) -> Fetchers:
-        return Fetchers(self._all("docmux_fetchers"), self.formats, list(self.failures.values()))
+        return Fetchers(self._unique("docmux_fetchers"), self.formats, list(self.failures.values()))
 
     def source_types(self) -> SourceTypes:
-        ecosystems = self._all("docmux_ecosystems")
-        offered = self._call(
+        ecosystems = self._unique("docmux_ecosystems")
+        offered = self._unique(
             "docmux_source_types", formats=self.formats, fetchers=self.fetchers, ecosystems=ecosystems
         )
-        known = self._by_name("docmux_source_types", offered)
-        return SourceTypes(known, self.fetchers, list(self.failures.values()))
+        return SourceTypes({kind.name: kind for kind in offered}, self.fetchers, list(self.failures.values()))
 
     def tools(self, library: Library, own: Iterable[Tool]) -> list[Tool]:
         """The core's `own` tools, then the plugins'."""
-        offered = [*own, *self._call("docmux_tools", library=library)]
-        return list(self._by_name("docmux_tools", offered).values())
+        return self._unique("docmux_tools", own, library=library)
 
     def prompts(self, library: Library) -> list[Prompt]:
         return self._call("docmux_prompts", library=library)
@@ -83,7 +73,7 @@ class Plugins:
 
     def commands(self) -> Mapping[str, click.Command]:
         with diverted_stdout():
-            return self._by_name("docmux_commands", self._call("docmux_commands"))
+            return {command.name: command for command in self._unique("docmux_commands")}
 
     def _load(self, point: EntryPoint) -> None:
         try:
@@ -121,7 +111,7 @@ class Plugins:
         return call
 
     def _call(self, hook: str, **arguments: Any) -> list[Any]:
-        """All that the plugins offer. Only a wrapper can make the call fail, and it is then left out."""
+        """All that the plugins offer. Only a hook wrapper can fail here: each is then tried alone, to leave it out."""
 
         def call(caller: pluggy.HookCaller) -> list[Any]:
             return _checked(hook, (item for offered in caller(**arguments) for item in offered))
@@ -141,17 +131,13 @@ class Plugins:
                 broken.append(plugin)
         return call(self._manager.subset_hook_caller(hook, broken or wrappers.values()))
 
-    def _all(self, hook: str) -> list[Any]:
-        return list(self._by_name(hook, self._call(hook)).values())
-
-    def _by_name(self, hook: str, offered: Iterable[Named]) -> dict[str, Named]:
-        found: dict[str, Named] = {}
-        for item in offered:
-            name = str(item.name)
-            if name in found:
+    def _unique(self, hook: str, own: Iterable[Any] = (), **arguments: Any) -> list[Any]:
+        """The core's `own` and what the plugins offer. Raises `ConfigError` if two have one name."""
+        offered = [*own, *self._call(hook, **arguments)]
+        for name, count in Counter(item.name for item in offered).items():
+            if count > 1:
                 raise self._clash(hook, name)
-            found[name] = item
-        return found
+        return offered
 
     def _clash(self, hook: str, name: str) -> ConfigError:
         # A name that fewer than two plugins claim clashes with the core's own.

@@ -1,5 +1,7 @@
 """The hooks that a plugin may implement. Each is optional, may leave out its arguments, and returns a sequence."""
 
+# mypy: disable-error-code="empty-body"
+
 from collections.abc import Sequence
 
 import click
@@ -21,25 +23,21 @@ hookimpl = pluggy.HookimplMarker("docmux")
 @hookspec
 def docmux_languages() -> Sequence[Language]:
     """The programming languages whose code the plugin reads as symbols. Called once."""
-    return ()
 
 
 @hookspec
 def docmux_ecosystems() -> Sequence[Ecosystem]:
     """The kinds of project whose installed packages the plugin finds. Called once."""
-    return ()
 
 
 @hookspec
 def docmux_formats() -> Sequence[Format]:
     """The formats that the plugin turns into Markdown. Called once."""
-    return ()
 
 
 @hookspec
 def docmux_fetchers() -> Sequence[Fetcher]:
     """The ways in which the plugin brings a `url` into a folder. Called once."""
-    return ()
 
 
 @hookspec
@@ -47,28 +45,23 @@ def docmux_source_types(
     formats: Formats, fetchers: Fetchers, ecosystems: Sequence[Ecosystem]
 ) -> Sequence[SourceType]:
     """The types of source that the plugin can open. Called once, before the config is read."""
-    return ()
 
 
 @hookspec
 def docmux_tools(library: Library) -> Sequence[Tool]:
     """Its tools. Called before the handshake, and when the sources change: read no documents here."""
-    return ()
 
 
 @hookspec
 def docmux_prompts(library: Library) -> Sequence[Prompt]:
     """Its prompts as they are now. Called for each request about prompts."""
-    return ()
 
 
 @hookspec
 def docmux_resources(library: Library) -> Sequence[Resource]:
     """Resources other than documents, which the core offers. Called for each request about resources."""
-    return ()
 
 
 @hookspec
 def docmux_commands() -> Sequence[click.Command]:
     """Subcommands of `docmux`."""
-    return ()

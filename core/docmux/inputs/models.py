@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from docmux.errors import DocmuxError
+from docmux.errors import DocmuxError, needs_trust
 from docmux.names import unknown_name
 
 M = TypeVar("M", bound=BaseModel)
@@ -58,6 +58,7 @@ def _split_commas(value: Any) -> Any:
 
 
 def place_path(path: Path, info: ValidationInfo) -> Path:
+    """`path`, made absolute from the config's folder. A confined config may not name one outside that."""
     context = info.context or {}
     folder: Path = context.get("folder", Path.cwd())
     try:
@@ -66,10 +67,7 @@ def place_path(path: Path, info: ValidationInfo) -> Path:
     except RuntimeError:
         raise ValueError("names an unknown user's home or a loop of links; write the path out") from None
     if outside:
-        raise ValueError(
-            "a config that was found, not named, can name only paths under its own folder; "
-            "if you trust it, pass it with --config"
-        )
+        raise ValueError(needs_trust("can name only paths under its own folder"))
     return path
 
 

@@ -188,8 +188,8 @@ class ScannedSource:
 
     def _open(self) -> Source | None:
         try:
-            if self.declared.again:
-                declared = self.declared.again()
+            if self.declared.redeclare:
+                declared = self.declared.redeclare()
                 self.type, self.settings, self.copy = declared.type, declared.settings, declared.copy
             self._source = self.type.open(self.settings)
         except BaseException as error:

@@ -1,1 +1,0 @@
-"""One source outside the gateway, for the commands of plugins."""
