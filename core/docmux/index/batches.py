@@ -23,8 +23,8 @@ PACK_BYTES = 10_000_000
 """Of Markdown: a second or two of a worker's time."""
 LARGE_PACK_BYTES = 30_000_000
 """A batch may grow to this until it has one worker's share. Larger packs are quicker to search, slower to remake."""
-CONVERSION_COST = 12
-"""About how many times as long as Markdown another format takes."""
+CONVERSION_COST, CODE_COST = 12, 2
+"""About how many times as long as Markdown another format takes, and code."""
 DOCUMENT_COST = 1_000
 LOADING_SECONDS = 2
 FEW_DOCUMENTS = 20
@@ -35,6 +35,8 @@ class Loaded(NamedTuple):
     batch: Batch
     heavy: bool
     """Whether it needs a worker: it is large, or has files to convert."""
+    cost: int = 0
+    """About how many bytes of Markdown would take as long."""
 
 
 def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
@@ -62,7 +64,8 @@ def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
         has_its_share = len(batch.stamps) > len(paths) / (CORES + 1)
         if cost >= (PACK_BYTES if has_its_share else LARGE_PACK_BYTES) or time.monotonic() > deadline:
             break
-    return Loaded(batch, heavy=size > SMALL_BYTES or not _make_ready(batch))
+    code_cost = scan.code.size * CODE_COST if scan.code and scan.code_paths <= batch.stamps.keys() else 0
+    return Loaded(batch, size > SMALL_BYTES or not _make_ready(batch), cost + code_cost)
 
 
 def repack_batch(scan: Scan, store: Store, coverage: Coverage, packs: Sequence[Pack]) -> Loaded:

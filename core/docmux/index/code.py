@@ -33,6 +33,8 @@ class PackageCode:
     language: Language
     code: Code
     indexed: frozenset[str]
+    size: int
+    """Of those, in bytes."""
     parser: Parser
     prefix: str
     """What comes before a file's path, in the path of its document."""

@@ -170,11 +170,11 @@ class Indexer:
         self._queue.request(self._step_job)
 
     def _start(self, scan: Scan, store: Store, loaded: Loaded) -> None:
-        batch, heavy = loaded
+        batch, heavy, cost = loaded
         # Whatever ended a worker must not be tried in the server.
         heavy = heavy or not self._suspects.keys().isdisjoint(batch.stamps)
         self._retry -= batch.stamps.keys()
-        job = Job(self._step_job.owner, lambda: self._build(job, scan, store), heavy)
+        job = Job(self._step_job.owner, lambda: self._build(job, scan, store), heavy, cost)
         self._batches[job] = batch
         self._queue.request(job)
         if heavy:

@@ -39,6 +39,8 @@ class Job:
     run: Callable[[], None]
     heavy: bool = False
     """Whether it keeps a worker process busy. Light jobs run in this process."""
+    cost: int = 0
+    """Of equally urgent jobs the costliest goes first, so that the cores finish together."""
 
 
 class Queue:
@@ -99,7 +101,7 @@ class Queue:
             return len(heavy) < CORES
 
         ready = (job for job, due in self._due.items() if due <= now and job not in self._started)
-        return max(filter(may_start, ready), key=lambda job: job.owner.urgency, default=None)
+        return max(filter(may_start, ready), key=lambda job: (job.owner.urgency, job.cost), default=None)
 
     def _run(self, job: Job) -> None:
         try:

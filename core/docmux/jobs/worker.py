@@ -59,6 +59,8 @@ def main(low_priority: bool) -> None:
             _send("done", function(*arguments))
         except BaseException as error:  # Tantivy's panics are not `Exception`s.
             _send("failed", f"{type(error).__name__}: {error}")
+        # Symbols refer to each other, so only this frees one package's before the next is read.
+        gc.collect()
 
 
 def _receive(requests: SimpleQueue[bytes]) -> None:

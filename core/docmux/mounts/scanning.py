@@ -277,11 +277,11 @@ class ScannedSource:
         stamp = "" if self.immutable else join_stamps(listing, paths, [self.version] if files else [])
         if not (files and files.language):
             return None, frozenset(), stamp
-        return (
-            PackageCode(files.language, files.code, files.indexed, Parser(self._shared.cache), self.prefix),
-            paths,
-            stamp,
+        parser = Parser(self._shared.cache)
+        code = PackageCode(
+            files.language, files.code, files.indexed, files.indexed_bytes, parser, self.prefix
         )
+        return code, paths, stamp
 
     def _mounts_of(self, source: Source) -> dict[str, Self]:
         mounts = {}

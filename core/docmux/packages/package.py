@@ -160,6 +160,10 @@ class OnDisk:
         return bool(language and path.lower().endswith((*language.suffixes, *language.scripts)))
 
     @cached_property
+    def indexed_bytes(self) -> int:
+        return sum(size_in(self.listing.stamps[path]) for path in self.indexed)
+
+    @cached_property
     def is_all_indexed(self) -> bool:
         return all(path in self.indexed for path in self.listing.stamps if self.is_code(path))
 

@@ -4,7 +4,8 @@ import hashlib
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,8 @@ KEPT_FROM_BYTES = 6_000
 RISKY_FROM_BYTES = 2_000_000
 """A larger file may take more memory than there is."""
 
-_STORED = [each for each in fields(Symbol) if each.name not in ("owner", "path", "table")]
-_USUAL = [
-    (each.name, each.default if each.default_factory is MISSING else each.default_factory())
-    for each in _STORED
-]
+_FIELDS = [each.name for each in fields(Symbol)]
+_first_fields = attrgetter(*_FIELDS[: _FIELDS.index("parameters")])
 
 
 @dataclass(frozen=True)
@@ -79,18 +77,17 @@ def _packed(module: Symbol, problem: str) -> bytes:
     rows = []
     pending: list[tuple[Symbol, int, str | None]] = [(module, -1, None)]
     for number, (symbol, owner, key) in enumerate(pending):
-        row = {name: value for name, usual in _USUAL if (value := getattr(symbol, name)) != usual}
-        pending += [(each, number, None) for each in row.pop("parameters", ())]
-        pending += [(each, number, name) for name, each in row.pop("members", {}).items()]
-        rows.append((owner, key, row))
+        pending += [(each, number, None) for each in symbol.parameters]
+        pending += [(each, number, name) for name, each in symbol.members.items()]
+        rows.append((owner, key, _first_fields(symbol), symbol.bases, symbol.details))
     return zlib.compress(to_json([problem, rows]), 1)
 
 
 def _unpacked(packed: bytes) -> tuple[Symbol, str]:
     content: Any = from_json(zlib.decompress(packed))
     problem, rows = content
-    symbols = [Symbol(**row) for _, _, row in rows]
-    for symbol, (owner, key, _) in zip(symbols[1:], rows[1:], strict=True):
+    symbols = [Symbol(*first, bases=bases, details=details) for _, _, first, bases, details in rows]
+    for symbol, (owner, key, *_) in zip(symbols[1:], rows[1:], strict=True):
         if key is None:
             symbols[owner].parameters.append(symbol)
         else:

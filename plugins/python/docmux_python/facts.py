@@ -1,6 +1,7 @@
 """Where Python code says something that no docstring does."""
 
-# Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
+# Each alternative starts with a plain character, and none with a space, which lets
+# the search skip ahead many times as quickly.
 FACTS = r'''
     # An example in a docstring or a comment is no fact.
       """(?s:.*?)""" | \'\'\'(?s:.*?)\'\'\' | \#.*
@@ -14,6 +15,7 @@ FACTS = r'''
     | \.(?:get|pop|setdefault)\((?=["'][\w.-]++["'],\ (?:-?\d|["']\w|True|False|[A-Z_]{3})) (?P<default>)
     | getattr\((?=[\w.]++,\ ["']\w++["'],\ (?:[1-9]|["']\w|True|[A-Z_]{3})) (?P<default___>)
     | \(settings,(?=\ ["']) (?P<default_>)
-    | \ (?: or(?=\ (?:-?\d\d|["']\w)) | is\ None:\n\s++[\w.]++\ =(?=\ (?:-?\d|["']\w|True|False)) ) (?P<default__>)
+    | or (?<=\ or) (?=\ (?:-?\d\d|["']\w)) (?P<default__>)
+    | None: (?<=\ is\ None:) \n\s++[\w.]++\ =(?=\ (?:-?\d|["']\w|True|False)) (?P<default____>)
 '''
 DEFINITION = r"\s*+(?:async\ )?(?:def|class)\ (\w+)"
