@@ -44,13 +44,13 @@ class Symbol:
     """The version that added it."""
     condition: str = ""
     """What it exists under, such as "feature `rt`" or "Windows"."""
-    parameters: list["Symbol"] = field(default_factory=list)
-    members: dict[str, "Symbol"] = field(default_factory=dict)
-    """Those that are written inside it. `Api.members` has the inherited ones too."""
     bases: list[str] = field(default_factory=list)
     """As written."""
     details: dict[str, Any] = field(default_factory=dict)
     """Whatever else its language needs to remember, as JSON."""
+    parameters: list["Symbol"] = field(default_factory=list)
+    members: dict[str, "Symbol"] = field(default_factory=dict)
+    """Those that are written inside it. `Api.members` has the inherited ones too."""
 
     # The table fills these in.
     owner: "Symbol | None" = field(default=None, repr=False)

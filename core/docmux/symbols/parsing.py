@@ -23,7 +23,7 @@ RISKY_FROM_BYTES = 2_000_000
 """A larger file may take more memory than there is."""
 
 _FIELDS = [each.name for each in fields(Symbol)]
-_first_fields = attrgetter(*_FIELDS[: _FIELDS.index("parameters")])
+_own_fields = attrgetter(*_FIELDS[: _FIELDS.index("parameters")])
 
 
 @dataclass(frozen=True)
@@ -79,15 +79,15 @@ def _packed(module: Symbol, problem: str) -> bytes:
     for number, (symbol, owner, key) in enumerate(pending):
         pending += [(each, number, None) for each in symbol.parameters]
         pending += [(each, number, name) for name, each in symbol.members.items()]
-        rows.append((owner, key, _first_fields(symbol), symbol.bases, symbol.details))
+        rows.append((owner, key, _own_fields(symbol)))
     return zlib.compress(to_json([problem, rows]), 1)
 
 
 def _unpacked(packed: bytes) -> tuple[Symbol, str]:
     content: Any = from_json(zlib.decompress(packed))
     problem, rows = content
-    symbols = [Symbol(*first, bases=bases, details=details) for _, _, first, bases, details in rows]
-    for symbol, (owner, key, *_) in zip(symbols[1:], rows[1:], strict=True):
+    symbols = [Symbol(*own) for _, _, own in rows]
+    for symbol, (owner, key, _) in zip(symbols[1:], rows[1:], strict=True):
         if key is None:
             symbols[owner].parameters.append(symbol)
         else:
