@@ -176,3 +176,10 @@ def test_cython_that_a_package_ships_is_read(app):
         14,
     )
     assert fill.table.problems == {}
+
+
+def test_every_name_of_a_long_chain_of_assignments_has_the_value(app):
+    kiln = Symbols.of(app, "".join(f"cone{number} = " for number in range(5_000)) + "6\n'Hot.'")
+    assert [(kiln[name].default, kiln[name].text) for name in ("kiln.cone0", "kiln.cone4999")] == [
+        ("6", "Hot.")
+    ] * 2

@@ -210,7 +210,7 @@ class PythonApi(Api):
             if found and owner_name:
                 found = class_of(found).member(last) if found.kind == "class" else None
             if found and found.place == symbol.place:
-                copy = replace(symbol, parameters=list(symbol.parameters))
+                copy = replace(symbol, parameters=[replace(each) for each in symbol.parameters])
                 document(copy, text)
                 for each in copy.parameters:
                     if not each.owner:

@@ -103,7 +103,7 @@ class Class:
                 lines.append(line)
         return [self, *(lines[0] if len(lines) == 1 else _linearized(lines))]
 
-    @property
+    @cached_property
     def ancestry(self) -> list["Class"]:
         return self.order().run()
 
@@ -166,7 +166,10 @@ class Class:
             return member
         original = holder.symbol.members[name]
         # That the original's parameter is deprecated says nothing of this one's.
-        texts = [replace(each, deprecated="", since="") for each in original.parameters]
+        texts = [
+            replace(each, deprecated="", since="") if each.deprecated or each.since else each
+            for each in original.parameters
+        ]
         return replace(member, text=original.text, parameters=filled(member.parameters, texts))
 
     def member(self, name: str) -> Symbol | None:

@@ -18,8 +18,8 @@ from docmux_python.language.nodes import (
 from docmux_python.language.sections import deprecation, is_keywords
 
 MAX_NOTICE = 500
-MAY_WARN = re.compile(rb"warn\w{0,40}+\(|deprecate\(")
 
+_WARNING_CALL = re.compile(rb"warn\w{0,40}+\(")
 _WHOLE = re.compile(r"_?deprecated?(?:_(?:\d+|func|function|method|class|property))?", re.I)
 _OF_PARAMETERS = re.compile(r"_?deprecated?_(?:renamed_)?(?:param|parameter|kwarg|arg|argument|keyword)s?")
 _WARNS = re.compile(r"(?:\w*_)?warn(?:_\w+)?|\w*deprecat\w*_warning")
@@ -31,6 +31,11 @@ _IS_GIVEN = re.compile(
     r"""|["'](?P<key>\w+)["'] in (?P<keywords>\w+)"""
 )
 _RETURN = re.compile(rb"^[ \t]*+return\b", re.M)
+
+
+def may_warn(code: bytes) -> bool:
+    """A quick test of whether `read_warnings` could find anything in it."""
+    return b"deprecate(" in code or (b"warn" in code and bool(_WARNING_CALL.search(code)))
 
 
 def read_decorators(symbol: Symbol, decorators: Sequence[Node]) -> None:
@@ -55,9 +60,7 @@ def read_warnings(symbol: Symbol, body: Node) -> None:
         if statement.type == "expression_statement":
             if not may_have_returned and (notice := _warning(statements, number)):
                 symbol.deprecated = symbol.deprecated or notice
-        elif (
-            statement.type == "if_statement" and symbol.parameters and MAY_WARN.search(statement.text or b"")
-        ):
+        elif statement.type == "if_statement" and symbol.parameters and may_warn(statement.text or b""):
             inner = parts_of(statement.child_by_field_name("consequence"))
             if notice := next(filter(None, (_warning(inner, each) for each in range(len(inner)))), ""):
                 _deprecate_parameter(symbol, flat(statement.child_by_field_name("condition")), notice)
@@ -87,9 +90,8 @@ def _warning(statements: Sequence[Node], number: int) -> str:
     """The notice, if that statement warns of a deprecation."""
     call = statements[number].child(0)
     if call and call.type == "call" and last_name(call).lstrip("_") == "deprecate":
-        return deprecation(
-            f"`{flat(call, MAX_NOTICE)}`"
-        )  # A package's own helper, whose arguments may mean anything.
+        # This is a package's own helper, whose arguments may mean anything.
+        return deprecation(f"`{flat(call, MAX_NOTICE)}`")
     if not (call and call.type == "call" and _WARNS.fullmatch(name := last_name(call))):
         return ""
     given, named = arguments_of(call)

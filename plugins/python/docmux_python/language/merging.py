@@ -6,6 +6,8 @@ from dataclasses import replace
 from docmux import Symbol
 from docmux_python.language.sections import is_keywords
 
+_FACTS = ("text", "type", "deprecated", "since")
+
 
 def with_stub(written: Symbol, declared: Symbol) -> Symbol:
     """The source has the text and the real defaults, and the stub has the types."""
@@ -84,10 +86,5 @@ def filled(parameters: Sequence[Symbol], others: Sequence[Symbol]) -> list[Symbo
 
 
 def _filled(own: Symbol, other: Symbol) -> Symbol:
-    return replace(
-        own,
-        text=own.text or other.text,
-        type=own.type or other.type,
-        deprecated=own.deprecated or other.deprecated,
-        since=own.since or other.since,
-    )
+    lacking = {fact: value for fact in _FACTS if not getattr(own, fact) and (value := getattr(other, fact))}
+    return replace(own, **lacking) if lacking else own

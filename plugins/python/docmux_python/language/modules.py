@@ -1,6 +1,5 @@
 """Modules, and what their names lead to once imports are followed."""
 
-import posixpath
 import sys
 from dataclasses import replace
 from functools import cached_property
@@ -266,4 +265,4 @@ def descend(found: Symbol | None, steps: list[str]) -> Steps[Symbol | None]:
 
 
 def _is_init(symbol: Symbol) -> bool:
-    return posixpath.basename(symbol.path).startswith("__init__.")
+    return symbol.path.rpartition("/")[2].startswith("__init__.")

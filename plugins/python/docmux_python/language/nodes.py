@@ -14,7 +14,7 @@ DOTTED = re.compile(r"[^\W\d][\w.]*")
 text_of, field_text = syntax.text_of, syntax.field_text
 
 _PYTHON = Language(tree_sitter_python.language())
-_MARGIN = re.compile(r"\n( *+)(?=\S)")
+_MARGIN = re.compile(r"\n *+(?=\S)")
 _ESCAPE = re.compile(r"""\\(?:[\\'"nt\n]|x[0-9a-fA-F]{2}|u(?![dD])[0-9a-fA-F]{4})""")
 
 
@@ -33,15 +33,18 @@ def tree_of(source: bytes) -> Node:
 
 
 def parts_of(node: Node | None) -> list[Node]:
+    """Its named children, less the comments."""
     return [each for each in node.named_children if not each.is_extra or each.is_error] if node else []
 
 
 def flat(node: Node | None, size: int = syntax.MAX_SIGNATURE) -> str:
     """A node's code on one line, with `Annotated[T, Doc(...)]` reduced to `T`."""
+    if not node:
+        return ""
     text = text_of(node)
-    if node and "Doc(" in text:
+    if "Doc(" in text:
         text = syntax.one_line(node, edits=_without_docs(node))
-    elif node and "\n" in text:
+    elif "\n" in text:
         # Of a long value only the start is shown.
         start = text[: size * 20]
         text = syntax.one_line(node, node.start_byte + len(start.encode())) + ("" if start == text else "...")
@@ -69,7 +72,9 @@ def strings_in(node: Node) -> list[str]:
 
 
 def docstring(statement: Node | None) -> str:
-    literal = statement.child(0) if statement and statement.type == "expression_statement" else None
+    if not statement or statement.type != "expression_statement":
+        return ""
+    literal = statement.child(0)
     if literal and literal.type == "binary_operator":  # A template: `"""...""" % values`.
         literal = literal.child(0)
     return cleaned(string_value(literal))
@@ -87,8 +92,8 @@ def cleaned(text: str) -> str:
     text = text.expandtabs()
     if " \n" in text:
         text = "\n".join(map(str.rstrip, text.split("\n")))
-    margin = min(map(len, _MARGIN.findall(text)), default=0)
-    return text.replace("\n" + " " * margin, "\n").strip()
+    margin = min(_MARGIN.findall(text), default="\n")
+    return text.replace(margin, "\n").strip()
 
 
 def called_name(node: Node) -> str:

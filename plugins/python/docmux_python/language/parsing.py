@@ -20,6 +20,7 @@ from tree_sitter import Node
 
 from docmux import Symbol, syntax
 from docmux_python.language import additions, cython, deprecations, lazy, signatures, templates, variables
+from docmux_python.language.bodies import outline_of
 from docmux_python.language.conditions import IS_CONDITION, bind
 from docmux_python.language.nodes import (
     DOTTED,
@@ -36,7 +37,7 @@ from docmux_python.language.nodes import (
     text_of,
     tree_of,
 )
-from docmux_python.language.sections import Sections, as_field, described, document, place_options
+from docmux_python.language.sections import Sections, as_field, describe, document, place_options
 
 When = tuple[str, ...]
 MAX_CONDITIONS = 8
@@ -56,7 +57,7 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
     source = source_of(path, data)
     if path.endswith((".pyx", ".pxi")):
         source = cython.as_python(source.decode()).encode()
-    tree = tree_of(source)
+    tree = outline_of(source) if path.endswith(".py") else tree_of(source)
     folder, name = posixpath.split(posixpath.splitext(path)[0])
     module = Symbol(posixpath.basename(folder) if name == "__init__" else name, "module")
     _Reader(module, source).read(tree)
@@ -82,6 +83,16 @@ def _statements(node: Node, when: When = ()) -> Iterator[tuple[Node, When]]:
                 yield from _statements(body, (*others, *own)) if body else ()
                 if IS_CONDITION.search(test) and len(others) < MAX_CONDITIONS:
                     others += (f"not ({test})",)
+
+
+def _read_marks(function: Symbol, marks: list[str], owner: Symbol) -> None:
+    """Note what the last names of a function's decorators say of it."""
+    if "overload" in marks:
+        function.details["overload"] = True
+    elif owner.kind == "class" and any(map(_PROPERTY.fullmatch, marks)):
+        function.kind, function.details["property"], function.parameters = "variable", True, []
+    if adapter := next(filter(_ADAPTER.search, marks), None):
+        function.details["adapter"] = adapter
 
 
 class _Reader:
@@ -131,40 +142,34 @@ class _Reader:
                     self._read_import(statement, owner, when)
 
     def _definition(self, statement: Node, owner: Symbol) -> Symbol:
-        node = statement.child_by_field_name("definition") or statement
-        marked = statement.children if node is not statement else ()
-        decorators = [
-            each.named_children[0] for each in marked if each.type == "decorator" and each.named_children
-        ]
+        node, decorators = statement, []
+        if definition := statement.child_by_field_name("definition"):
+            marked = (each for each in statement.children if each.type == "decorator")
+            node, decorators = definition, [inner for each in marked for inner in each.named_children[:1]]
         marks = list(map(last_name, decorators))
         body = node.child_by_field_name("body")
         new = Symbol(field_text(node, "name"), "function", *syntax.lines_of(statement))
         if node.type == "class_definition":
             header = self._read_class(new, node, body, decorators)
         else:
-            header = signatures.read_signature(
-                new, node, owner.kind == "class" and "staticmethod" not in marks
-            )
-            self._read_function(new, body, owner, marks)
+            is_bound = owner.kind == "class" and "staticmethod" not in marks
+            header = signatures.read_signature(new, node, is_bound)
+            if marks:
+                _read_marks(new, marks, owner)
+            if body:
+                self._read_function_body(new, body, owner)
         if new.parameters and new.parameters[-1].kind == "option" and (first := first_statement(body)):
             place_options(new, text_of(first), syntax.lines_of(first)[0])
         if decorators:
             deprecations.read_decorators(new, decorators)
-        new.signatures = ["".join(f"@{each} " for each in marks if _TELLING.fullmatch(each)) + header]
+            header = "".join(f"@{each} " for each in marks if _TELLING.fullmatch(each)) + header
+        new.signatures.append(header)
         return new
 
-    def _read_function(self, new: Symbol, body: Node | None, owner: Symbol, marks: list[str]) -> None:
-        if "overload" in marks:
-            new.details["overload"] = True
-        elif owner.kind == "class" and any(map(_PROPERTY.fullmatch, marks)):
-            new.kind, new.details["property"], new.parameters = "variable", True, []
-        if adapter := next(filter(_ADAPTER.search, marks), None):
-            new.details["adapter"] = adapter
-        if not body:
-            return
+    def _read_function_body(self, new: Symbol, body: Node, owner: Symbol) -> None:
         if text := docstring(first_statement(body)):
             document(new, text)
-        if deprecations.MAY_WARN.search(self._source, body.start_byte, body.end_byte):
+        if deprecations.may_warn(self._source[body.start_byte : body.end_byte]):
             deprecations.read_warnings(new, body)
         if owner.kind == "module":
             additions.note_for_function(new, body, self._source)
@@ -198,11 +203,13 @@ class _Reader:
     def _describe_attributes(self, owner: Symbol, sections: Sections) -> None:
         for name, entry in sections.attributes.items():
             if member := owner.members.get(name):
-                owner.members[name] = member if member.text else described(member, entry)
+                if not member.text:
+                    describe(member, entry)
             elif owner.kind == "class" and entry.text:
                 attribute = Symbol(name, "variable", owner.first_line, owner.first_line, [name])
                 attribute.details["instance"] = True
-                owner.members[name] = described(attribute, entry)
+                describe(attribute, entry)
+                owner.members[name] = attribute
             elif entry.text:
                 owner.text += as_field("ivar", name, entry.text)
 
@@ -210,38 +217,38 @@ class _Reader:
         node = statement.children[0]
         if owner.kind == "module" and self._source.startswith(b"__all__", node.start_byte):
             self._read_all(node, when)
-        elif node.type == "call" and last_name(node) == "add_newdoc" and len(strings := strings_in(node)) > 2:
+        if node.type == "call" and last_name(node) == "add_newdoc" and len(strings := strings_in(node)) > 2:
             # It is how packages that follow NumPy's conventions document their compiled parts.
             module, *names, text = strings
             # A line of two dashes ends a signature that is meant for `inspect`.
             docs = self._module.details.setdefault("added_docs", [])
             docs.append([module, ".".join(names), cleaned(text).rpartition("\n--\n")[2].strip()])
-        while node.type == "assignment":
-            value = node.child_by_field_name("right")
-            self._read_target(node.children[0], value, statement, owner, when)
-            node = value or statement
+        elif node.type == "assignment":
+            self._read_assignment(variables.Assignment.of(statement, self._source), owner, when)
 
-    def _read_target(
-        self, left: Node, value: Node | None, statement: Node, owner: Symbol, when: When
-    ) -> None:
-        if left.type == "identifier":
-            self._bind(owner, variables.variable(text_of(left), statement, self._source), when)
-            if text_of(left) == "__doc__":
-                self._assign_text(owner, value)
-            elif value and owner.kind == "module":
-                self._values[text_of(left)] = value
-        elif left.type in ("pattern_list", "tuple_pattern"):
-            for name in map(text_of, left.named_children):
-                written = [flat(statement, syntax.MAX_VALUE)]
-                self._bind(owner, Symbol(name, "variable", *syntax.lines_of(statement), written), when)
-            for each in lazy.attached(value) if value else ():
-                self._bind_lazy(each, "attached")
-        elif left.type == "attribute" and (target := owner.members.get(field_text(left, "object"))):
-            name = field_text(left, "attribute")
-            if name == "__doc__":
-                self._assign_text(target, value)
-            elif target.kind == "class" and not name.startswith("__"):
-                bind(target.members, variables.variable(name, statement, self._source))
+    def _read_assignment(self, assignment: variables.Assignment, owner: Symbol, when: When) -> None:
+        value = assignment.value
+        for target in assignment.targets:
+            if target.type == "identifier":
+                name = text_of(target)
+                self._bind(owner, assignment.variable(name), when)
+                if name == "__doc__":
+                    self._assign_text(owner, value)
+                elif value and owner.kind == "module":
+                    self._values[name] = value
+            elif target.type in ("pattern_list", "tuple_pattern"):
+                statement = assignment.statement
+                written = flat(statement, syntax.MAX_VALUE)
+                for name in map(text_of, target.named_children):
+                    self._bind(owner, Symbol(name, "variable", *syntax.lines_of(statement), [written]), when)
+                for each in lazy.attached(value) if value else ():
+                    self._bind_lazy(each, "attached")
+            elif target.type == "attribute" and (holder := owner.members.get(field_text(target, "object"))):
+                name = field_text(target, "attribute")
+                if name == "__doc__":
+                    self._assign_text(holder, value)
+                elif holder.kind == "class" and not name.startswith("__"):
+                    bind(holder.members, assignment.variable(name))
 
     def _assign_text(self, symbol: Symbol, value: Node | None) -> None:
         if text := cleaned(templates.filled(value, self._values)):
@@ -265,7 +272,9 @@ class _Reader:
             self._module.details.setdefault("stars", []).append([source, self._tests(when)])
         for each in statement.children_by_field_name("name"):
             written = text_of(each)
-            imported, alias = field_text(each, "name") or written, field_text(each, "alias")
+            imported, alias = written, ""
+            if each.type == "aliased_import":
+                imported, alias = field_text(each, "name"), field_text(each, "alias")
             signature = f"from {source} import {written}" if source else f"import {written}"
             new = Symbol(alias or imported.partition(".")[0], "import", *syntax.lines_of(each), [signature])
             if source:

@@ -1,7 +1,7 @@
 """What a docstring says of parameters, attributes, deprecation and age, in Google, NumPy, Sphinx or Markdown style."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from textwrap import dedent
 
 from docmux import Symbol
@@ -42,6 +42,8 @@ _OPENS_AS_DEPRECATED = re.compile(
     re.I,
 )
 _OPENS_ENTRY = re.compile(r" *+(?::(?:param|keyword) (?:\S++ )??|[-*] )?[*`]*+(\w++)[*`]*+ ?(?:[:=(,]|- |$)")
+_WORD = re.compile(r"\w+")
+_AFTER_TYPE = re.compile(r", *(?:optional|default)")
 _DEFAULT = re.compile(r"\bdefaults?(?: to| is|:|=)? *+(\S.*)", re.I)
 
 
@@ -82,25 +84,25 @@ def split(text: str, name: str = "", of_parameter: bool = False) -> Sections:
 
 
 def document(symbol: Symbol, text: str) -> Sections:
-    """Give a symbol that is being made its docstring. A class keeps the parameters for its constructor."""
+    """Give a new symbol and its parameters what a docstring says. A class keeps the parameters for its constructor."""
     sections = split(text, symbol.name)
     symbol.text, symbol.since = sections.text, sections.since
     symbol.deprecated = symbol.deprecated or sections.deprecated
-    known = {each.name: number for number, each in enumerate(symbol.parameters)}
+    known = {each.name: each for each in symbol.parameters}
     is_unwritten = symbol.kind == "class" or (symbol.kind == "variable" and "property" not in symbol.details)
     takes_options = is_unwritten or any(map(is_keywords, symbol.parameters))
     for name, entry in sections.parameters.items():
         if name in known:
-            symbol.parameters[known[name]] = described(symbol.parameters[known[name]], entry)
+            describe(known[name], entry)
         elif takes_options:
             option = Symbol(name, "option", symbol.first_line, symbol.last_line, [name], passing="name")
-            symbol.parameters.append(described(option, entry))
+            describe(option, entry)
+            symbol.parameters.append(option)
         else:
             symbol.text += as_field("param", entry.name, entry.text)
     if symbol.kind not in ("class", "module"):
-        symbol.text += "".join(
-            as_field("ivar", each.name, each.text) for each in sections.attributes.values()
-        )
+        for entry in sections.attributes.values():
+            symbol.text += as_field("ivar", entry.name, entry.text)
     return sections
 
 
@@ -116,23 +118,19 @@ def place_options(symbol: Symbol, docstring: str, first_line: int) -> None:
             each.last_line = min(each.first_line + each.text.count("\n"), symbol.last_line)
 
 
-def described(symbol: Symbol, entry: Entry) -> Symbol:
-    """A parameter or an attribute with what its owner's docstring says of it."""
+def describe(symbol: Symbol, entry: Entry) -> None:
+    """Give a parameter or an attribute what its owner's docstring says of it."""
     sections = split(entry.text, entry.name, of_parameter=True)
     text, default = sections.text, _DEFAULT.search(entry.type)
     # The docstring's type is shown only where it says more than the annotation.
     adds_default = default and default[1].strip("'\"`.") != symbol.default.strip("'\"")
     if entry.type and (not symbol.type or adds_default or "{" in entry.type):
         text = f"({entry.type}) {text}".strip()
-    stated = entry.default or (default[1] if default else "")
-    return replace(
-        symbol,
-        text=symbol.text or text,
-        type=symbol.type or re.split(r", *(?:optional|default)", entry.type)[0],
-        default=symbol.default or (stated if symbol.kind == "option" else ""),
-        deprecated=symbol.deprecated or sections.deprecated,
-        since=sections.since,
-    )
+    symbol.text = symbol.text or text
+    symbol.type = symbol.type or _AFTER_TYPE.split(entry.type)[0]
+    symbol.deprecated, symbol.since = symbol.deprecated or sections.deprecated, sections.since
+    if symbol.kind == "option":
+        symbol.default = symbol.default or entry.default or (default[1] if default else "")
 
 
 def is_keywords(parameter: Symbol) -> bool:
@@ -209,7 +207,7 @@ def _read_entries(found: re.Match[str], sections: Sections) -> int:
 def _read_items(pattern: re.Pattern[str], text: str, position: int, entries: dict[str, Entry]) -> int:
     while found := pattern.match(text, position):
         kind, said = (found["type"] or "").strip(), _joined(found["first"], found["below"])
-        for name in re.findall(r"\w+", found["names"]):
+        for name in _WORD.findall(found["names"]):
             entries[name] = Entry(name, kind, said)
         position = found.end()
     return position

@@ -16,24 +16,28 @@ def read_signature(function: Symbol, node: Node, is_bound: bool) -> str:
     written: list[str] = []
     only_by_name = False
     for each in parts_of(node.child_by_field_name("parameters")):
-        if each.type == "positional_separator":
+        kind = each.type
+        if kind == "positional_separator":
             written.append("/")
             for earlier in function.parameters:
                 earlier.passing = "position"
-        elif each.type == "keyword_separator":
+        elif kind == "keyword_separator":
             written.append("*")
             only_by_name = True
+        elif kind == "identifier" and is_bound and not written:
+            written.append(text_of(each))
         else:
             parameter = _parameter(each)
             if parameter.passing == "rest":
                 only_by_name = True
             elif only_by_name:
                 parameter.passing = "name"
-            if (written or not is_bound or only_by_name) and parameter.name.isidentifier():
+            is_self = is_bound and not written and not only_by_name
+            if not is_self and parameter.name.isidentifier():
                 function.parameters.append(parameter)
             written.append(parameter.signatures[0])
     function.type = flat(node.child_by_field_name("return_type"))
-    keyword = "async def" if text_of(node.child(0)) == "async" else "def"
+    keyword = "async def" if (first := node.child(0)) and first.type == "async" else "def"
     generics = flat(node.child_by_field_name("type_parameters"))
     result = f" -> {function.type}" if function.type else ""
     return clip(
@@ -46,10 +50,8 @@ def _parameter(node: Node) -> Symbol:
     if node.type == "identifier":
         name = text_of(node)
         return Symbol(name, "parameter", first, last, [name], required=True)
-    typed, default = (
-        node.child_by_field_name("type"),
-        flat(node.child_by_field_name("value"), syntax.MAX_VALUE),
-    )
+    typed = node.child_by_field_name("type")
+    default = flat(node.child_by_field_name("value"), syntax.MAX_VALUE)
     name, kind = text_of(node.child(0) if typed or default else node), flat(typed)
     written = f"{name}: {kind}" if kind else name
     if default:

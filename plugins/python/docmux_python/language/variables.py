@@ -1,6 +1,7 @@
 """What an assignment defines: a variable, a field, an attribute or an alias."""
 
 import re
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -25,6 +26,7 @@ _FIELD_MAKERS = frozenset({"field", "Field", "ib", "attrib", "attr"})
 _RECORD_MAKERS = frozenset({"namedtuple", "NamedTuple", "TypedDict"})
 _STRING_NEXT = re.compile(rb"""[^\n]{0,200}+\s++[rRuU]?["']""")
 _COMMENT_AFTER = re.compile(rb"[ \t]*+#:(.*)")
+_BYTES = re.compile(r"""r?br?["']""", re.I)
 _LITERALS = {
     "string": "str",
     "concatenated_string": "str",
@@ -39,27 +41,49 @@ _LITERALS = {
 }
 
 
-def variable(name: str, statement: Node, source: bytes) -> Symbol:
-    assignment = statement.children[0]
-    typed, value = assignment.child_by_field_name("type"), assignment.child_by_field_name("right")
-    while value and value.type == "assignment":
-        value = value.child_by_field_name("right")
-    kind, assigned = flat(typed), flat(value, syntax.MAX_VALUE)
-    signature = name + (f": {kind}" if kind else "") + (f" = {assigned}" if assigned else "")
-    new = Symbol(name, "variable", *syntax.lines_of(statement), [signature], type=kind, default=assigned)
-    _read_text(new, statement, source)
-    add_notes(new, typed)
-    if not value:
+class Assignment(NamedTuple):
+    """A statement such as `a = b = 1` or `a: int`."""
+
+    statement: Node
+    targets: list[Node]
+    annotation: Node | None
+    value: Node | None
+    shown_value: str
+    text: str
+    last_line: int
+    """That of the docstring below it, if it has one."""
+
+    @classmethod
+    def of(cls, statement: Node, source: bytes) -> "Assignment":
+        first = statement.children[0]
+        targets = []
+        value: Node | None = first
+        while value and value.type == "assignment":
+            targets.append(value.children[0])
+            value = value.child_by_field_name("right")
+        annotation, shown = first.child_by_field_name("type"), flat(value, syntax.MAX_VALUE)
+        return cls(statement, targets, annotation, value, shown, *_text_about(statement, source))
+
+    def variable(self, name: str) -> Symbol:
+        """What it binds one of its targets to."""
+        value, kind, shown = self.value, flat(self.annotation), self.shown_value
+        signature = name + (f": {kind}" if kind else "") + (f" = {shown}" if shown else "")
+        first_line = self.statement.start_point[0] + 1
+        new = Symbol(name, "variable", first_line, self.last_line, [signature], type=kind, default=shown)
+        if self.text:
+            document(new, self.text)
+        add_notes(new, self.annotation)
+        if not value:
+            return new
+        if name == "__slots__":
+            new.members = _named_by_strings(value)
+        elif value.type == "call":
+            _read_call(new, value)
+        elif value.type in _LITERALS:
+            new.details["made_by"] = "bytes" if _BYTES.match(shown) else _LITERALS[value.type]
+        elif value.type in ("identifier", "attribute") and DOTTED.fullmatch(shown):
+            new.details["alias"] = shown
         return new
-    if name == "__slots__":
-        new.members = _named_by_strings(value)
-    elif value.type == "call":
-        _read_call(new, value)
-    elif value.type in _LITERALS:
-        new.details["made_by"] = "bytes" if re.match(r"(?i)r?br?['\"]", assigned) else _LITERALS[value.type]
-    elif value.type in ("identifier", "attribute") and DOTTED.fullmatch(assigned):
-        new.details["alias"] = assigned
-    return new
 
 
 def attribute(statement: Node, constructor: Symbol, source: bytes) -> Symbol | None:
@@ -71,7 +95,7 @@ def attribute(statement: Node, constructor: Symbol, source: bytes) -> Symbol | N
     name = field_text(statement.children[0], "left").removeprefix("self.")
     if not name.isidentifier():
         return None
-    new = variable(name, statement, source)
+    new = Assignment.of(statement, source).variable(name)
     new.details["instance"], new.default = True, ""
     if kept := new.details.pop("alias", None):
         new.type = new.type or next((each.type for each in constructor.parameters if each.name == kept), "")
@@ -82,7 +106,8 @@ def type_alias(statement: Node, source: bytes) -> Symbol:
     name = field_text(statement, "left").partition("[")[0]
     new = Symbol(name, "variable", *syntax.lines_of(statement), [flat(statement, syntax.MAX_VALUE)])
     new.default = flat(statement.child_by_field_name("right"), syntax.MAX_VALUE)
-    _read_text(new, statement, source)
+    text, new.last_line = _text_about(statement, source)
+    document(new, text)
     return new
 
 
@@ -135,26 +160,24 @@ def _named_by_strings(value: Node) -> dict[str, Symbol]:
     }
 
 
-def _read_text(new: Symbol, statement: Node, source: bytes) -> None:
-    """An assignment's text is a docstring below it, or `#:` comments above or after it."""
-    start, end = statement.start_byte, statement.end_byte
-    # Asking a node for its neighbour takes time that grows with the file.
-    if (
-        _STRING_NEXT.match(source, end)
-        and (text := docstring(below := statement.next_named_sibling))
-        and below
-    ):
-        new.last_line = syntax.lines_of(below)[1]
-        document(new, text)
-        return
-    above: list[bytes] = []
-    row_end = source.rfind(b"\n", max(0, start - 200), start)
-    while row_end > 0 and (row := source[source.rfind(b"\n", 0, row_end) + 1 : row_end]).lstrip().startswith(
-        b"#:"
-    ):
-        above.append(row.lstrip()[2:])
-        row_end -= len(row) + 1
-    if above:
-        document(new, cleaned("\n" + b"\n".join(reversed(above)).decode()))
-    elif after := _COMMENT_AFTER.match(source, end):
-        document(new, after[1].decode().strip())
+def _text_about(statement: Node, source: bytes) -> tuple[str, int]:
+    """The docstring below an assignment, or the `#:` comments above or after it; and the last line of the two."""
+    # Asking a node for its neighbour takes time that grows with the file, so the source is looked at first.
+    below = statement.next_named_sibling if _STRING_NEXT.match(source, statement.end_byte) else None
+    if below and (text := docstring(below)):
+        return text, syntax.lines_of(below)[1]
+    after = _COMMENT_AFTER.match(source, statement.end_byte)
+    text = _comments_above(statement.start_byte, source) or (after[1].decode().strip() if after else "")
+    return text, statement.end_point[0] + 1
+
+
+def _comments_above(start: int, source: bytes) -> str:
+    rows: list[bytes] = []
+    end = source.rfind(b"\n", max(0, start - 200), start)
+    while end > 0:
+        row = source[source.rfind(b"\n", 0, end) + 1 : end]
+        if not row.lstrip().startswith(b"#:"):
+            break
+        rows.append(row.lstrip()[2:])
+        end -= len(row) + 1
+    return cleaned("\n" + b"\n".join(reversed(rows)).decode()) if rows else ""
