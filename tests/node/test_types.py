@@ -237,3 +237,11 @@ def test_an_embedded_image_is_left_out(install, image):
 def test_declarations_beside_a_script_count_as_an_api(install, fields, has_api):
     kiln = install({"lib/index.js": "", "lib/index.d.ts": "export const a: 1"}, **fields)
     assert ("API" in next(each for each in kiln.tables.packages if each.name == "kiln").parts) == has_api
+
+
+def test_a_parameter_does_not_hide_a_namespace_of_its_name(install):
+    kiln = install("""
+        declare namespace glaze { interface Options { gloss?: boolean } }
+        export function dip(glaze: string, options: glaze.Options): void;
+    """)
+    assert list(kiln.parameters("kiln.dip")) == ["glaze", "options", "gloss"]

@@ -1,6 +1,7 @@
 """What the names of a Node package lead to, and which of them are public."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -15,15 +16,14 @@ from docmux_node.language.manifest import Manifest
 
 
 class TypeScriptApi(Api):
+    parse = staticmethod(parsing.parse)
+
     def __init__(self, table: Table) -> None:
         super().__init__(table)
-        self.memo: dict[object, Any] = {}
+        self.memo: dict[object, dict[object, Any]] = defaultdict(dict)
+        """The results of each `remembered` function, by its arguments."""
         self.files = Files(table)
         self.globals = table.adopt(Symbol("", "module", details={"globals": True, "exports": {}}), None)
-
-    @staticmethod
-    def parse(path: str, data: bytes) -> tuple[Symbol, str]:
-        return parsing.parse(path, data)
 
     def roots(self) -> Iterable[str]:
         return self._roots

@@ -19,6 +19,8 @@ from docmux_node.language.grammar import Parsed, one_line
 from docmux_node.language.merging import CALL, INDEX, NEW, add_overload, add_text, store
 
 Form = Any
+Edit = tuple[Node, bytes]
+"""A part of a signature, and what is shown in its place."""
 MAX_TYPE = 800
 MAX_TYPE_PARAMETERS = 200
 MAX_WRITTEN = 80
@@ -126,8 +128,8 @@ class Declarations:
     def _read_value(self, new: Symbol, node: Node, typed: Node | None, collapse: bool = False) -> None:
         """With `collapse`, its signature leaves out the object types whose members are listed anyway."""
         new.details["form"] = self._form(new, typed, 0)
-        bodies = list(_bodies(typed)) if typed and collapse and new.members else []
-        new.signatures = [clip(self._signature(node, [(each, b"{ ... }") for each in bodies]), MAX_TYPE)]
+        edits = _collapsing(typed) if typed and collapse and new.members else ()
+        new.signatures.append(self._signature(node, edits, size=MAX_TYPE))
         if typed:
             new.type = self._parsed.line(typed).removeprefix(":").strip()[:MAX_TYPE]
         elif value := node.child_by_field_name("value"):
@@ -151,26 +153,28 @@ class Declarations:
                 self._read_value(parameter, each, each.child_by_field_name("type"))
                 new.parameters.append(parameter)
 
-    def _signature(self, node: Node, edits: Iterable[tuple[Node, bytes]] = (), end: int | None = None) -> str:
-        code, position, pieces = self._parsed.code, node.start_byte, []
+    def _signature(
+        self, node: Node, edits: Iterable[Edit] = (), end: int = 0, size: int = syntax.MAX_SIGNATURE
+    ) -> str:
+        """A declaration on one line, up to the byte `end`."""
+        code, position, edited = self._parsed.code, node.start_byte, b""
         listed = node.child_by_field_name("type_parameters")
         # Long bounds would bury the signature.
         if listed and listed.end_byte - listed.start_byte > MAX_TYPE_PARAMETERS:
             names = ", ".join(self._parsed.field(each, "name") for each in listed.named_children)
             edits = [(listed, f"<{names}>".encode()), *edits]
         for part, replacement in edits:
-            pieces += [code[position : part.start_byte], replacement]
+            edited += code[position : part.start_byte] + replacement
             position = part.end_byte
-        pieces.append(code[position : end or node.end_byte])
-        return clip(one_line(b"".join(pieces)).rstrip(";,"), syntax.MAX_SIGNATURE)
+        return clip(one_line(edited + code[position : end or node.end_byte]).rstrip(";,"), size)
 
     def _form(self, owner: Symbol, node: Node | None, depth: int) -> Form:
         """The members of the object types in it are added to `owner`."""
-        while node and node.type in _WRAPPERS:
+        while node and (kind := node.type) in _WRAPPERS:
             node = node.named_child(0) if node.named_child_count else None
         if not node:
             return None
-        parsed, kind = self._parsed, node.type
+        parsed = self._parsed
         if kind in _NAMES:
             return parsed.text(node)
         if kind == "predefined_type":
@@ -274,9 +278,8 @@ class Declarations:
             typed = node.child_by_field_name("type")
             self._read_value(member, node, typed)
             # Nested options are listed as members, with their comments.
-            if typed and any(each.text for each in member.members.values()):
-                bodies = [(each, b"{ ... }") for each in _bodies(typed)]
-                member.signatures = [clip(self._signature(node, bodies), MAX_TYPE)]
+            if typed and member.members and any(each.text for each in member.members.values()):
+                member.signatures = [self._signature(node, _collapsing(typed), size=MAX_TYPE)]
         elif b"get" in modifiers or b"set" in modifiers:
             self._read_value(member, node, node.child_by_field_name("return_type"))
         else:
@@ -326,8 +329,8 @@ def _operands(node: Node) -> list[Node]:
     return [node, *reversed(found)]
 
 
-def _bodies(node: Node) -> Iterator[Node]:
-    """The object types that a type is made of, unless it is a choice among them."""
+def _collapsing(node: Node) -> Iterator[Edit]:
+    """The edits that empty the object types that a type is made of, unless it is a choice among them."""
     pending = [node]
     while pending:
         node = pending.pop()
@@ -336,4 +339,4 @@ def _bodies(node: Node) -> Iterator[Node]:
         elif node.type == "object_type" and any(
             each.child_by_field_name("name") for each in node.named_children
         ):
-            yield node
+            yield node, b"{ ... }"

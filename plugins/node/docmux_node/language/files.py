@@ -96,7 +96,7 @@ class Files:
         for file in self._parsed(self._globals.get(name, ()) if name else self.global_paths):
             if file.details["script"]:
                 yield file
-            for scope in (file, *(each for each in file.members.values() if "block" in each.details)):
+            for scope in (file, *map(file.members.__getitem__, file.details.get("blocks", ()))):
                 yield from stored(scope, f'"{GLOBAL}"')
 
     @cached_property

@@ -100,7 +100,8 @@ def to_markdown(comment: str) -> str:
 
 def _tags(comment: str) -> Iterator[tuple[str, str]]:
     """Each tag with its text, after the description, which has no tag. A decorator in code is no tag."""
-    tag, lines, in_code = "", list[str](), False
+    tag, in_code = "", False
+    lines: list[str] = []
     for line in comment.split("\n"):
         if "@" in line and not in_code and (found := _TAG.match(line)):
             yield tag, "\n".join(lines).rstrip()

@@ -1,7 +1,7 @@
 """What users can name after a symbol: its members, its parameters and their options."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from docmux import Symbol, code_span
@@ -54,7 +54,7 @@ def _dressed(symbol: Symbol) -> Symbol:
     if symbol.kind == "class":
         # JavaScript's library declares the static members of `Map` in a `MapConstructor`.
         is_paired = values[0].type == f"{symbol.name}Constructor"
-        symbol = replace(symbol, members=symbol.members | shape.members) if is_paired else symbol
+        symbol = replace(symbol, members={**symbol.members, **shape.members}) if is_paired else symbol
     if shape.builtins:  # It need not be a function.
         return symbol
     calls = [call for call, _ in shape.calls]
@@ -92,16 +92,28 @@ def _behind(value: Symbol) -> Symbol | None:
 
 
 def _instance(symbol: Symbol) -> Shape:
+    """The shape that it has as a type."""
     parts = tuple(each for each in parts_of(symbol) if each.kind == "class")
     return instance_of(parts[0], parts, None, False) if parts else EMPTY
 
 
 def _value(symbol: Symbol) -> Shape:
-    """Without the exports of its namespaces, which need not all be read."""
-    if symbol.kind == "function" and "parts" not in symbol.details:
-        return Shape(calls=((symbol, None),))
+    """The shape that it has as a value, less the exports of its namespaces, which need not all be read."""
+    if "parts" not in symbol.details:
+        if symbol.kind == "function":
+            return Shape(calls=((symbol, None),))
+        if symbol.kind == "variable":
+            return Context(symbol).shape(symbol.details.get("form"))
     parts = tuple(each for each in parts_of(symbol) if each.kind != "module" and scopes.is_value(each))
     return value_of(parts[0], parts, False) if parts else EMPTY
+
+
+def _calls(symbol: Symbol) -> tuple[shapes.Call, ...]:
+    """The signatures that it can be called or built by. A module has those of the export that it stands for."""
+    symbol = symbol.details.get("default", symbol)
+    if symbol.kind == "variable" and "parts" not in symbol.details:
+        return _value(symbol).calls
+    return _value(symbol).calls or _instance(symbol).calls
 
 
 @remembered(EMPTY)
@@ -186,36 +198,48 @@ def _beside_option(owner: Symbol, member: Symbol) -> Symbol:
 @remembered(((), ()))
 def parameters(symbol: Symbol) -> tuple[list[Symbol], tuple[str, ...]]:
     """The parameters of all its signatures, then their options; and the types whose options are not expanded."""
-    symbol = symbol.details.get("default", symbol)
-    calls = _value(symbol).calls or _instance(symbol).calls
-    if not any(call.parameters for call, _ in calls):
+    calls = _calls(symbol)
+    if not calls:
         return [], ()
     variants: dict[str, list[Symbol]] = {}
-    bags, needed = [], set[str]()
+    bags = []
+    needed: set[str] = set()
     for call, arguments in calls:
         for each in call.parameters:
             variants.setdefault(each.name, []).append(each)
-            bag = Context(each, arguments, bags_only=True).shape(each.details["form"])
-            bags.append(bag)
-            needed |= bag.members.keys() if each.required else set()
+            if (bag := Context(each, arguments, bags_only=True).shape(each.details["form"])) is not EMPTY:
+                bags.append(bag)
+                needed.update(bag.members if each.required else ())
             if each.passing == "rest" and each.type.startswith("[") and ":" in each.type:
                 bags.append(shapes.gap(each.type))
-    found = [
-        shapes.requiring(merged(tuple(each)), len(each) >= len(calls) and all(one.required for one in each))
-        for each in variants.values()
-    ]
-    options: dict[str, Symbol] = {}
+    found = [_one_parameter(each, len(calls)) for each in variants.values()]
+    if not bags:
+        return found, ()
+    found += _options(bags, taken=variants, needed=needed if len(calls) == 1 else ())
+    return found, tuple(dict.fromkeys(each for bag in bags for each in bag.gaps))
+
+
+def _one_parameter(variants: list[Symbol], signatures: int) -> Symbol:
+    """The parameters of one name as one. It is required only if every signature requires it."""
+    if len(variants) == signatures == 1:
+        return variants[0]
+    is_required = len(variants) >= signatures and all(each.required for each in variants)
+    return shapes.requiring(merged(tuple(variants)), is_required)
+
+
+def _options(bags: list[Shape], taken: Collection[str], needed: Collection[str]) -> Iterator[Symbol]:
+    """The fields of the bags, less the `taken` names. Only the `needed` ones, of required bags, may be required."""
+    fields: dict[str, Symbol] = {}
     for bag in bags:
         for name, each in bag.members.items():
-            is_new = name not in options or options[name].type in ("never", "undefined")
-            if is_new and name not in variants and "hidden" not in each.details:
-                options[name] = each
-    for name, each in options.items():
+            is_new = name not in fields or fields[name].type in ("never", "undefined")
+            if is_new and name not in taken and "hidden" not in each.details:
+                fields[name] = each
+    for name, each in fields.items():
         is_required = name in needed and all(
             bag.members[name].required for bag in bags if name in bag.members
         )
-        found.append(_as_option(each, is_required and len(calls) == 1))
-    return found, tuple(dict.fromkeys(each for bag in bags for each in bag.gaps))
+        yield _as_option(each, is_required)
 
 
 @remembered(None)
@@ -225,9 +249,7 @@ def _as_option(field: Symbol, required: bool) -> Symbol:
 
 
 def positions(symbol: Symbol) -> list[list[Symbol]]:
-    symbol = symbol.details.get("default", symbol)
-    calls = _value(symbol).calls or _instance(symbol).calls
-    return [overload for call, _ in calls for overload in overloads_of(call)]
+    return [overload for call, _ in _calls(symbol) for overload in overloads_of(call)]
 
 
 def open_options(symbol: Symbol) -> list[str]:
@@ -296,7 +318,7 @@ def result(symbol: Symbol) -> Symbol | None:
     """A promise stands for what it gives, as that is what code goes on with."""
     if namesake := symbol.details.get("default"):
         return result(namesake)
-    calls = [call for call, _ in _value(symbol).calls or _instance(symbol).calls]
+    calls = [call for call, _ in _calls(symbol)]
     if symbol.kind == "class" and (not calls or any(call.name == NEW for call in calls)):
         return symbol
     written = calls[0].type if calls else ""

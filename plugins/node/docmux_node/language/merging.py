@@ -1,5 +1,6 @@
 """Declarations that share a name: overloads, and a type, a value and a namespace. Those are a symbol's parts."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from docmux import Symbol
@@ -26,7 +27,9 @@ def stored(scope: Symbol, name: str) -> Parts:
     first = scope.members.get(name)
     if not first:
         return ()
-    return (first, *(scope.members[f"{name} {n + 1}"] for n in range(first.details.get("others", 0))))
+    if "others" not in first.details:
+        return (first,)
+    return (first, *(scope.members[f"{name} {n + 1}"] for n in range(first.details["others"])))
 
 
 def add_text(symbol: Symbol, text: str) -> None:
@@ -56,19 +59,23 @@ def add_overload(old: Symbol, new: Symbol) -> None:
         unknown = {name: [["unknown", name], None] for name in new.details["generics"]}
         old.details["generics"] = unknown | old.details.get("generics", {})
     old.details["overloads"] = [*_overloads(old), *_overloads(new)]
-    names = [{each.name for each in one.parameters if each.required} for one in (old, new)]
+    required = _required(old) & _required(new)
     kept: dict[tuple[str, str], Symbol] = {}
     # The overload that takes the most gives the order.
     is_longer = len(new.parameters) > len({each.name for each in old.parameters})
     for each in new.parameters + old.parameters if is_longer else old.parameters + new.parameters:
         first = kept.setdefault((each.name, each.type), each)
-        first.text, first.required = first.text or each.text, all(each.name in found for found in names)
+        first.text, first.required = first.text or each.text, each.name in required
     old.parameters = list(kept.values())
 
 
+def _required(function: Symbol) -> set[str]:
+    return {each.name for each in function.parameters if each.required}
+
+
 def _overloads(function: Symbol) -> list[list[tuple[str, str, bool]]]:
-    own = [(each.name, each.type, each.required) for each in function.parameters]
-    return list(function.details.get("overloads", [own]))
+    joined: list[list[tuple[str, str, bool]]] | None = function.details.get("overloads")
+    return joined or [[(each.name, each.type, each.required) for each in function.parameters]]
 
 
 def overloads_of(function: Symbol) -> list[list[Symbol]]:
@@ -78,6 +85,10 @@ def overloads_of(function: Symbol) -> list[list[Symbol]]:
         [replace(joined[name, type], required=required) for name, type, required in overload]
         for overload in _overloads(function)
     ]
+
+
+def unique(parts: Iterable[Symbol]) -> Parts:
+    return tuple(dict.fromkeys(parts))
 
 
 def parts_of(symbol: Symbol) -> Parts:
@@ -94,7 +105,7 @@ def merged(parts: Parts) -> Symbol:
 
 @remembered(None)
 def _merged(main: Symbol, parts: Parts) -> Symbol:
-    parts = tuple(dict.fromkeys(part for each in parts for part in parts_of(each)))
+    parts = unique(part for each in parts for part in parts_of(each))
     whole = replace(main, members={}, details=main.details | {"parts": parts})
     whole.signatures = list(dict.fromkeys(line for each in (main, *parts) for line in each.signatures))
     whole.bases = [base for each in parts for base in each.bases]

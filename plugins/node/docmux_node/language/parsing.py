@@ -1,8 +1,8 @@
 """The declarations, imports and exports of one declaration file.
 
 A file, a namespace and a `declare module` block are each a module, whose `members` are all the names in its scope.
-Its `details` have `exports`, the key of each exported name; `stars`, what it passes on whole; and `assigned`, the key
-of its `export =`.
+Its `details` have `exports`, the key of each exported name; `stars`, what it passes on whole; `assigned`, the key
+of its `export =`; and `blocks`, the keys of the `declare module` and `global` blocks in it.
 """
 
 import re
@@ -38,7 +38,10 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
 
 def _statements(body: Node) -> Iterator[Node]:
     for statement in body.named_children:
-        yield from _statements(statement) if statement.is_error else [statement]
+        if statement.is_error:
+            yield from _statements(statement)
+        else:
+            yield statement
 
 
 class _Reader:
@@ -154,6 +157,6 @@ class _Reader:
         """`declare module "name"` or `declare global`. Its key is quoted, as it is no name in the scope."""
         block = self._declarations.new(name, statement)[0]
         block.kind, block.details["block"] = "module", True
-        store(scope.members, f'"{name}"', block)
+        scope.details.setdefault("blocks", []).append(store(scope.members, f'"{name}"', block))
         self.read_body(body, block)
         return []

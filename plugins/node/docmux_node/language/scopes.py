@@ -7,7 +7,7 @@ from dataclasses import replace
 from docmux import Symbol, Table
 from docmux_node.language.files import Files
 from docmux_node.language.memo import remembered
-from docmux_node.language.merging import Parts, stored
+from docmux_node.language.merging import Parts, stored, unique
 from docmux_node.language.parsing import GLOBAL, WHOLE
 
 Meaning = Callable[[Symbol], bool]
@@ -99,7 +99,7 @@ def completed(parts: Parts) -> Parts:
     first = parts[0] if parts else None
     if not first or first.kind not in ("class", "module") or not files_of(first.table).ambient:
         return parts
-    return tuple(dict.fromkeys([*_additions(globals_of(first)).get(first, ()), *parts]))
+    return unique([*_additions(globals_of(first)).get(first, ()), *parts])
 
 
 @remembered({})
@@ -143,10 +143,10 @@ def _members_named(parts: Parts, name: str) -> Parts:
 
 def _declared(scope: Symbol, key: str) -> Parts:
     """An import that cannot be followed stands for itself."""
-    parts = stored(scope, key)
-    if all(each.kind != "import" for each in parts):
-        return parts
-    return tuple(found for each in parts for found in (each.kind == "import" and _targets(each)) or (each,))
+    found: list[Symbol] = []
+    for each in stored(scope, key):
+        found += (each.kind == "import" and _targets(each)) or [each]
+    return tuple(found)
 
 
 def layers(module: Parts) -> Iterator[Parts]:
@@ -163,8 +163,12 @@ def layers(module: Parts) -> Iterator[Parts]:
 
 
 def _listed(scopes: Parts, name: str) -> Parts:
-    keys = [(each, key) for each in scopes if (key := each.details["exports"].get(name))]
-    return tuple(dict.fromkeys(part for scope, key in keys for part in _declared(scope, key)))
+    """What these scopes themselves export under a name."""
+    found: list[Symbol] = []
+    for scope in scopes:
+        if key := scope.details["exports"].get(name):
+            found += _declared(scope, key)
+    return unique(found)
 
 
 def exported(module: Parts, name: str) -> Parts:
@@ -173,7 +177,7 @@ def exported(module: Parts, name: str) -> Parts:
         found = (*_listed(scopes, name), *found)
         if name == "default" or _settles(scopes, name):
             break
-    return tuple(dict.fromkeys(found))
+    return unique(found)
 
 
 def _settles(scopes: Parts, name: str) -> bool:
@@ -236,10 +240,8 @@ def globals_of(symbol: Symbol) -> Symbol:
 def lookup(scope: Symbol, dotted: str, meaning: Meaning, is_global: bool = True) -> Parts:
     """What a name such as `a.B` or `import("a").B` stands for where `scope` is."""
     if inline := _INLINE_IMPORT.match(dotted):
-        found, steps = (
-            imported(file_of(scope), inline[1]),
-            list(filter(None, dotted[inline.end() :].split("."))),
-        )
+        found = imported(file_of(scope), inline[1])
+        steps = list(filter(None, dotted[inline.end() :].split(".")))
     else:
         first, *steps = dotted.split(".")
         wanted = meaning if not steps else _is_namespace if meaning is is_type else is_value
@@ -255,15 +257,25 @@ def lookup(scope: Symbol, dotted: str, meaning: Meaning, is_global: bool = True)
     return completed(found)
 
 
+def lookup_type(scope: Symbol, dotted: str) -> Parts:
+    """The declarations of the type of that name, with those of any value that shares it."""
+    while scope.kind != "module" and scope.owner:
+        scope = scope.owner
+    return _type_in_module(scope, dotted)
+
+
+@remembered(())
+def _type_in_module(module: Symbol, dotted: str) -> Parts:
+    return lookup(module, dotted, is_type)
+
+
 def _in_scope(scope: Symbol | None, name: str, meaning: Meaning) -> Parts:
+    """A parameter hides only a value: in `stream: stream.Readable`, the type is still the namespace's."""
     while scope:
-        if scope.kind == "module":
-            found = _visible(scope, name)
-            if any(map(meaning, found)):
-                return found
-        elif meaning is not is_type and (
-            found := tuple(each for each in scope.parameters if each.name == name)
-        ):
+        found = _visible(scope, name) if scope.kind == "module" else ()
+        if meaning in (is_value, is_anything):
+            found += tuple(each for each in scope.parameters if each.name == name)
+        if any(map(meaning, found)):
             return found
         scope = scope.owner
     return ()
@@ -274,7 +286,7 @@ def _visible(scope: Symbol, name: str) -> Parts:
     """What a scope declares, and what the other parts of the same namespace or module export."""
     own = _declared(scope, name)
     if scope.details.get("script") or ("block" in scope.details and scope.name == GLOBAL):
-        return tuple(dict.fromkeys([*global_named(globals_of(scope), name), *own])) if own else ()
+        return unique([*global_named(globals_of(scope), name), *own]) if own else ()
     if not scope.owner:
         return own
     if "block" in scope.details:
@@ -287,7 +299,7 @@ def _visible(scope: Symbol, name: str) -> Parts:
     scopes = tuple(each for each in others if each.kind == "module")
     # An `export { name }` in a namespace refers to what is outside it.
     declaring = tuple(each for each in scopes if each.details["exports"].get(name) == name)
-    found = tuple(dict.fromkeys([*_listed(declaring, name), *own]))
+    found = unique([*_listed(declaring, name), *own])
     if found and not declaring:
         return found
-    return tuple(dict.fromkeys([*exported(tuple(each for each in scopes if not each.owner), name), *found]))
+    return unique([*exported(tuple(each for each in scopes if not each.owner), name), *found])

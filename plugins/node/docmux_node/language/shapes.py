@@ -1,9 +1,9 @@
 """A shape: what a type offers. These are the ways in which TypeScript makes one from others."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from docmux import Symbol
 from docmux_node.language.memo import remembered
@@ -36,9 +36,8 @@ class Arguments:
 Call = tuple[Symbol, Arguments | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
-    members: dict[str, Symbol] = field(default_factory=dict)
+class Shape(NamedTuple):
+    members: Mapping[str, Symbol] = {}
     calls: tuple[Call, ...] = ()
     """Its call and construct signatures."""
     gaps: tuple[str, ...] = ()
@@ -58,21 +57,23 @@ def gap(written: str, is_generic: bool = False) -> Shape:
     return Shape(gaps=(written,), is_generic=is_generic)
 
 
-def _together(shapes: Sequence[Shape], members: dict[str, Symbol]) -> Shape:
-    columns = zip(*[(each.calls, each.gaps, each.doubts, each.builtins) for each in shapes], strict=True)
-    calls, gaps, doubts, builtins = [
-        tuple(dict.fromkeys(chain(*each))) if any(each) else () for each in columns
-    ]
-    return Shape(members, calls, gaps, doubts, builtins, any(each.is_generic for each in shapes))
+def _together(shapes: Sequence[Shape], members: Mapping[str, Symbol]) -> Shape:
+    """A shape with these members, and all else that any of `shapes` has."""
+    _, calls, gaps, doubts, builtins, is_generic = zip(*shapes, strict=True)
+    return Shape(members, _joined(calls), _joined(gaps), _joined(doubts), _joined(builtins), any(is_generic))
 
 
-def _filled(shapes: Iterable[Shape]) -> list[Shape]:
+def _joined(groups: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(chain(*groups))) if any(groups) else ()
+
+
+def _not_empty(shapes: Iterable[Shape]) -> list[Shape]:
     return [each for each in shapes if each is not EMPTY] or [EMPTY]
 
 
 def inherit(shapes: Iterable[Shape]) -> Shape:
     """A member of an earlier shape overrides that of a later one, but takes its text if it has none."""
-    first, *others = listed = _filled(shapes)
+    first, *others = listed = _not_empty(shapes)
     if not others:
         return first
     members = first.members
@@ -81,17 +82,18 @@ def inherit(shapes: Iterable[Shape]) -> Shape:
             name: _with_text(members[name], shape.members[name])
             for name in members.keys() & shape.members.keys()
         }
-        members = members | shape.members | overrides
+        members = {**members, **shape.members, **overrides}
     return _together(listed, members)
 
 
 def overload(shapes: Iterable[Shape]) -> Shape:
     """For the parts of one type, whose members of one name are one."""
-    listed, parts = _filled(shapes), dict[str, list[Symbol]]()
+    listed = _not_empty(shapes)
     if len(listed) == 1:
         return listed[0]
     if not any(each.members for each in listed[1:]):
         return _together(listed, listed[0].members)
+    parts: dict[str, list[Symbol]] = {}
     for shape in listed:
         for name, member in shape.members.items():
             parts.setdefault(name, []).append(member)
@@ -103,7 +105,7 @@ def _one_of(members: list[Symbol]) -> Symbol:
 
 
 def intersect(shapes: Iterable[Shape]) -> Shape:
-    listed = _filled(shapes)
+    listed = _not_empty(shapes)
     if len(listed) == 1:
         return listed[0]
     members: dict[str, Symbol] = {}
@@ -119,7 +121,7 @@ def intersect(shapes: Iterable[Shape]) -> Shape:
 
 def unite(shapes: Iterable[Shape]) -> Shape:
     """The members of any. One is required only if each choice that has members requires it."""
-    listed = _filled(shapes)
+    listed = _not_empty(shapes)
     choices = [each.members for each in listed if each.members]
     if len(choices) < 2:
         return listed[0] if len(listed) == 1 else _together(listed, choices[0] if choices else {})
@@ -142,20 +144,20 @@ def either(first: Shape, second: Shape, written: str) -> Shape:
     both = {name: each for name, each in first.members.items() if name in second.members}
     shape = _together([first, second], both)
     is_same = len(both) == len(first.members) == len(second.members)
-    return shape if is_same else replace(shape, gaps=(written,))
+    return shape if is_same else shape._replace(gaps=(written,))
 
 
 def keep(shape: Shape, names: Collection[str]) -> Shape:
     members = {name: each for name, each in shape.members.items() if name in names}
-    return replace(shape, members=members, calls=())
+    return shape._replace(members=members, calls=())
 
 
 def with_sign(shape: Shape, sign: str) -> Shape:
     """As `?` or `-?` in a mapped type leaves it."""
     if "?" not in sign:
         return shape
-    return replace(
-        shape, members={name: requiring(each, "-" in sign) for name, each in shape.members.items()}
+    return shape._replace(
+        members={name: requiring(each, "-" in sign) for name, each in shape.members.items()}
     )
 
 

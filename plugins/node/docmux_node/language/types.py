@@ -1,13 +1,23 @@
 """The members of a type, as far as they can be told without a type checker. What cannot be is noted as a gap."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from docmux import Symbol
 from docmux_node.language import shapes
 from docmux_node.language.declarations import Form
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import CALL, INDEX, NEW, Parts, merged, parts_of
-from docmux_node.language.scopes import completed, conditioned, exports, file_of, is_type, is_value, lookup
+from docmux_node.language.scopes import (
+    completed,
+    conditioned,
+    exports,
+    file_of,
+    is_type,
+    is_value,
+    lookup,
+    lookup_type,
+)
 from docmux_node.language.shapes import EMPTY, Arguments, Shape, gap
 
 MAX_INSTANCES = 10
@@ -21,8 +31,7 @@ _CYCLE = gap("a type that refers to itself")
 Keys = frozenset[str] | None
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(NamedTuple):
     """Where a type is written."""
 
     scope: Symbol
@@ -47,17 +56,17 @@ class Context:
             case ["if", first, second, written]:
                 return shapes.either(self.shape(first), self.shape(second), written)
             case ["mapped", ["keyof", source], sign, _, _]:
-                return shapes.with_sign(replace(self.shape(source), calls=()), sign)
+                return shapes.with_sign(self.shape(source)._replace(calls=()), sign)
             case ["mapped", keys, sign, value, written]:
                 return self._record(keys, sign, value, written)
             case ["typeof", name]:
                 parts = tuple(filter(is_value, lookup(self.scope, name, is_value)))
                 return value_of(parts[0], parts, self.bags_only) if parts else gap(f"typeof {name}")
             case ["at", source, ["text", key], written]:
-                owner = replace(self, bags_only=False).shape(source)
+                owner = self._replace(bags_only=False).shape(source)
                 member = owner.members.get(key)
                 found = value_of(member, parts_of(member), self.bags_only) if member else gap(written)
-                return replace(found, is_generic=owner.is_generic)
+                return found._replace(is_generic=owner.is_generic)
             case ["builtin", name]:
                 return EMPTY if self.bags_only else Shape(builtins=(name,))
             case ["text", _] | ["keyof", _]:
@@ -77,7 +86,7 @@ class Context:
                 found = [self.keys(each, depth + 1) for each in forms]
                 return None if None in found else frozenset().union(*filter(None, found))
             case ["keyof", source]:
-                shape = replace(self, bags_only=False).shape(source)
+                shape = self._replace(bags_only=False).shape(source)
                 return None if shape.gaps or shape.doubts else frozenset(shape.members)
             case ["generic", "Exclude" | "Extract" as name, [first, second], _]:
                 left, right = self.keys(first, depth + 1), self.keys(second, depth + 1)
@@ -87,7 +96,7 @@ class Context:
                 if declaring := self.declaring(name):
                     bound = self._argument(declaring, name)
                     return bound[0].keys(bound[1], depth + 1) if bound else None
-                parts = tuple(filter(is_type, lookup(self.scope, name, is_type)))
+                parts = tuple(filter(is_type, lookup_type(self.scope, name)))
                 if parts and parts[0].details.get("keyword") == "type":
                     inner = Context(parts[0], self._giving(parts, given))
                     return inner.keys(parts[0].details["form"], depth + 1)
@@ -103,31 +112,32 @@ class Context:
     def _named(self, name: str, given: Form, written: str) -> Shape:
         if declaring := self.declaring(name):
             if bound := self._argument(declaring, name):
-                return replace(bound[0].shape(bound[1]), is_generic=True)
+                return bound[0].shape(bound[1])._replace(is_generic=True)
             limit = _limit(declaring, name, self.bags_only)
             whole = _limit(declaring, name, False)
             # No argument makes a text or a class into a bag of options.
             is_closed = self.bags_only and not limit.members and (whole.builtins or whole.members)
-            return replace(limit, gaps=limit.gaps or (() if is_closed else (name,)), is_generic=True)
+            return limit._replace(gaps=limit.gaps or (() if is_closed else (name,)), is_generic=True)
         if name in _UTILITIES and given and not self._is_redefined(name):
             return self._utility(name, given, written)
         if name == "InstanceType" and given and isinstance(given[0], list) and given[0][0] == "typeof":
             return self._named(given[0][1], (), written)
         if name in ("Array", "ReadonlyArray") and not self.scope.bases and not self._is_redefined(name):
             return self.shape(["builtin", "Array"])
-        parts = tuple(filter(is_type, lookup(self.scope, name, is_type)))
+        declarations = lookup_type(self.scope, name)
+        parts = tuple(filter(is_type, declarations))
         if not parts or parts[0].kind == "import":
             return gap(written)
-        if self.bags_only and not _is_bag(parts[0], lookup(self.scope, name, is_type)):
+        if self.bags_only and not _is_bag(parts[0], declarations):
             return EMPTY
         shape = instance_of(parts[0], parts, None, self.bags_only)
         if not (shape.is_generic and "generics" in parts[0].details):
-            return replace(shape, is_generic=False) if shape.is_generic else shape
+            return shape._replace(is_generic=False) if shape.is_generic else shape
         arguments = self._giving(parts, given)
         if arguments.depth > MAX_INSTANCES or arguments.is_recursive:
             return gap(written, is_generic=True)
         shape = instance_of(parts[0], parts, arguments, self.bags_only)
-        return shape if shape.is_generic else replace(shape, is_generic=True)
+        return shape if shape.is_generic else shape._replace(is_generic=True)
 
     def _is_redefined(self, name: str) -> bool:
         found = lookup(self.scope, name, is_type, is_global=False)
@@ -163,16 +173,16 @@ class Context:
             return shapes.with_sign(source, _SIGNS[name])
         if name in ("Exclude", "Extract"):
             is_plain = name == "Exclude" and not self.shape(other).members
-            return source if is_plain else replace(source, doubts=(*source.doubts, written))
+            return source if is_plain else source._replace(doubts=(*source.doubts, written))
         # What a class is cut down to is a bag of options.
-        source = replace(self, bags_only=False).shape(given[0]) if name == "Pick" else source
+        source = self._replace(bags_only=False).shape(given[0]) if name == "Pick" else source
         keys, is_generic = self.keys(other), source.is_generic or self._has_generics()
         if keys is None:
-            unsure = replace(source, doubts=(*source.doubts, written)) if name == "Omit" else gap(written)
-            return replace(unsure, is_generic=is_generic)
+            unsure = source._replace(doubts=(*source.doubts, written)) if name == "Omit" else gap(written)
+            return unsure._replace(is_generic=is_generic)
         shape = shapes.keep(source, keys if name == "Pick" else source.members.keys() - keys)
         is_whole = name == "Pick" and len(shape.members) == len(keys)
-        return replace(shape, gaps=() if is_whole else shape.gaps, is_generic=is_generic)
+        return shape._replace(gaps=() if is_whole else shape.gaps, is_generic=is_generic)
 
     def _record(self, form: Form, sign: str, value: str, written: str) -> Shape:
         keys, is_generic = self.keys(form), self._has_generics()
@@ -217,15 +227,14 @@ def value_of(first: Symbol, parts: Parts, bags_only: bool) -> Shape:
     """The shape of what these declarations make when the code runs. A class's has its static members."""
     found = []
     for each in parts:
-        context = Context(each, None, bags_only)
         if each.kind == "function":
             found.append(Shape(calls=((each, None),)))
         elif each.kind == "import":
             found.append(gap(each.name))
         elif each.details.get("keyword") == "class":
-            found.append(_statics(context))
+            found.append(_statics(Context(each, None, bags_only)))
         elif each.kind != "module" and is_value(each):
-            found.append(context.shape(each.details.get("form")))
+            found.append(Context(each, None, bags_only).shape(each.details.get("form")))
     shape = shapes.unite(found) if first.kind == "parameter" else shapes.overload(found)
     if bags_only or all(each.kind != "module" for each in parts):
         return shape
@@ -242,7 +251,7 @@ def _statics(context: Context) -> Shape:
         return own
     base = context.shape(["typeof", details["bases"][0][1]])
     # The instance's shape already tells of a base that is not found.
-    base = replace(base, gaps=(), calls=() if own.calls else base.calls)
+    base = base._replace(gaps=(), calls=() if own.calls else base.calls)
     return shapes.inherit([own, base])
 
 
