@@ -63,6 +63,23 @@ def test_options_are_found_in_literals_but_not_in_other_arguments(app):
     assert sorted(typescript(app, old, new, code).lines()) == [3, 4, 6]
 
 
+def test_an_option_is_named_though_its_name_is_no_identifier(app):
+    types = "export function fire(options: {{ cone?: number; {} }}): void"
+    code = 'import { fire } from "kiln"\nfire({ $hold: 1 })'
+    [finding] = typescript(app, types.format("$hold?: number"), types.format(""), code).fields["findings"]
+    assert finding["parameter"] == "$hold"
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_a_comment_in_a_changelogs_code_is_no_heading(app, fence):
+    log = f"# Changelog\n## 2.0.0\n{fence}sh\n# upgrade\n{fence}\n- `kiln.vent` is removed.\n"
+    write(app.path.parent, {"new/kiln/CHANGELOG.md": log})
+    report = typescript(
+        app, "export function vent(): void", "export const a: 1", 'import { vent } from "kiln"'
+    )
+    assert [each["line"] for each in report.fields["findings"][0]["notes"]] == [6]
+
+
 def test_a_value_is_followed_from_file_to_file(app):
     app.write({"lib/oven.ts": 'import { Kiln } from "kiln"\nexport const oven = new Kiln()'})
     code = 'import { oven } from "@/lib/oven"\nimport * as own from "./lib/oven.js"\noven.vent()\nown.oven.vent()'

@@ -115,6 +115,17 @@ def test_deprecations_and_new_defaults_break_nothing(app):
     assert report.lines("default") == {3: "kiln.fire: the default of `cone` is 8 now, not 6."}
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "differs"),
+    [("'1.0'", "'1'", True), ("'None'", "None", True), ("1.0", "1", False), ("'a'", '"a"', False)],
+)
+def test_defaults_are_compared_as_values(app, old, new, differs):
+    report = app.python(
+        f"def fire(cone={old}): ...", f"def fire(cone={new}): ...", "import kiln\nkiln.fire()"
+    )
+    assert bool(report.lines("default")) == differs
+
+
 def test_a_change_in_a_base_is_listed_once(app):
     heirs = "class A(Base): ...\nclass B(Base): ..."
     report = app.python(f"class Base:\n    def vent(self): ...\n{heirs}", f"class Base: ...\n{heirs}\nz = 1")

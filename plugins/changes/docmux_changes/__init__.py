@@ -18,8 +18,9 @@ from docmux import (
     page,
     say,
 )
+from docmux_changes.model import Request
 
-TYPE = "packages"
+SOURCE_TYPE = "packages"
 
 
 class PackageChanges(Model):
@@ -33,16 +34,16 @@ class PackageChanges(Model):
 
 
 def package_changes(library: Library, call: PackageChanges) -> str:
-    # The handshake does not wait for these.
-    from docmux_changes import reply
-    from docmux_changes.upgrades import Asked, reports_on
+    # Imported here, so that the handshake does not wait for them.
+    from docmux_changes.as_text import as_text
+    from docmux_changes.reports import reports_on
 
-    asked = Asked(call.package.strip(), call.old.strip(), call.new.strip(), call.all, is_tool=True)
-    reports = reports_on(library, library.of_type(TYPE), asked)
-    return page(reply.text(reports, asked), call.offset, budget=library.budget())
+    request = Request(call.package.strip(), call.old.strip(), call.new.strip(), call.all, is_tool=True)
+    reports = reports_on(library, library.of_type(SOURCE_TYPE), request)
+    return page(as_text(reports, request), call.offset, budget=library.budget())
 
 
-class Failure(click.ClickException):
+class NotComparedError(click.ClickException):
     exit_code = 2
 
 
@@ -50,25 +51,26 @@ class Failure(click.ClickException):
 @click.argument("package", default="")
 @click.option("--old", default="", metavar="V", help="A version or a path. Default: the installed version.")
 @click.option("--new", default="", metavar="V", help="A version or a path. Default: the installed version.")
-@click.option("--all", "everything", is_flag=True, help="List every change and every line.")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--all", "lists_all", is_flag=True, help="List every change and every line.")
+@click.option("--json", "wants_json", is_flag=True, help="Print JSON.")
 @config_option
-def changes(package: str, old: str, new: str, everything: bool, as_json: bool, config: Path | None) -> None:
+def changes(package: str, old: str, new: str, lists_all: bool, wants_json: bool, config: Path | None) -> None:
     """Say what an upgrade changes, and which of the project's lines it breaks.
 
     With neither --old nor --new, the old version is the one that the project had before. The exit status is 1 if a
     line breaks, and 2 if the versions could not be compared.
     """
-    from docmux_changes import reply
-    from docmux_changes.upgrades import Asked, reports_on
+    from docmux_changes.as_json import as_json
+    from docmux_changes.as_text import as_text
+    from docmux_changes.reports import reports_on
 
-    asked = Asked(package.strip(), old.strip(), new.strip(), everything)
+    request = Request(package.strip(), old.strip(), new.strip(), lists_all)
     try:
         library = open_library(config)
-        reports = reports_on(library, library.of_type(TYPE), asked)
+        reports = reports_on(library, library.of_type(SOURCE_TYPE), request)
     except DocmuxError as error:
-        raise Failure(str(error)) from None
-    say(reply.as_json(reports, asked) if as_json else reply.text(reports, asked))
+        raise NotComparedError(str(error)) from None
+    say(as_json(reports, request) if wants_json else as_text(reports, request))
     status = 2 if any(each.error for each in reports) else int(any(each.breaks for each in reports))
     click.get_current_context().exit(status)
 
@@ -80,7 +82,7 @@ def docmux_tools(library: Library) -> list[Tool]:
         "and what to write instead."
     )
     tool = Tool("package_changes", description, PackageChanges, partial(package_changes, library))
-    return [tool] if library.of_type(TYPE) else []
+    return [tool] if library.of_type(SOURCE_TYPE) else []
 
 
 @hookimpl

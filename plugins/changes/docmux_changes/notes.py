@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from docmux import DocmuxError, Globs, Root, clip
 from docmux_changes.model import Change, Note
@@ -36,84 +36,98 @@ class _Passage:
     is_guide: bool
 
 
+class _Subject:
+    """The name that a change is about, and the ways in which notes write it."""
+
+    def __init__(self, change: Change) -> None:
+        *_, owner, name = ["", *re.split(r"::|[./]", change.name)]
+        self._is_parameter = bool(change.parameter)
+        self._owner, self._name = (name, change.parameter) if change.parameter else (owner, name)
+        self._is_rare = bool(re.search(r"._|[a-z][A-Z]", self._name)) or change.symbol.kind == "class"
+        owner, name = re.escape(self._owner), re.escape(self._name)
+        # Any module may stand before a name of the top level. Before a member, another class means a namesake.
+        is_member = change.is_of_call or (change.symbol.owner and change.symbol.owner.kind != "module")
+        module = "" if is_member else r"[\w.]*"
+        self._qualified = re.compile(rf"(?<!\w){owner}(?:\.|::|#|\([^)]*){name}(?!\w)")
+        self._in_backticks = re.compile(rf"`~?(?:{module}\.|@)?{name}(?:[(=][^`]*)?`")
+        self._bare = re.compile(rf"\b{name}\b")
+
+    def find(self, passage: _Passage) -> re.Match[str] | None:
+        text = passage.note.text
+        if self._name not in text:
+            return None
+        found = self._qualified.search(text) or self._in_backticks.search(text)
+        return found or (self._bare.search(text) if passage.is_heading and self._is_rare else None)
+
+    def score(self, passage: _Passage) -> int:
+        """How likely a passage that has the name is to give the cure. A common word needs its owner beside it."""
+        text = passage.note.text
+        is_qualified, has_cure = bool(self._qualified.search(text)), bool(_CURES.search(text))
+        has_owner = self._owner and self._owner in text
+        is_about_it = is_qualified or self._is_rare or has_owner or (has_cure and self._is_parameter)
+        if not (is_about_it and (has_cure or passage.is_heading)):
+            return 0
+        return 2 * is_qualified + 3 * has_cure + 2 * passage.is_heading + passage.is_guide
+
+
 class Notes:
+    """The release notes after the older of two versions, up to the newer."""
+
     def __init__(self, root: Root, old: str, new: str) -> None:
         self.sections: list[Note] = []
         self._passages: list[_Passage] = []
-        self._low, self._high = sorted([numbers_in(old), numbers_in(new)])
+        self._older, self._newer = sorted([version_in(old), version_in(new)])
         paths = [path for path in root.walk(_FILES).stamps if _IS_NOTES.search(path)]
         for path in sorted(paths, key=lambda path: (not _IS_GUIDE.search(path), path.count("/"), path)):
             with suppress(DocmuxError):
                 self._read(path, root.read_text(path).split("\n"))
 
     def about(self, change: Change) -> list[Note]:
-        """The passage that likeliest gives the cure. A common word counts only beside its owner's name."""
-        *_, owner, last = ["", *re.split(r"::|[./]", change.name)]
-        if change.parameter.isidentifier():
-            owner, last = last, change.parameter
-        name = re.escape(last)
-        qualified = re.compile(rf"(?<!\w){re.escape(owner)}(?:\.|::|#|\([^)]*){name}(?!\w)")
-        # Any module may stand before a name of the top level, but another class has a namesake.
-        module = (
-            ""
-            if change.parameter or (change.symbol.owner and change.symbol.owner.kind != "module")
-            else r"[\w.]*"
-        )
-        quoted = re.compile(rf"`~?(?:{module}\.|@)?{name}(?:[(=][^`]*)?`")
-        is_rare = bool(re.search(r"._|[a-z][A-Z]", last)) or change.symbol.kind == "class"
+        """The passage that likeliest gives the cure, if there is any."""
+        subject = _Subject(change)
         best, best_score = [], 0
-        for each in (each for each in self._passages if last in each.note.text):
-            text = each.note.text
-            exact = qualified.search(text)
-            if not (
-                found := exact
-                or quoted.search(text)
-                or (each.is_heading and is_rare and re.search(rf"\b{name}\b", text))
-            ):
-                continue
-            cures = bool(_CURES.search(text))
-            is_about = exact or is_rare or (owner and owner in text) or (cures and last == change.parameter)
-            score = 2 * bool(exact) + 3 * cures + 2 * each.is_heading + each.is_guide
-            if is_about and (cures or each.is_heading) and score > best_score:
-                start = text.rfind(" ", 0, max(0, found.start() - QUOTE_BYTES // 2)) + 1
-                quote = clip(
-                    "..." * bool(start) + _MARKUP.sub("", text[start:]).replace("``", "`"), QUOTE_BYTES
-                )
-                best, best_score = [Note(each.note.path, each.note.line, quote)], score
+        for passage in self._passages:
+            if (found := subject.find(passage)) and (score := subject.score(passage)) > best_score:
+                best, best_score = [_quoted(passage.note, found.start())], score
         return best
 
     def _read(self, path: str, lines: Sequence[str]) -> None:
         is_guide = bool(_IS_GUIDE.search(path))
-        # The version of each heading above, and before them that in the file's name.
-        above: list[tuple[int, Version]] = [(0, numbers_in(path.rpartition(".")[0].replace("-", " ")))]
-        is_listed = is_titled = False
+        # The level and version of each heading above. The file's name counts as one of level 0.
+        above: list[tuple[int, Version]] = [(0, version_in(path.rpartition(".")[0].replace("-", " ")))]
+        is_listed = has_title = False
         for number, level, text in _blocks(lines, path.endswith((".md", ".mdx", ".markdown"))):
             if level:
                 above = [each for each in above if each[0] < level]
                 is_release = bool(_STARTS_WITH_VERSION.match(text)) and not is_guide
                 # In "Migrating from 1.4 to 2.0" the last one counts.
-                named = [numbers_in(each[0]) for each in _VERSION.finditer(text)]
+                named = [version_in(each[0]) for each in _VERSION.finditer(text)]
                 own = named[0] if is_release else named[-1] if named and len(above) == 1 else ()
                 above.append((level, (own if is_release else above[-1][1] or own)))
-                if is_guide and not is_titled:
-                    above[0], is_titled = (0, above[-1][1]), True
+                if is_guide and not has_title:
+                    above[0], has_title = (0, above[-1][1]), True
             version = above[-1][1]
-            if self._covers(version) if version else is_guide:
+            if self._older < version <= self._newer if version else is_guide:
                 note = Note(path, number, text)
                 self._passages.append(_Passage(note, bool(level), is_guide))
+                # A guide is listed once, and a changelog at each release.
                 if level and (not is_listed if is_guide else _STARTS_WITH_VERSION.match(text)):
                     self.sections.append(note)
                     is_listed = True
 
-    def _covers(self, version: Version) -> bool:
-        return self._low < (*version, 0, 0)[: max(3, len(version))] <= self._high
 
-
-def numbers_in(text: str) -> Version:
+def version_in(text: str) -> Version:
     """The first version in a text, with three numbers at least."""
     found = _VERSION.search(text)
     numbers = tuple(int(each[:9]) for each in (found[1] or found[2]).split(".")) if found else ()
     return numbers and (*numbers, 0, 0)[: max(3, len(numbers))]
+
+
+def _quoted(note: Note, position: int) -> Note:
+    """A note cut down to the words around `position`, without markup."""
+    start = note.text.rfind(" ", 0, max(0, position - QUOTE_BYTES // 2)) + 1
+    text = _MARKUP.sub("", note.text[start:]).replace("``", "`")
+    return replace(note, text=clip(f"...{text}" if start else text, QUOTE_BYTES))
 
 
 def _blocks(lines: Sequence[str], is_markdown: bool) -> Iterator[tuple[int, int, str]]:
@@ -125,17 +139,16 @@ def _blocks(lines: Sequence[str], is_markdown: bool) -> Iterator[tuple[int, int,
     styles: list[str] = []
     is_code = False
     for number, line in enumerate([*lines, ""], 1):
-        is_fence = line.lstrip().startswith("```")
+        # Outside Markdown, a line of tildes underlines a heading.
+        is_fence = line.lstrip().startswith(("```", "~~~") if is_markdown else "```")
         is_code ^= is_fence
         heading = _HEADING.match(line) if is_markdown and not is_code else None
         underline = None if is_code else _UNDERLINE.fullmatch(line)
         if underline and len(held) == 1:
-            styles += [] if underline[1] in styles else [underline[1]]
-            yield (
-                number - 1,
-                "=-".find(underline[1]) + 1 if is_markdown else styles.index(underline[1]) + 1,
-                held.pop(),
-            )
+            if underline[1] not in styles:
+                styles.append(underline[1])
+            level = "=-".find(underline[1]) + 1 if is_markdown else styles.index(underline[1]) + 1
+            yield number - 1, level, held.pop()
             continue
         is_text = line.strip() and not (heading or underline or is_code or is_fence)
         if held and (not is_text or _ITEM.match(line)):

@@ -1,4 +1,4 @@
-"""One version of a package, among the dependencies that it would have in the project."""
+"""One side of a comparison: a version of a package, with the dependencies that it would have in the project."""
 
 import os
 from functools import cached_property
@@ -19,36 +19,26 @@ from docmux import (
 
 
 class Side(Tables):
-    """A dependency that it needs in another version is fetched when a name first leads there."""
+    """The tables of that version and its dependencies. One that is not installed is fetched on first use."""
 
     def __init__(
         self, environment: Environment, name: str, release: OtherVersion, downloads: Downloads
     ) -> None:
-        """`name` is what the project has it as. Another major version of a Go module has another."""
+        """`name` is the package's in the project. It may differ from the release's, as Go's major versions do."""
         self.name, self.package = name, release.package
         self.gaps = list(release.remarks)
         self._environment, self._downloads = environment, downloads
         self._needs: dict[Package, list[Need]] = {}
-        self._lacking: set[tuple[Package, str]] = set()
-        self._got: dict[tuple[str, str | Path], Package | None] = {}
+        self._missing: set[tuple[Package, str]] = set()
+        self._fetched: dict[tuple[str, str | Path], Package | None] = {}
         super().__init__([], Parser(downloads.cache))
-        self._take(release)
+        self._add_release(release)
         self.add([each for each in environment.installed.packages if each.name != name or each.is_nested])
-
-    @cached_property
-    def table(self) -> Table:
-        """Its own, or that of the package with its types if it declares nothing itself."""
-        for package in self.with_types(self.package):
-            table = self.of(package)
-            if table and any(_says_something(table.api.root(name)) for name in table.api.roots()):
-                return table
-        problems = "; ".join(self.package.on_disk.listing.problems[:2])
-        raise DocmuxError(f"it has no API that can be read{problems and ': '}{problems}")
+        self.table = self._table_with_api()
 
     @property
-    def is_lacking(self) -> bool:
-        """Whether a dependency that it needs could not be had."""
-        return bool(self._lacking)
+    def lacks_dependency(self) -> bool:
+        return bool(self._missing)
 
     def root(self, name: str) -> Symbol | None:
         return self.table.api.root(_renamed(name, self.name, self.package.name))
@@ -69,35 +59,44 @@ class Side(Tables):
             if package := self._fetch(need):
                 importer.requires = {**importer.requires, **dict.fromkeys(need.modules, package.manifest)}
             else:
-                self._lacking.add((importer, need.name))
+                self._missing.add((importer, need.name))
         # The version that is installed must not stand in for one that could not be had.
         tables = super().imported_by(importer, name)
-        tables = [each for each in tables if (importer, self.package_of(each).name) not in self._lacking]
+        tables = [each for each in tables if (importer, self.package_of(each).name) not in self._missing]
         # Stubs that only the installed version has would make the two differ.
         stubs = self.package.types if importer is self.package else None
         return [each for each in tables if self.package_of(each) is not stubs]
 
-    def _take(self, release: OtherVersion) -> None:
+    def _table_with_api(self) -> Table:
+        """The package's own, or that of the package with its types if it declares nothing itself."""
+        for package in self.with_types(self.package):
+            table = self.of(package)
+            if table and any(_has_api(table.api.root(name)) for name in table.api.roots()):
+                return table
+        problems = "; ".join(self.package.on_disk.listing.problems[:2])
+        raise DocmuxError(f"it has no API that can be read{problems and ': '}{problems}")
+
+    def _add_release(self, release: OtherVersion) -> None:
         self.add([release.package])
         for each in self.with_types(release.package):
             each.project = os.path.realpath(self._environment.project.place.folder)
             self._needs[each] = list(release.needs)
 
     def _fetch(self, need: Need) -> Package | None:
-        if (key := (need.name, need.wanted)) not in self._got:
+        if (key := (need.name, need.wanted)) not in self._fetched:
             try:
                 release = version_of(self._environment, need.name, need.wanted, self._downloads)
             except DocmuxError as error:
-                self._got[key] = None
+                self._fetched[key] = None
                 self.gaps.append(f"What comes from {need.name} {need.wanted} is not compared: {error}.")
             else:
-                self._got[key] = release.package
-                self._take(release)
-        return self._got[key]
+                self._fetched[key] = release.package
+                self._add_release(release)
+        return self._fetched[key]
 
 
 def version_of(environment: Environment, name: str, wanted: str | Path, downloads: Downloads) -> OtherVersion:
-    """As the project had it, if it did and that was kept. Else its ecosystem gets it."""
+    """The copy that was kept when the project had that version, or else one that its ecosystem gets."""
     installed = environment.installed.packages
     kept = environment.history.recall(name, wanted, installed) if isinstance(wanted, str) else None
     return kept or environment.project.other_version(name, wanted, installed, downloads)
@@ -111,5 +110,5 @@ def _renamed(name: str, start: str, other: str) -> str:
     return other + name.removeprefix(start) if start != other and is_within(name, start) else name
 
 
-def _says_something(root: Symbol | None) -> bool:
+def _has_api(root: Symbol | None) -> bool:
     return bool(root and (root.kind != "module" or root.api.members(root) or root.api.parameters(root)))

@@ -1,9 +1,9 @@
-"""A project's own source files."""
+"""A project's own source files, and the names of packages that they use."""
 
 import codecs
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from docmux import DocmuxError, Language, Root, Use, clip, source_files
 from docmux_changes.model import Line
@@ -14,31 +14,32 @@ _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORD = re.compile(rb"\w+")
 
 
-class Sources:
-    def __init__(self, root: Root, language: Language, top: str, others: Sequence[str]) -> None:
-        """Paths are from `top`. The files in the folders `others` are left out."""
+class ProjectFiles:
+    def __init__(self, root: Root, language: Language, top: str, excluded: Sequence[str]) -> None:
+        """Paths are given from the folder `top`. The folders in `excluded` are not read."""
         self.problems: list[str] = []
         self._files: dict[str, bytes] = {}
         self._uses: dict[str, list[Use]] = {}
         self._lines: dict[str, list[str]] = {}
         for path in sorted(source_files(root, language)):
             place = os.path.join(root.real, *path.split("/"))
-            if not any(place.startswith(os.path.join(each, "")) for each in others):
+            if not any(place.startswith(os.path.join(each, "")) for each in excluded):
                 try:
                     self._files[os.path.relpath(place, top).replace(os.sep, "/")] = root.read_bytes(path)
                 except DocmuxError as error:
                     self.problems.append(f"Not read: {error}.")
         self._uses_in = language.rules.uses_among(self._files)
 
-    def naming(self, modules: Iterable[str], words: Collection[bytes] = frozenset()) -> list[str]:
+    def mentioning(self, modules: Iterable[str], words: Iterable[str] = ()) -> list[str]:
         """The files that have one of these modules' names, or one of these words. No other is worth parsing."""
         starts = [(each if "/" in each else each.partition(".")[0]).encode() for each in modules]
+        wanted = {each.encode() for each in words}
         return [
             path
             for path, data in self._files.items()
             if data.startswith(_UTF_16)
             or any(each in data for each in starts)
-            or (words and any(each in words for each in _WORD.findall(data)))
+            or (wanted and not wanted.isdisjoint(_WORD.findall(data)))
         ]
 
     def uses(self, path: str) -> list[Use]:
