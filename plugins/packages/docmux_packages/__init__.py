@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docmux import DocmuxError, Ecosystem, Fetchers, Formats, Source, SourceType, hookimpl, missing_extra
 from docmux_packages.dependencies import Dependencies
-from docmux_packages.finding import may_have_projects
+from docmux_packages.folders import may_have_projects
 from docmux_packages.settings import PackagesSettings
 
 LIBRARIES = ("packaging",)
@@ -20,11 +20,11 @@ def _open(
     return Dependencies(formats, fetchers, ecosystems, settings)
 
 
-def _unasked(ecosystems: Sequence[Ecosystem], folder: Path) -> str | None:
+def _default_name(ecosystems: Sequence[Ecosystem], folder: Path) -> str | None:
     """The name of the source that a working folder gets with no config, if a project is there."""
-    return (
-        "deps" if not missing_extra("packages", LIBRARIES) and may_have_projects(folder, ecosystems) else None
-    )
+    if missing_extra("packages", LIBRARIES) or not may_have_projects(folder, ecosystems):
+        return None
+    return "deps"
 
 
 @hookimpl
@@ -32,4 +32,4 @@ def docmux_source_types(
     formats: Formats, fetchers: Fetchers, ecosystems: Sequence[Ecosystem]
 ) -> list[SourceType]:
     opener = partial(_open, formats, fetchers, ecosystems)
-    return [SourceType("packages", opener, PackagesSettings, unasked=partial(_unasked, ecosystems))]
+    return [SourceType("packages", opener, PackagesSettings, unasked=partial(_default_name, ecosystems))]

@@ -19,7 +19,7 @@ NOT_PROJECTS = DEPENDENCY_FOLDERS | {
     # The manifests in these are samples, or what tests read.
     *("test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "templates", "template"),
 }
-UNREAD = {
+UNSUPPORTED = {
     "pom.xml": "Maven",
     "build.gradle*": "Gradle",
     "*.sln": ".NET",
@@ -35,20 +35,20 @@ class Folder:
     path: Path
     ecosystems: list[Ecosystem]
     """Those that it is a project of."""
-    unread: list[str]
+    unsupported: list[str]
     """The other kinds of project that it is."""
 
 
 def may_have_projects(start: Path, ecosystems: Sequence[Ecosystem]) -> bool:
-    """It is quick, and so true of a repository that is too large to tell."""
+    """A quick guess. It is yes for a repository that is too large to look through quickly."""
     above = folders_upward(start)
     seen = list(islice(_folders(above, ecosystems), len(above) + QUICK_FOLDERS + 1))
-    is_large = len(seen) > len(above) + QUICK_FOLDERS and _is_top(above[-1])
-    return is_large or any(each.ecosystems or each.unread for each in seen)
+    is_large = len(seen) > len(above) + QUICK_FOLDERS and _is_repository(above[-1])
+    return is_large or any(each.ecosystems or each.unsupported for each in seen)
 
 
 def find_folders(above: Sequence[Path], ecosystems: Sequence[Ecosystem], quick: bool = False) -> list[Folder]:
-    """The folders that are looked in, the nearest to `above[0]` first. Those that are no project are among them."""
+    """Every folder that is looked in, project or not, the nearest first. `above` is as `folders_upward` gives it."""
     found = islice(_folders(above, ecosystems), len(above) + (QUICK_FOLDERS if quick else MAX_FOLDERS))
     return sorted(found, key=lambda each: _distance(each.path, above))
 
@@ -57,10 +57,9 @@ def folders_upward(start: Path) -> list[Path]:
     """`start`, and the folders above it that may hold its project."""
     home = Path(os.path.realpath(os.path.expanduser("~")))
     found = [start]
-    while not _is_top(found[-1]):
+    while not _is_repository(found[-1]):
         parent = found[-1].parent
-        if parent in (parent.parent, home) or not _is_same_owners(parent, start):
-            # With no repository, nothing says that a folder's neighbours belong with it.
+        if parent in (parent.parent, home) or not _is_trusted(parent, start):
             break
         found.append(parent)
     return found
@@ -68,7 +67,8 @@ def folders_upward(start: Path) -> list[Path]:
 
 def _folders(above: Sequence[Path], ecosystems: Sequence[Ecosystem]) -> Iterator[Folder]:
     """Those above, then those below the start and below the top of its repository, level by level."""
-    tops = {above[0], above[-1]} if _is_top(above[-1]) else {above[0]}
+    # With no repository, nothing says that a folder's neighbours belong with it.
+    tops = {above[0], above[-1]} if _is_repository(above[-1]) else {above[0]}
     pending = [(path, DEPTH if path in tops else 0) for path in above]
     seen = set(above)
     for path, levels in pending:
@@ -92,19 +92,22 @@ def _folder(path: Path, entries: dict[str, bool], ecosystems: Sequence[Ecosystem
         first, slash, _ = pattern.partition("/")
         if slash:
             return first in entries and any(path.glob(pattern))
+        # Testing the ending first is much quicker in a large folder.
         ending = pattern.rpartition("]")[2].rpartition("*")[2]
         return any(fnmatchcase(name, pattern) for name in entries if name.endswith(ending))
 
     found = [each for each in ecosystems if any(map(has, each.manifests))]
-    read = {manifest for each in ecosystems for manifest in each.manifests}
-    return Folder(path, found, [kind for each, kind in UNREAD.items() if each not in read and has(each)])
+    supported = {manifest for each in ecosystems for manifest in each.manifests}
+    return Folder(
+        path, found, [kind for each, kind in UNSUPPORTED.items() if each not in supported and has(each)]
+    )
 
 
-def _is_top(folder: Path) -> bool:
+def _is_repository(folder: Path) -> bool:
     return any(os.path.lexists(folder / name) for name in (".git", ".hg", ".jj"))
 
 
-def _is_same_owners(folder: Path, start: Path) -> bool:
+def _is_trusted(folder: Path, start: Path) -> bool:
     """Whether only the owner of `start` can have put a manifest there. Anyone can leave one in `/tmp`."""
     try:
         status = folder.stat()

@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docmux import Declared, DocmuxError, Formats, Installed, Place, Project, Root
-from docmux_packages.finding import Folder
+from docmux_packages.folders import Folder
 from docmux_packages.settings import PackagesSettings, Refused
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenProject:
     project: Project
     ecosystem: str
     label: str
-    """Its folder, from the source's."""
+    """The path to its folder from the source's."""
     root: Root
     declared: Declared
 
     def installed(self) -> Installed:
-        """A fault in one project, or in its language's plugin, costs no other."""
+        """Its packages. A failure becomes a problem, so that it costs no other project."""
         try:
             return self.project.installed(self.root, self.declared)
         except DocmuxError as error:
@@ -34,35 +34,34 @@ class Opened:
 
 
 def open_projects(
-    folders: Sequence[Folder], top: Root, formats: Formats, settings: PackagesSettings, thorough: bool
-) -> tuple[list[Opened], list[str]]:
+    folders: Sequence[Folder], top: Root, formats: Formats, settings: PackagesSettings, quick: bool
+) -> tuple[list[OpenProject], list[str]]:
     """The projects in the order of `folders`, and why any cannot be read.
 
-    A workspace stands for its members, but for the one that the source is in, whose packages come first.
+    A workspace's members are not opened again, unless the source is inside one, whose packages must come first.
     """
-    kinds = {each.path: each.ecosystems for each in folders}
+    ecosystems = {each.path: each.ecosystems for each in folders}
     environment = settings.environment
     named = environment if isinstance(environment, Path) else None
     refusal = environment.reason if isinstance(environment, Refused) else ""
-    opened: dict[tuple[Path, str], Opened] = {}
+    opened: dict[tuple[Path, str], OpenProject] = {}
     covered: set[tuple[Path, str]] = set()
     problems = []
-    for path in sorted(kinds, key=lambda path: len(path.parts)):
-        for ecosystem in kinds[path]:
+    for path in sorted(ecosystems, key=lambda path: len(path.parts)):
+        for ecosystem in ecosystems[path]:
             if (path, ecosystem.name) in covered and not Path(top.real).is_relative_to(path):
                 continue
-            above = [each for each in path.parents if ecosystem in kinds.get(each, ())]
+            above = [each for each in path.parents if ecosystem in ecosystems.get(each, ())]
             try:
                 project = ecosystem.open(formats, Place(path, above, named, refusal))
-                root = top.beside(path, project.reach() if thorough else ())
-                declared = project.declared(root, workspaces=thorough)
+                root = top.beside(path, () if quick else project.reach())
+                declared = project.declared(root, workspaces=not quick)
             except DocmuxError as error:
                 problems.append(str(error))
                 continue
             covered |= {(path / each, ecosystem.name) for each in declared.workspaces}
             label = Path(os.path.relpath(path, top.real)).as_posix()
-            opened[path, ecosystem.name] = Opened(project, ecosystem.name, label, root, declared)
-    order = {path: number for number, path in enumerate(kinds)}
-    return [opened[key] for key in sorted(opened, key=lambda key: order[key[0]])], list(
-        dict.fromkeys(problems)
-    )
+            opened[path, ecosystem.name] = OpenProject(project, ecosystem.name, label, root, declared)
+    order = {path: number for number, path in enumerate(ecosystems)}
+    projects = [opened[key] for key in sorted(opened, key=lambda key: order[key[0]])]
+    return projects, list(dict.fromkeys(problems))

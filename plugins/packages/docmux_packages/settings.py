@@ -1,6 +1,7 @@
 """The keys of a `packages` source."""
 
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,7 @@ class _Environment(Model):
 
 
 def _environment(value: object, info: ValidationInfo) -> Path | Refused:
-    """A path that is often right on its author's machine alone."""
+    """A wrong path is refused, not an error, as a shared config's is often right on one machine alone."""
     try:
         return validate(_Environment, {"environment": value}, info.context).environment
     except DocmuxError as error:
@@ -70,5 +71,13 @@ class PackagesSettings(SourceSettings):
     def fetches(self) -> bool:
         return self.fetch
 
+    def wants(self, name: str) -> bool:
+        """Whether `include` and `exclude` let a package be served."""
+        return (not self.include or _matches(name, self.include)) and not _matches(name, self.exclude)
+
     def guides_of(self, name: str) -> GuideSettings | Refused | None:
         return next((each for key, each in self.packages.items() if normal(key) == normal(name)), None)
+
+
+def _matches(name: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(normal(name), normal(pattern)) for pattern in patterns)

@@ -33,16 +33,18 @@ class Routes:
         self._chosen = settings.guides_of(package.name)
         self._refresh = settings.refresh
         self._fetchers = fetchers
-        self._notes = fetchers.cache / "guides"
+        self._lookups = fetchers.cache / "guides"
         self._key = digest([package.name, package.version, repr(self._origin)])[:32]
 
     def source(self) -> Guides | None:
         """What has been fetched, if anything has. It makes no request."""
-        kept = self._cached()
-        return Guides(self._package, kept[1], kept[0].name, kept[0].version) if kept else None
+        if not (kept := self._cached()):
+            return None
+        route, copy = kept
+        return Guides(self._package, copy, route.name, route.version)
 
     def fetch(self, trusted: bool) -> Copy:
-        """The copy from the first route that has guides, named for the table of `sync`."""
+        """The copy from the first route that has guides. Its `route` is worded for the table that `sync` prints."""
         package = self._package
         if isinstance(self._chosen, Refused):
             raise DocmuxError(self._chosen.reason)
@@ -85,7 +87,7 @@ class Routes:
             return []
         routes = []
         if origin.has_archive:
-            sha256 = self._noted("sdist")
+            sha256 = self._recall("sdist")
             known = Remote("", find_docs=True, sha256=sha256) if sha256 else None
             routes.append(Route("sdist", package.version, known, self._find_sdist))
         if not origin.is_versioned:
@@ -103,12 +105,14 @@ class Routes:
         if not (url or ref):
             return self._at_tag(path)
         remote = replace(self._in_repository(ref, path), url=url or self._origin.repository)
-        is_tied = (url, ref, path) != (chosen.url, chosen.ref, chosen.path) or version in url + ref
-        return Route("config", version if is_tied else LATEST, replace(remote, trusted=trusted and bool(url)))
+        is_versioned = (url, ref, path) != (chosen.url, chosen.ref, chosen.path) or version in url + ref
+        return Route(
+            "config", version if is_versioned else LATEST, replace(remote, trusted=trusted and bool(url))
+        )
 
     def _at_tag(self, folder: str) -> Route:
         fixed = self._origin.commit or self._origin.tag
-        ref = fixed or self._noted("tag")
+        ref = fixed or self._recall("tag")
         known = self._in_repository(ref, folder) if ref else None
         find = None if fixed else partial(self._find_tag, folder)
         return Route("repository", self._package.version, known, find)
@@ -132,7 +136,7 @@ class Routes:
     def _find_sdist(self) -> Remote:
         if not (remote := self._package.find_archive()):
             raise DocmuxError("its registry has none")
-        self._note("sdist", remote.sha256)
+        self._remember("sdist", remote.sha256)
         return remote
 
     def _find_tag(self, folder: str) -> Remote:
@@ -142,22 +146,22 @@ class Routes:
         tags = self._fetchers.tags(Remote(origin.repository, trusted=False))
         if not (tag := tag_for(package.name, package.version, tags, origin.folder)):
             raise DocmuxError(f"no tag is for version {package.version}")
-        self._note("tag", tag)
+        self._remember("tag", tag)
         return self._in_repository(tag, folder)
 
-    def _noted(self, what: str) -> str:
+    def _recall(self, what: str) -> str:
         with suppress(DocmuxError):
-            return fields.text_at(fields.read_json(Root(self._notes), f"{self._key}-{what}.json"), what)
+            return fields.text_at(fields.read_json(Root(self._lookups), f"{self._key}-{what}.json"), what)
         return ""
 
-    def _note(self, what: str, value: str) -> None:
+    def _remember(self, what: str, value: str) -> None:
         """Keep what it took a request to learn, so that the copy can be found offline.
 
         It is written before the fetch, as servers look for the copy as soon as that ends.
         """
         try:
-            self._notes.mkdir(mode=0o700, parents=True, exist_ok=True)
-            Root(self._notes).resolve(f"{self._key}-{what}.json").write_text(json.dumps({what: value}))
+            self._lookups.mkdir(mode=0o700, parents=True, exist_ok=True)
+            Root(self._lookups).resolve(f"{self._key}-{what}.json").write_text(json.dumps({what: value}))
         except OSError as error:
             raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
 
