@@ -42,8 +42,10 @@ def holds(predicate: str, is_set: Callable[[str], bool | None]) -> bool | None:
     values = [holds(each, is_set) for each in operands]
     if operator == "not":
         return None if values[0] is None else not values[0]
-    decisive = operator == "any"
-    return decisive if decisive in values else None if None in values else not decisive
+    decisive = operator == "any"  # One true operand decides `any`, and one false one decides `all`.
+    if decisive in values:
+        return decisive
+    return None if None in values else not decisive
 
 
 def is_for_other_systems(target: str) -> bool:
@@ -54,7 +56,9 @@ def is_for_other_systems(target: str) -> bool:
         key, _, value = option.replace('"', "").partition("=")
         if key in _SYSTEMS:
             return (key == "windows") == (system == "windows")
-        return value == system if key == "target_os" else False if value.startswith("wasm") else None
+        if key == "target_os":
+            return value == system
+        return False if value.startswith("wasm") else None
 
     parts = conjuncts(target.removeprefix("cfg(").removesuffix(")"))
     return parts is None or any(holds(each, is_set) is False for each in parts)
@@ -64,20 +68,21 @@ def features_in(predicate: str) -> list[str]:
     return _FEATURE.findall(predicate)
 
 
-def telling(predicates: Iterable[str]) -> list[str]:
-    """Those worth saying: not one that another implies, nor one that only rules out some unusual target."""
+def worth_saying(predicates: Iterable[str]) -> list[str]:
+    """All but those that another implies, and those that only rule out some unusual target."""
     given = dict.fromkeys(predicates)
 
-    def is_idle(predicate: str) -> bool:
+    def is_noise(predicate: str) -> bool:
         operator, operands = _parts(predicate)
         if operator == "any":
-            return any(all(part in given or is_idle(part) for part in _flattened(each)) for each in operands)
+            return any(all(part in given or is_noise(part) for part in _flattened(each)) for each in operands)
         return operator == "not" and not features_in(predicate) and operands[0] not in _SYSTEMS
 
-    return [each for each in given if not is_idle(each)]
+    return [each for each in given if not is_noise(each)]
 
 
 def worded(predicate: str, is_inner: bool = False) -> str:
+    """In English. One that `is_inner` to a longer condition gets parentheses where it needs them."""
     operator, operands = _parts(predicate)
     if operator == "not":
         return f"not {worded(operands[0], True)}"
@@ -104,14 +109,19 @@ def _flattened(predicate: str) -> Iterator[str]:
 
 @lru_cache(4096)
 def _simplified(predicate: str) -> str | bool:
+    """A predicate without the options in `_NEVER`, or its value if that leaves no doubt."""
     operator, operands = _parts(predicate)
     if not operator:
-        return predicate not in _NEVER and (predicate in ("true", "") or predicate)
+        if predicate in _NEVER:
+            return False
+        return True if predicate in ("true", "") else predicate
     values = [_simplified(each) for each in operands]
     unknown = [each for each in values if isinstance(each, str)]
     if operator == "not":
         return f"not({unknown[0]})" if unknown else not any(values)
     decisive = operator == "any"
-    if decisive in values or not unknown:
-        return decisive if decisive in values else not decisive
+    if decisive in values:
+        return decisive
+    if not unknown:
+        return not decisive
     return unknown[0] if len(unknown) == 1 else f"{operator}({','.join(unknown)})"

@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from glob import escape
 
@@ -21,34 +20,13 @@ from docmux import (
     repository_in,
     site_in,
 )
-from docmux_rust import conditions
+from docmux_rust.conditions import features_in
+from docmux_rust.ecosystem.features import Features
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest
 
 NOT_SERVED = frozenset({"target", "tests", "benches", "fuzz", "vendor", "node_modules", ".github"})
 TEST_FILES = ("**/tests.rs",)
 _GUIDES = ("docs", "doc", "guide", "book")
-
-
-@dataclass(frozen=True)
-class Features:
-    """One crate's, in one project."""
-
-    on: frozenset[str]
-    possible: frozenset[str]
-    """Those that are on in some build: for tests, on some system or with the project's own features."""
-    switches: Mapping[str, tuple[str, str]]
-    """For a feature, the direct dependency and the feature of that which turn it on."""
-
-    def allow(self, predicate: str, added: str = "") -> bool | None:
-        """Whether a predicate holds with them, and the feature `added`. None if that depends on the build."""
-
-        def is_set(option: str) -> bool | None:
-            name = "".join(conditions.features_in(option))
-            return (
-                None if not name else name in (added, *self.on) or (None if name in self.possible else False)
-            )
-
-        return conditions.holds(predicate, is_set)
 
 
 class Crate(Package):
@@ -64,7 +42,7 @@ class Crate(Package):
         self._library = posixpath.normpath(fields.text_at(manifest.content, "lib", "path") or "src/lib.rs")
         self.modules = {manifest.crate: self._library}
         self.aliases = [manifest.crate]
-        known = (each.key.replace("-", "_") for each in manifest.dependencies if not each.is_for_tests)
+        known = (each.crate for each in manifest.dependencies if not each.is_for_tests)
         self.details = {
             "dependencies": sorted(set(known)),
             "is_2015": manifest.stated("edition") in ("", "2015"),
@@ -100,31 +78,15 @@ class Crate(Package):
         return self.root.walk(Globs(["**/*.md", "README.rst", code], excluded, NOT_SERVED))
 
     def remark(self, symbol: Symbol) -> str:
-        needs = [each for each in symbol.details.get("needs", ()) if conditions.features_in(each[1])]
-        is_on = bool(needs)
+        """Whether the project has the features that a symbol needs. Nothing where that depends on the build."""
+        needs = [(crate, each) for crate, each in symbol.details.get("needs", ()) if features_in(each)]
+        states = []
         for crate, predicate in needs:
             features = self.build.get(crate)
-            state = features.allow(predicate) if features else None
-            if features and state is False:
-                names = (each for each in conditions.features_in(predicate) if each in features.switches)
-                cure = next(
-                    (
-                        features.switches[each]
-                        for each in names
-                        if features.allow(predicate, each) is not False
-                    ),
-                    None,
-                )
-                return (
-                    f"Off in this project: `cargo add {cure[0]} -F {cure[1]}`."
-                    if cure
-                    else "Off in this project."
-                )
-            is_on = is_on and bool(state)
-        return (
-            "The project has the features."
-            if is_on and needs[1:]
-            else "The project has the feature."
-            if is_on
-            else ""
-        )
+            states.append(features.allow(predicate) if features else None)
+            if features and states[-1] is False:
+                command = features.command_for(predicate)
+                return f"Off in this project: `{command}`." if command else "Off in this project."
+        if not (states and all(states)):
+            return ""
+        return "The project has the features." if len(needs) > 1 else "The project has the feature."

@@ -5,28 +5,30 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from docmux import DocmuxError, Formats, Root
-from docmux_rust.ecosystem.crate import Crate, Features
-from docmux_rust.ecosystem.features import enabled
+from docmux_rust.ecosystem.crate import Crate
+from docmux_rust.ecosystem.features import resolve_features
+from docmux_rust.ecosystem.folders import CrateFolders, with_workspace
 from docmux_rust.ecosystem.lock import Lock, Locked
 from docmux_rust.ecosystem.manifest import MANIFEST, Dependency, Manifest
-from docmux_rust.ecosystem.sources import Sources, with_workspace
 
 
 @dataclass
 class Graph:
     root: Root
     lock: Lock
-    sources: Sources
+    folders: CrateFolders
     members: Sequence[Manifest]
     """The project's own crates."""
     edges: dict[Manifest, list[tuple[Dependency, Manifest]]] = field(default_factory=dict)
     missing: list[Locked] = field(default_factory=list)
+    """Those that are not downloaded."""
     problems: list[str] = field(default_factory=list)
     _locked: dict[Manifest, Locked] = field(default_factory=dict)
     _found: dict[Locked, Manifest | None] = field(default_factory=dict)
     _local: dict[Path, Manifest | None] = field(default_factory=dict)
 
     def follow(self, patches: Sequence[Path]) -> None:
+        """Fill `edges`, from the members on. `patches` are the folders of crates that stand in for others."""
         self._local = {each.folder: each for each in self.members}
         for each in [*self.members, *map(self._in_folder, patches)]:
             if each:
@@ -34,11 +36,8 @@ class Graph:
         pending = list(self.members)
         for manifest in pending:
             if manifest not in self.edges:
-                wanted = (
-                    each
-                    for each in manifest.dependencies
-                    if manifest in self.members or not each.is_for_tests
-                )
+                is_member = manifest in self.members
+                wanted = (each for each in manifest.dependencies if is_member or not each.is_for_tests)
                 self.edges[manifest] = [
                     (each, found) for each in wanted if (found := self._target(manifest, each))
                 ]
@@ -52,7 +51,7 @@ class Graph:
             each: Crate(formats, each, self._locked[each].source)
             for each in dict.fromkeys([*(target for _, target in direct), *indirect])
         }
-        features = self._features(direct)
+        features = resolve_features(self.edges, self.members)
         builds = {each: {each.crate: features[each]} for each in crates}
         chosen, names = {target for _, target in direct}, set()
         for manifest, crate in crates.items():
@@ -61,7 +60,7 @@ class Graph:
                 for each, target in self.edges[manifest]
                 if not (each.is_for_tests or each.is_for_other_systems)
             ]
-            crate.requires = {each.key.replace("-", "_"): crates[target].manifest for each, target in edges}
+            crate.requires = {each.crate: crates[target].manifest for each, target in edges}
             crate.aliases = [*crate.aliases, *(each.key for each, target in direct if target is manifest)]
             crate.is_nested = manifest not in chosen and manifest.name in names
             crate.build = builds[manifest]
@@ -69,22 +68,6 @@ class Graph:
             for _, target in edges:
                 builds[target].setdefault(manifest.crate, features[manifest])
         return list(crates.values())
-
-    def _features(self, direct: Sequence[tuple[Dependency, Manifest]]) -> dict[Manifest, Features]:
-        on, possible = (enabled(self.edges, self.members, at_most) for at_most in (False, True))
-        switches = {each: dict[str, tuple[str, str]]() for each in self.edges}
-        for _, manifest in direct:
-            switches[manifest] |= {name: (manifest.name, name) for name in manifest.features}
-            # A facade passes its features on to the crate that it stands for.
-            targets = {each.key: target for each, target in self.edges[manifest]}
-            for name, entries in manifest.features.items():
-                for key, slash, inner in (each.partition("/") for each in entries):
-                    if slash and key in targets and (inner == name or inner not in switches[targets[key]]):
-                        switches[targets[key]][inner] = manifest.name, name
-        return {
-            each: Features(frozenset(on[each]), frozenset(possible[each]), switches[each])
-            for each in self.edges
-        }
 
     def _target(self, dependent: Manifest, dependency: Dependency) -> Manifest | None:
         own = self._locked[dependent]
@@ -99,7 +82,7 @@ class Graph:
 
     def _downloaded(self, locked: Locked) -> Manifest | None:
         try:
-            found = self.sources.manifest_of(locked)
+            found = self.folders.manifest_of(locked)
         except DocmuxError as error:
             self.problems.append(f"{locked.name} {locked.version}: {error}")
             return None
@@ -123,7 +106,7 @@ class Graph:
         return self._local[folder]
 
     def _add_local(self, manifest: Manifest) -> None:
-        """Its version may have been raised since the lock file was written."""
+        """Join a crate in a folder to its entry in the lock file, though its version may since have been raised."""
         alike = [each for each in self.lock.entries if each.name == manifest.name and not each.source]
         alike.sort(key=lambda each: each.version != manifest.version)
         self._locked[manifest] = locked = alike[0] if alike else Locked(manifest.name, manifest.version)

@@ -25,7 +25,7 @@ class Locked:
 
 
 def is_default_registry(source: str) -> bool:
-    """A lock file names that one by its index's repository, whichever mirror is used."""
+    """A lock file names the default registry by its index's repository, whichever mirror is used."""
     return source.startswith("registry+") and "/rust-lang/" in source
 
 
@@ -37,7 +37,7 @@ class Lock:
             self._named[each.name].append(each)
 
     def chosen(self, dependent: Locked, name: str, requirement: str) -> Locked | None:
-        """What one of a crate's dependencies is locked to. None too if the manifest has since asked for another."""
+        """What one of a crate's dependencies is locked to. None if the manifest has since asked for another version."""
         for listed in dependent.dependencies:
             own_name, version, source, *_ = *listed.split(" "), "", ""
             for each in self._named[name] if own_name == name else ():
@@ -68,12 +68,12 @@ def _entries(text: str) -> list[Locked]:
         )
         for each in tables
     ]
-    # These become parts of paths.
+    # Names and versions become parts of paths, so odd ones are dropped.
     return [each for each in entries if _NAME_AND_VERSION.fullmatch(f"{each.name} {each.version}")]
 
 
 def fits(version: str, requirement: str) -> bool:
-    """By Cargo's rules, but that a pre-release counts as its release."""
+    """Whether a version meets a requirement, by Cargo's rules, except that a pre-release counts as its release."""
     numbers = [int(each) for each in re.findall(r"\d{1,20}", version)[:3]]
     for found in filter(None, map(_COMPARATOR.match, requirement.split(","))):
         sign, wanted = found[1] or ("=" if found[3] else "^"), [int(each) for each in found[2].split(".")]

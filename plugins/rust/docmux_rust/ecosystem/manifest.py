@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -32,6 +32,11 @@ class Dependency:
     is_for_tests: bool
     is_for_other_systems: bool
 
+    @property
+    def crate(self) -> str:
+        """The name that the dependent's code knows it by."""
+        return self.key.replace("-", "_")
+
 
 @dataclass(eq=False)
 class Manifest:
@@ -44,6 +49,7 @@ class Manifest:
         return Manifest(folder, read_toml(root.beside(folder), MANIFEST))
 
     def stated(self, key: str) -> str:
+        """A text under `[package]`, its own or inherited."""
         if fields.mapping_at(self.content, "package", key).get("workspace"):
             return fields.text_at((self.workspace or self).content, "workspace", "package", key)
         return fields.text_at(self.content, "package", key)
@@ -71,32 +77,36 @@ class Manifest:
 
     @cached_property
     def dependencies(self) -> list[Dependency]:
-        return [each for each in self._dependencies() if _NAME.fullmatch(each.name)]
+        found = (
+            self._dependency(key, stated, kind, target)
+            for target, table in [("", self.content), *self._at("target").items()]
+            for kind in _KINDS
+            for key, stated in fields.mapping_at(table, kind).items()
+        )
+        return [each for each in found if _NAME.fullmatch(each.name)]
 
-    def _dependencies(self) -> Iterator[Dependency]:
-        for target, table in [("", self.content), *self._at("target").items()]:
-            for kind in _KINDS:
-                for key, stated in fields.mapping_at(table, kind).items():
-                    own = whole = _as_table(stated)
-                    home = self
-                    if own.get("workspace"):
-                        home = self.workspace or self
-                        whole = _as_table(home._at("workspace", "dependencies").get(key))
-                    has_default = any(_default_features(each) for each in (whole, own)) or (
-                        _default_features(whole) is None
-                    )
-                    features = [*fields.texts_at(whole, "features"), *fields.texts_at(own, "features")]
-                    yield Dependency(
-                        key,
-                        fields.text_at(whole, "package") or key,
-                        fields.text_at(whole, "version"),
-                        folder_at(home.folder, fields.text_at(whole, "path")),
-                        [*features, "default"] if has_default else features,
-                        is_optional=own.get("optional") is True,
-                        is_always=table is self.content and kind == "dependencies",
-                        is_for_tests=kind.startswith("dev"),
-                        is_for_other_systems=is_for_other_systems(target),
-                    )
+    def _dependency(self, key: str, stated: object, kind: str, target: str) -> Dependency:
+        """`kind` is the name of its table, and `target` the system that this is for, if any."""
+        own = whole = _as_table(stated)
+        home = self
+        if own.get("workspace"):
+            home = self.workspace or self
+            whole = _as_table(home._at("workspace", "dependencies").get(key))
+        features = [*fields.texts_at(whole, "features"), *fields.texts_at(own, "features")]
+        # A member may turn on the default features that its workspace turns off, but not the reverse.
+        if _default_features(whole) is not False or _default_features(own):
+            features.append("default")
+        return Dependency(
+            key,
+            fields.text_at(whole, "package") or key,
+            fields.text_at(whole, "version"),
+            folder_at(home.folder, fields.text_at(whole, "path")),
+            features,
+            is_optional=own.get("optional") is True,
+            is_always=not target and kind == "dependencies",
+            is_for_tests=kind.startswith("dev"),
+            is_for_other_systems=is_for_other_systems(target),
+        )
 
     def _at(self, *keys: str) -> dict[str, Any]:
         return fields.mapping_at(self.content, *keys)
@@ -107,7 +117,7 @@ def folder_at(start: Path, path: str) -> Path | None:
 
 
 def read_toml(root: Root, path: str) -> dict[str, Any]:
-    """What it gives is shared, and must not be changed."""
+    """A file's content, which is cached and so must not be changed."""
     root.stamp(path)
     text = root.read_text(path)
     try:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from docmux import Declared, DocmuxError, Downloads, Installed, OtherVersion, Package, Project, Root, fields
+from docmux_rust.ecosystem.folders import CrateFolders, cargo_home, patches_in, with_workspace
 from docmux_rust.ecosystem.graph import Graph
 from docmux_rust.ecosystem.lock import read_lock
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest, read_toml
-from docmux_rust.ecosystem.sources import Sources, cargo_home, patches_in, with_workspace
 from docmux_rust.ecosystem.standard import find_library, rustup_home
 from docmux_rust.ecosystem.versions import other_version
 
@@ -37,12 +37,12 @@ class CargoProject(Project):
         installed, folders = Installed(cure=FETCH), [self.place.folder, *self.place.above]
         if members := self._members(root, Declared(), workspaces=True):
             top = members[0].workspace or members[0]
-            sources = Sources(root, folders)
-            graph = Graph(root, read_lock(root.beside(top.folder)), sources, members)
-            graph.follow([*patches_in(top.content, top.folder), *sources.patches])
+            crate_folders = CrateFolders(root, folders)
+            graph = Graph(root, read_lock(root.beside(top.folder)), crate_folders, members)
+            graph.follow([*patches_in(top.content, top.folder), *crate_folders.patches])
             installed.packages += graph.crates(self.formats)
             installed.problems += graph.problems
-            installed.environment = "vendored crates" if sources.vendored else "Cargo's home"
+            installed.environment = "vendored crates" if crate_folders.vendored else "Cargo's home"
             for each in graph.missing:
                 installed.lacking[each.name] = f"The package {{name}} is not downloaded; {FETCH}."
         try:
@@ -60,28 +60,31 @@ class CargoProject(Project):
         return other_version(self.formats, name, wanted, installed, downloads, members)
 
     def _members(self, root: Root, declared: Declared, workspaces: bool) -> list[Manifest]:
-        """Its own manifest, then those of its workspace's members. None if its own cannot be read."""
+        """Its own manifest, then those of its workspace's members. Empty if its own cannot be read."""
         folder, members = self.place.folder, []
         try:
             own = with_workspace(root, Manifest.read(root, folder), self.place.above)
         except DocmuxError as error:
             declared.problems.append(str(error))
             return []
-        listed, excluded = (
-            [posixpath.normpath(each) for each in fields.texts_at(own.content, "workspace", key)]
-            for key in ("members", "exclude")
-        )
-        # The crates inside a workspace that it depends on are members without being listed.
-        inside = (each.folder for each in own.dependencies if each.folder and "workspace" in own.content)
-        listed += [each.relative_to(folder).as_posix() for each in inside if each.is_relative_to(folder)]
-        patterns = [each for each in listed if each != "." and not each.startswith(("..", "/"))]
-        for path in (
-            declared.find_workspaces(root, MANIFEST, patterns, [f"{each}/**" for each in excluded])
-            if workspaces
-            else ()
-        ):
+        for path in _member_manifests(root, own, declared) if workspaces else ():
             try:
                 members.append(Manifest((folder / path).parent, read_toml(root, path), own))
             except DocmuxError as error:
                 declared.problems.append(str(error))
         return [own, *members]
+
+
+def _member_manifests(root: Root, workspace: Manifest, declared: Declared) -> list[str]:
+    if "workspace" not in workspace.content:
+        return []
+    listed, excluded = (
+        [posixpath.normpath(each) for each in fields.texts_at(workspace.content, "workspace", key)]
+        for key in ("members", "exclude")
+    )
+    # The crates inside a workspace that it depends on are members without being listed.
+    for each in workspace.dependencies:
+        if each.folder and each.folder.is_relative_to(workspace.folder):
+            listed.append(each.folder.relative_to(workspace.folder).as_posix())
+    patterns = [each for each in listed if each != "." and not each.startswith(("..", "/"))]
+    return declared.find_workspaces(root, MANIFEST, patterns, [f"{each}/**" for each in excluded])

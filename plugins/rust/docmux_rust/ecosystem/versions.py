@@ -17,16 +17,16 @@ from docmux import (
     run_program,
 )
 from docmux_rust.ecosystem.crate import Crate
+from docmux_rust.ecosystem.folders import CrateFolders, cargo_home, with_workspace
 from docmux_rust.ecosystem.lock import Locked, fits, is_default_registry, read_lock
 from docmux_rust.ecosystem.manifest import MANIFEST, Manifest
-from docmux_rust.ecosystem.sources import Sources, cargo_home, with_workspace
 
 DEFAULT_REGISTRY = "registry+/rust-lang/"
-"""Stands for it as the source of a crate."""
+"""A source that `is_default_registry` accepts, for a crate that is in no lock file."""
 
 _WANTED = re.compile(r"[\w<>=~^*][\w.+<>=~^*, -]{0,100}", re.A)
 _EXACT = re.compile(r"=(\d+\.\d+\.\d+[\w.+-]*)")
-_ASKING = """\
+_FETCHING_MANIFEST = """\
 [package]
 name = "docmux-asking"
 version = "0.0.0"
@@ -49,44 +49,40 @@ def other_version(
     """`members` are the project's own crates."""
     crates = [each for each in installed if isinstance(each, Crate)]
     if isinstance(wanted, Path):
-        manifest = _at(wanted, name, downloads)
+        manifest = _at_path(wanted, name, downloads)
     elif any(each.name == name and not is_default_registry(each.source) for each in crates):
         raise DocmuxError("it is not from Cargo's default registry; give the path of that version")
     else:
         manifest = _published(name, wanted, downloads)
     crate, requires, needs = Crate(formats, manifest, DEFAULT_REGISTRY), {}, []
     for each in (each for each in manifest.dependencies if not each.is_for_tests):
-        key = each.key.replace("-", "_")
         fitting = (one for one in crates if one.name == each.name and fits(one.version, each.requirement))
         if each.folder and each.folder.is_dir():
-            needs.append(Need(each.name, each.folder, [key]))
+            needs.append(Need(each.name, each.folder, [each.crate]))
         elif own := next(fitting, None):
-            requires[key] = own.manifest
+            requires[each.crate] = own.manifest
         else:
-            needs.append(Need(each.name, re.sub(r"^(?=\d)", "^", each.requirement or "*"), [key]))
+            needs.append(Need(each.name, re.sub(r"^(?=\d)", "^", each.requirement or "*"), [each.crate]))
     crate.requires = requires
-    asked = {
-        one
-        for member in members
-        for each in member.dependencies
-        if each.name == name
-        for one in each.features
-    }
-    lost = sorted(asked - {"default", *manifest.features})
-    return OtherVersion(
-        crate, needs, [f"It has no feature `{each}`, which {MANIFEST} asks for." for each in lost]
-    )
+    return OtherVersion(crate, needs, _lost_features(manifest, members))
 
 
-def _at(path: Path, name: str, downloads: Downloads) -> Manifest:
+def _lost_features(manifest: Manifest, members: Sequence[Manifest]) -> list[str]:
+    """A sentence for each feature that the project asks for and this version lacks."""
+    dependencies = (each for member in members for each in member.dependencies if each.name == manifest.name)
+    lost = {feature for each in dependencies for feature in each.features} - {"default", *manifest.features}
+    return [f"It has no feature `{each}`, which {MANIFEST} asks for." for each in sorted(lost)]
+
+
+def _at_path(path: Path, name: str, downloads: Downloads) -> Manifest:
     """A `.crate` file, the crate's folder, or a project that has it."""
     root = downloads.unpacked(path, bool) if path.is_file() else Root(path)
     manifest = Manifest.read(root, folder := Path(root.real))
     if manifest.name == name:
         return with_workspace(root, manifest, folder.parents)
-    sources = Sources(Root(folder, [cargo_home()]), [folder])
+    folders = CrateFolders(Root(folder, [cargo_home()]), [folder])
     found = (
-        sources.manifest_of(each) for each in read_lock(root).entries if each.name == name and each.source
+        folders.manifest_of(each) for each in read_lock(root).entries if each.name == name and each.source
     )
     if not (locked := next(filter(None, found), None)):
         raise DocmuxError(f"it is not {name}, nor a project that has downloaded that")
@@ -97,9 +93,12 @@ def _published(name: str, wanted: str, downloads: Downloads) -> Manifest:
     if not _WANTED.fullmatch(wanted):
         raise DocmuxError("that is neither a version nor a path")
     requirement = "*" if wanted == "latest" else re.sub(r"^v?(?=\d)", "=", wanted)
-    exact = _EXACT.fullmatch(requirement)
-    # Any version that fits will do for another crate's requirement, but a user's `4` means the newest.
-    at_hand = [exact[1]] if exact else _in_home(name, requirement) if requirement == wanted else []
+    at_hand = []
+    if exact := _EXACT.fullmatch(requirement):
+        at_hand = [exact[1]]
+    elif requirement == wanted:
+        # Any version that fits will do for another crate's requirement, but a user's `4` means the newest.
+        at_hand = _in_home(name, requirement)
     if manifest := next(filter(None, (_unpacked(name, each) for each in at_hand)), None):
         return manifest
     downloads.check_allowed()
@@ -109,7 +108,7 @@ def _published(name: str, wanted: str, downloads: Downloads) -> Manifest:
 
 
 def _in_home(name: str, requirement: str) -> list[str]:
-    """The newest first."""
+    """The versions in Cargo's home that fit, the newest first."""
     versions = [
         each.name.removeprefix(f"{name}-") for each in cargo_home().glob(f"registry/src/*/{name}-[0-9]*")
     ]
@@ -120,13 +119,13 @@ def _in_home(name: str, requirement: str) -> list[str]:
 def _unpacked(name: str, version: str) -> Manifest | None:
     if not os.path.isdir(cargo_home()):
         return None
-    return Sources(Root(cargo_home()), []).manifest_of(Locked(name, version, DEFAULT_REGISTRY))
+    return CrateFolders(Root(cargo_home()), []).manifest_of(Locked(name, version, DEFAULT_REGISTRY))
 
 
 def _fetch(name: str, requirement: str) -> str:
-    """Gives the version that Cargo chose. `cargo fetch` builds nothing."""
+    """Have Cargo download a crate, which builds nothing, and give the version that it chose."""
     with empty_folder() as folder:
-        (folder / MANIFEST).write_text(_ASKING.format(name=name, requirement=requirement))
+        (folder / MANIFEST).write_text(_FETCHING_MANIFEST.format(name=name, requirement=requirement))
         (folder / "lib.rs").touch()
         done = run_program(["cargo", "fetch", "--quiet", "--color=never"], folder)
         if done.returncode:

@@ -1,6 +1,7 @@
 """One package's symbols, by Rust's rules."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,13 +9,13 @@ from docmux import Api, Symbol, Table, Use
 from docmux_rust import conditions
 from docmux_rust.language import docs, parsing, uses
 from docmux_rust.language.attributes import INCLUDED
+from docmux_rust.language.grammar import SMART_POINTERS
 from docmux_rust.language.modules import Item, Module, beside
 from docmux_rust.language.names import MACRO, STANDARD, TYPE, VALUE, Names, space_of
-from docmux_rust.language.types import COMMON_TRAITS, Types, gaps_from, name_and_arguments
+from docmux_rust.language.types import COMMON_TRAITS, Types, macro_gaps, name_and_arguments
 
 _INCLUSION = re.compile(f"{INCLUDED}(.*?){INCLUDED}")
 _FUTURE = re.compile(r"(?:Pin<Box<dyn |impl )(?:\w+::)*Future<Output = (.*)>")
-_POINTERS = ("Box", "Arc", "Rc")
 
 
 class RustApi(Api):
@@ -43,12 +44,14 @@ class RustApi(Api):
         if not name:
             return self._globals if "" in self.table.code.modules else None
         module = self.names.crates.root(name.replace("-", "_"))
-        return _given(module.item) if module else None
+        return _symbol_of(module.item) if module else None
 
     def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
         if symbol not in self._members:
             listed = self._listed(symbol)
-            self._members[symbol] = {key: _given(each) for key, each in listed if each and not each.is_hidden}
+            self._members[symbol] = {
+                key: _symbol_of(each) for key, each in listed if each and not each.is_hidden
+            }
         return self._members[symbol]
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
@@ -58,22 +61,19 @@ class RustApi(Api):
         elif not (item := self._item(symbol)):
             return None
         elif item.what == "wrapper":
-            return self._result(item, symbol.type) if name == symbol.details["step"] else None
+            return self._type(item, symbol.type) if name == symbol.details["step"] else None
         elif item.module:
             found = self._in_module(item, name)
             # People write `std::str::split` for the method of the type.
-            if (
-                not found
-                and self.names.standard is self.names
-                and (primitive := self.names.primitive(symbol.name))
-            ):
-                return self.member(_given(primitive), name)
+            is_standard = self.names.standard is self.names
+            if not found and is_standard and (primitive := self.names.primitive(symbol.name)):
+                return self.member(_symbol_of(primitive), name)
         elif symbol.kind == "class" or item.what == "enum_variant":
             found = self._in_type(item, name)
         else:
-            type = self._result(item, symbol.type) if symbol.kind != "function" else None
+            type = self._type(item, symbol.type) if symbol.kind != "function" else None
             return type.api.member(type, name) if type else None
-        return _given(found) if found else None
+        return _symbol_of(found) if found else None
 
     def parameters(self, symbol: Symbol) -> Sequence[Symbol]:
         """Those of a struct or a variant are its fields, if a literal can give them all."""
@@ -90,24 +90,28 @@ class RustApi(Api):
             return []
         if item.module:
             return list(dict.fromkeys(self._gaps(item.module)))
-        if item.what in ("mod", "wrapper", "associated_type"):
-            return ["Its source was not found." if item.what == "mod" else "Its members are not listed."]
+        if item.what == "mod":
+            return ["Its source was not found."]
+        if item.what in ("wrapper", "associated_type"):
+            return ["Its members are not listed."]
         return list(dict.fromkeys(self.types.members(item).gaps)) if symbol.kind == "class" else []
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         item = self._item(symbol)
         found = item and self.types.named(item, name)
-        return _given(found) if found else None
+        return _symbol_of(found) if found else None
 
     def result(self, symbol: Symbol) -> Symbol | None:
         """A `Result` or an `Option` has its value as the member `?`, and a future as the member `await`."""
-        if symbol.kind == "class" or not (item := self._item(symbol)):
-            return symbol if symbol.kind == "class" else None
+        if symbol.kind == "class":
+            return symbol
+        if not (item := self._item(symbol)):
+            return None
         if item.what == "enum_variant":
-            return _given(item.owner) if item.owner else None
+            return _symbol_of(item.owner) if item.owner else None
         if symbol.details.get("async"):
             return _wrapper(item, "Future", "await", symbol.type)
-        return self._result(item, symbol.type)
+        return self._type(item, symbol.type)
 
     def is_borrowed(self, name: str, symbol: Symbol) -> bool:
         steps = name.split("::")
@@ -115,7 +119,14 @@ class RustApi(Api):
             return len(steps) > 1
         return steps[0] not in self.table.code.modules or "prelude" in steps[:-1]
 
-    def _result(self, item: Item, written: str) -> Symbol | None:
+    def copy_of(self, item: Item) -> Symbol:
+        if item not in self._symbols:
+            symbol = self._symbols[item] = self._copied(item)
+            self._items[symbol] = item
+        return self._symbols[item]
+
+    def _type(self, item: Item, written: str) -> Symbol | None:
+        """The type that is `written` in an item's signature."""
         if future := _FUTURE.match(written):
             return _wrapper(item, "Future", "await", future[1])
         steps, arguments = name_and_arguments(written)
@@ -125,11 +136,12 @@ class RustApi(Api):
         if first and (not found or found.what == "type" or found.scope.root.name in STANDARD):
             if name.endswith("Result") or name == "Option":
                 return _wrapper(item, name, "?", _first_argument(first))
-            if name in _POINTERS:
-                return self._result(item, _first_argument(first))
-        return _given(found) if found else None
+            if name in SMART_POINTERS:
+                return self._type(item, _first_argument(first))
+        return _symbol_of(found) if found else None
 
     def _item(self, symbol: Symbol) -> Item | None:
+        """The item that a symbol was copied from."""
         if symbol in self._items:
             return self._items[symbol]
         # A parameter is not copied. Its names are those of the module around its function.
@@ -213,9 +225,8 @@ class RustApi(Api):
             if inner := holder.module:
                 calls = inner.body(inner.symbol).calls
                 made = {each: inner.crates.macro(each.symbol.name, each.symbol.path) for each in calls}
-                yield from gaps_from(
-                    [call for call, macro in made.items() if not macro or macro.details["defines"]]
-                )
+                defining = [call for call, macro in made.items() if not macro or macro.details["defines"]]
+                yield from macro_gaps(defining)
                 file = inner.crates.table.file(inner.symbol.path)
                 if file and file.details["faulty"]:
                     yield f"Not all of {file.path} could be read."
@@ -223,44 +234,25 @@ class RustApi(Api):
                 name = "::".join(holder.symbol.details.get("steps", [holder.symbol.name]))
                 yield f"It also has all of `{name}`, whose source was not found."
 
-    def copy_of(self, item: Item) -> Symbol:
-        if item not in self._symbols:
-            symbol = self._symbols[item] = self._copied(item)
-            self._items[symbol] = item
-        return self._symbols[item]
-
     def _copied(self, item: Item) -> Symbol:
         symbol, module = item.symbol, item.module
         text = self._text(symbol)
         if module and item.what == "mod":
-            text = "\n\n".join(
-                filter(None, [text, self._text(module.symbol) if module.symbol is not symbol else ""])
-            )
+            inner = self._text(module.symbol) if module.symbol is not symbol else ""
+            text = "\n\n".join(filter(None, [text, inner]))
             signature = f"{'mod' if module.parent else 'crate'} {module.name}"
             deprecated = symbol.deprecated or module.symbol.deprecated
             symbol = replace(module.symbol, name=module.name, signatures=[signature], deprecated=deprecated)
-        crates = dict.fromkeys(crate for crate, _ in item.cfg)
-        needs = [
-            (crate, each)
-            for crate in crates
-            for each in conditions.telling(p for c, p in item.cfg if c == crate)
-        ]
-        words = [self._worded(item, *each, is_inner=len(needs) > 1) for each in needs]
-        if feature := symbol.details.get("nightly"):
-            words.append(f"nightly Rust, with `#![feature({feature})]`")
+        needs = _needs(item)
         return replace(
             symbol,
             kind="module" if module else symbol.kind,
             text=text or _INCLUSION.sub("", item.text),
             deprecated=symbol.deprecated or item.deprecated,
-            condition=" and ".join(dict.fromkeys(words)),
+            condition=_condition(item, needs, symbol.details.get("nightly", "")),
             members={} if item.what == "macro" else symbol.members,
             details=symbol.details | {"needs": needs},
         )
-
-    def _worded(self, item: Item, crate: str, predicate: str, is_inner: bool) -> str:
-        is_foreign = crate != item.scope.root.name and conditions.features_in(predicate)
-        return conditions.worded(predicate, is_inner) + (f" of {crate}" if is_foreign else "")
 
     def _text(self, symbol: Symbol) -> str:
         def included(found: re.Match[str]) -> str:
@@ -270,17 +262,40 @@ class RustApi(Api):
         return _INCLUSION.sub(included, symbol.text) if INCLUDED in symbol.text else symbol.text
 
 
-def _given(item: Item) -> Symbol:
+def _symbol_of(item: Item) -> Symbol:
+    """The copy that the package which defines an item gives out for it."""
     api = item.symbol.api
     assert isinstance(api, RustApi)
     return api.copy_of(item)
+
+
+def _needs(item: Item) -> list[tuple[str, str]]:
+    """Its conditions that are worth saying, each after the name of its crate."""
+    by_crate = defaultdict(list)
+    for crate, predicate in item.cfg:
+        by_crate[crate].append(predicate)
+    return [
+        (crate, each)
+        for crate, predicates in by_crate.items()
+        for each in conditions.worth_saying(predicates)
+    ]
+
+
+def _condition(item: Item, needs: Sequence[tuple[str, str]], nightly_feature: str) -> str:
+    parts = []
+    for crate, predicate in needs:
+        is_foreign = crate != item.scope.root.name and conditions.features_in(predicate)
+        parts.append(conditions.worded(predicate, len(needs) > 1) + (f" of {crate}" if is_foreign else ""))
+    if nightly_feature:
+        parts.append(f"nightly Rust, with `#![feature({nightly_feature})]`")
+    return " and ".join(dict.fromkeys(parts))
 
 
 def _wrapper(item: Item, name: str, step: str, inner: str) -> Symbol:
     """A type that holds the one written as `inner`, which `step` takes out of it."""
     details = item.symbol.details | {"what": "wrapper", "step": step}
     symbol = replace(item.symbol, name=name, kind="class", type=inner, parameters=[], details=details)
-    return _given(replace(item, symbol=symbol, module=None))
+    return _symbol_of(replace(item, symbol=symbol, module=None))
 
 
 def _first_argument(arguments: str) -> str:

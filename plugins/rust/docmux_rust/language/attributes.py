@@ -9,7 +9,7 @@ from docmux import Symbol
 from docmux_rust.conditions import conjuncts, split
 
 INCLUDED = "\0"
-"""On both sides of the path of a file that is a part of some text."""
+"""Marks both ends of a path in a doc comment, where `include_str!` puts that file's text."""
 
 _ATTRIBUTE = re.compile(r"([\w:]+)\s*(?:\((.*)\)|=\s*(.*))?", re.S)
 _STRING = re.compile(r'r(#*)"(.*?)"\1|"((?:[^"\\]|\\.)*+)"', re.S)
@@ -53,7 +53,7 @@ class Attributes:
         elif name == "cfg_attr":
             predicate, *attributes = split(inside) or [""]
             for each in attributes if conjuncts(predicate) is not None else ():
-                # What is hidden or required only at times is neither.
+                # A `cfg` or a `doc(hidden)` that holds only in some builds is ignored.
                 if not re.match(r"cfg\(|doc\(hidden", each):
                     self.add(each)
         elif name == "doc":
@@ -62,7 +62,8 @@ class Attributes:
             since, note = _value(inside, "since"), _value(inside, "note") or _string(value)
             self.deprecated = f"Deprecated{since and f' since {since}'}{note and f': {note}'}"
         elif name == "stable":
-            self.since = _value(inside, "since").removesuffix("1.0.0")
+            since = _value(inside, "since")
+            self.since = "" if since == "1.0.0" else since
         elif name == "unstable":
             self.details["nightly"] = _value(inside, "feature")
         elif name in ("path", "rustc_doc_primitive"):
@@ -74,7 +75,7 @@ class Attributes:
         elif name in _FLAGS:
             self.details[_FLAGS[name]] = True
         elif not _INERT.fullmatch(name):
-            self.details["attribute"] = name
+            self.details["attribute"] = name  # It may be a macro, which may add members.
 
     def require(self, predicate: str) -> None:
         if (parts := conjuncts(predicate)) is None:

@@ -8,6 +8,8 @@ from tree_sitter import Language, Node, Parser
 
 from docmux import syntax
 
+SMART_POINTERS = ("Box", "Arc", "Rc")
+
 _RUST = Language(tree_sitter_rust.language())
 # The grammar lacks some newer syntax, which the standard library is full of. No line is added or removed.
 _REWRITES = [
@@ -22,7 +24,7 @@ _REWRITES = [
         rb"\1#[macro_\2] macro_rules! \3 { (\4) => {} } compile_error! {",
     ),
 ]
-_POINTERS = ("reference_type", "generic_type", "generic_type_with_turbofish", "dynamic_type", "abstract_type")
+_WRAPPERS = ("reference_type", "generic_type", "generic_type_with_turbofish", "dynamic_type", "abstract_type")
 _BUILT_IN = {"tuple_type": "tuple", "pointer_type": "pointer", "unit_type": "unit"}
 
 
@@ -41,7 +43,7 @@ def path_of(node: Node | None) -> list[str]:
     """The steps of a path, or of the name of a type. Nothing if it has no plain one."""
     while node and node.type == "bounded_type":
         node = node.named_children[0]
-    while node and node.type in (*_POINTERS, "generic_function"):
+    while node and node.type in (*_WRAPPERS, "generic_function"):
         node = next(filter(None, map(node.child_by_field_name, ("type", "trait", "function"))), None)
     if not node:
         return []

@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from docmux import syntax
 
-CHOOSING = ("cfg_if", "cfg_select")
+CONDITIONAL = ("cfg_if", "cfg_select")
 MAKE_NOTHING = ("compile_error",)
-PLAIN = ("pin_project",)
+TRANSPARENT = ("pin_project",)
 """Other crates' macros that pass their items on, and add nothing public."""
 
 _ITEM = re.compile(
@@ -30,7 +30,10 @@ def may_define(definition: str) -> bool:
 
 
 def wrapping(pattern: str, body: str) -> tuple[str, list[str]] | None:
-    """For a macro that only puts attributes on items: one item with those, and the macros that it passes them to."""
+    """A sample item as a rule leaves it, and the macros that the rule passes it on to.
+
+    None unless the rule does nothing but put attributes on items, as tokio's `cfg_rt!` does.
+    """
     if not (taken := _TAKES_ITEMS.fullmatch(pattern)):
         return None
     before, *after = re.split(rf"\${taken[1]}\b", body)

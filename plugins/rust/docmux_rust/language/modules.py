@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ Cfg = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True)
 class Item:
-    """A parsed symbol, as it is reached by one way."""
+    """A parsed symbol, with what it gets from the way that it was reached: by which imports, macros and `impl`."""
 
     symbol: Symbol
     scope: "Module"
@@ -28,7 +28,7 @@ class Item:
     is_hidden: bool = False
     is_exported: bool = False
     text: str = ""
-    """For when it has none of its own."""
+    """The text of an import or a trait on the way, for a symbol that has none of its own."""
     deprecated: str = ""
     module: "Module | None" = None
     """The module that it is, or that shares its name."""
@@ -40,6 +40,7 @@ class Item:
         return str(self.symbol.details.get("what"))
 
     def under(self, cfg: Cfg) -> "Item":
+        """The same item, with further conditions."""
         return replace(self, cfg=tuple(dict.fromkeys([*cfg, *self.cfg]))) if cfg else self
 
 
@@ -86,9 +87,9 @@ class Crates:
             filter(None, map(defined_in, self.survey.macros.get(name, ()))), key=is_for_own_file, default=None
         )
 
-    def stamped(self, macro: Symbol, call: Symbol) -> Symbol:
-        """A holder of the items that a call names. They belong where the call is written."""
-        holder = parsing.stamped(macro, call)
+    def made_by(self, macro: Symbol, call: Symbol) -> Symbol:
+        """A holder of the items that a call makes. They belong where the call is written."""
+        holder = parsing.made_by(macro, call)
         for each in holder.members.values():
             self.table.adopt(each, call.owner, call.path)
         return holder
@@ -98,7 +99,7 @@ class Crates:
         if path not in self._located:
             roots = list(filter(None, map(self.root, self.table.code.modules)))
             found = _descend(roots, path)
-            for other in () if found else self.survey.moving:
+            for other in () if found else self.survey.naming_files:
                 found = found or _descend(_descend(roots, other), path)
             self._located[path] = found
         return self._located[path]
@@ -119,7 +120,7 @@ class Module:
         """`symbol` holds its items, and `folder` the files of its submodules."""
         self.crates, self.name, self.parent, self.symbol, self.folder = crates, name, parent, symbol, folder
         self.root: Module = parent.root if parent else self
-        self.cfg = cfg + self._own(symbol.details.get("cfg", ()) if not symbol.owner else ())
+        self.cfg = cfg + self._in_crate(symbol.details.get("cfg", ()) if not symbol.owner else ())
         self._children: dict[Symbol, Module | None] = {}
         self._bodies: dict[Symbol, Body] = {}
 
@@ -131,7 +132,7 @@ class Module:
     def names(self) -> dict[str, list[Item]]:
         """What it defines or imports. Glob imports are under `*`."""
         names = defaultdict(list)
-        for each in self.body(self.symbol).items:
+        for each in self.items:
             if each.what != "impl":
                 names[each.symbol.name].append(each)
         return dict(names)
@@ -143,7 +144,7 @@ class Module:
             symbol = self.crates.table.file(path) if path else declared.symbol
             alike = [each for each in self.names[declared.symbol.name] if each.what == "mod"]
             self._children[declared.symbol] = (
-                Module(self.crates, declared.symbol.name, self, symbol, folder, common(alike))
+                Module(self.crates, declared.symbol.name, self, symbol, folder, common_cfg(alike))
                 if symbol and not self._is_inside(symbol)
                 else None
             )
@@ -160,6 +161,10 @@ class Module:
             return place, posixpath.dirname(place)
         return f"{place}.rs" if f"{place}.rs" in self.crates.table.code.paths else f"{place}/mod.rs", place
 
+    @property
+    def items(self) -> list[Item]:
+        return self.body(self.symbol).items
+
     def body(self, holder: Symbol) -> Body:
         """The items inside a symbol of this module: itself, a type, a trait or an `impl`."""
         if holder not in self._bodies:
@@ -168,6 +173,7 @@ class Module:
         return self._bodies[holder]
 
     def _fill(self, body: Body, holder: Symbol, cfg: Cfg, above: tuple[Symbol, ...]) -> None:
+        """`above` are the macros and included files that led to `holder`, none of which is entered twice."""
         for symbol in holder.members.values():
             if not (item := self._item(symbol, cfg)):
                 continue
@@ -181,14 +187,14 @@ class Module:
                 made = self.crates.macro(symbol.name, symbol.path)
             if made and made not in above:
                 self._fill(body, made, item.cfg, (*above, made))
-                self._fill(body, self.crates.stamped(made, symbol), item.cfg, (*above, made))
-            passes_on = symbol.name in macros.PLAIN or (made and "wraps" in made.details)
+                self._fill(body, self.crates.made_by(made, symbol), item.cfg, (*above, made))
+            passes_on = symbol.name in macros.TRANSPARENT or (made and "wraps" in made.details)
             is_whole = made and (made.kind == "module" or made.details.get("whole"))
             if not (is_whole or (passes_on and details.get("parsed", True))):
                 body.calls.append(item)
 
     def _item(self, symbol: Symbol, cfg: Cfg) -> Item | None:
-        """With what the macros around it add. None if one of them leaves it out."""
+        """A symbol with the attributes that the macros around it add. None if one of them leaves it out."""
         layers: list[dict[str, Any]] = []
         pending = list(symbol.details.get("within", ()))
         for name, argument in pending:
@@ -204,24 +210,21 @@ class Module:
         return Item(
             symbol,
             self,
-            cfg + self._own([each for layer in layers for each in layer.get("cfg", ())]),
+            cfg + self._in_crate([each for layer in layers for each in layer.get("cfg", ())]),
             is_public=bool(symbol.details.get("public")),
             is_hidden=any(layer.get("hidden") for layer in layers),
             is_exported=any(layer.get("exported") for layer in layers),
             text="".join(layer.get("text", "") for layer in layers),
         )
 
-    def _own(self, predicates: Sequence[str]) -> Cfg:
+    def _in_crate(self, predicates: Sequence[str]) -> Cfg:
         return tuple((self.root.name, each) for each in predicates)
 
     def _is_inside(self, symbol: Symbol) -> bool:
         return symbol is self.symbol or bool(self.parent and self.parent._is_inside(symbol))
 
-    def submodules(self) -> Iterator[Item]:
-        return (each for each in self.body(self.symbol).items if each.what == "mod")
 
-
-def common(variants: Sequence[Item]) -> Cfg:
+def common_cfg(variants: Sequence[Item]) -> Cfg:
     """What holds whichever of several definitions of one name is compiled."""
     return tuple(each for each in variants[0].cfg if all(each in other.cfg for other in variants[1:]))
 
@@ -235,17 +238,12 @@ def _descend(starts: Sequence[Module], path: str) -> list[Module]:
     found = []
     pending = list(starts)
     for module in pending:
-        if module.symbol.path == path or any(
-            each.symbol.path == path for each in module.body(module.symbol).items
-        ):
+        if module.symbol.path == path or any(each.symbol.path == path for each in module.items):
             found.append(module)
-        for declared in module.submodules():
+        for declared in (each for each in module.items if each.what == "mod"):
             file, folder = module.place_of(declared.symbol)
             is_on_way = not file or file == path or path.startswith(f"{folder}/")
-            if (
-                is_on_way
-                and (child := module.child(declared))
-                and all(each.symbol is not child.symbol for each in pending)
-            ):
+            child = module.child(declared) if is_on_way else None
+            if child and all(each.symbol is not child.symbol for each in pending):
                 pending.append(child)
     return found

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import cast
 
 from docmux import Table
-from docmux_rust.language.modules import Crates, Item, Module, common
+from docmux_rust.language.modules import Crates, Item, Module, common_cfg
 
 STANDARD = ("std", "core", "alloc")
 TYPE, VALUE, MACRO = "type", "value", "macro"
@@ -40,7 +40,7 @@ class Names:
         self.crates = Crates(table)
         self._known: dict[object, list[Item]] = {}
         self._partial: dict[object, list[Item]] = {}
-        self._cuts = 0
+        self._cycles_cut = 0
         self._offers: dict[Module, tuple[list[Item], dict[str, list[Item]]]] = {}
         self._exported: dict[Module, dict[str, list[Item]]] = {}
 
@@ -72,7 +72,7 @@ class Names:
             return [replace(each, owner=holder) for each in _variants(holder) if each.symbol.name == name]
         if module.crates is not self.crates:
             return names_of(module).inside(holder, name, space)
-        return self._once((module, name, space), lambda: self._look(module, name, space))
+        return self._remembered((module, name, space), lambda: self._look_up(module, name, space))
 
     def offered(self, module: Module) -> list[str]:
         """The names that a module may have."""
@@ -85,15 +85,15 @@ class Names:
         """All the modules and enums whose names it gets by public globs. One that cannot be found is its `use` item."""
         if module.crates is not self.crates:
             return names_of(module).globbed(module)
-        return self._once(module, lambda: list(self._globs(module)))
+        return self._remembered(module, lambda: list(self._globs(module)))
 
     def exported(self, root: Module) -> dict[str, list[Item]]:
         """The macros that `#[macro_export]` puts at the top of a crate."""
         if root not in self._exported:
             found = defaultdict(list)
-            for path in self.crates.survey.exporting:
+            for path in self.crates.survey.exporting_files:
                 for module in (each for each in self.crates.modules_in(path) if each.root is root):
-                    for item in module.body(module.symbol).items:
+                    for item in module.items:
                         if item.is_exported and item.symbol.path == path:
                             found[item.symbol.name].append(replace(item, is_public=True))
             self._exported[root] = dict(found)
@@ -108,9 +108,7 @@ class Names:
     @cached_property
     def primitives(self) -> dict[str, Item]:
         modules = self.crates.modules_in(_PRIMITIVE_DOCS)
-        items = (
-            item for each in modules for item in each.body(each.symbol).items if item.what == "primitive"
-        )
+        items = (item for each in modules for item in each.items if item.what == "primitive")
         return {each.symbol.name: replace(each, is_public=True) for each in items}
 
     @cached_property
@@ -118,7 +116,11 @@ class Names:
         root = self.crates.root("std")
         return self.type_at(root, ["self", "prelude", "v1"]) if root else None
 
+    def primitive(self, name: str) -> Item | None:
+        return self.standard.primitives.get(name) if _PRIMITIVE.fullmatch(name) and self.standard else None
+
     def _first(self, scope: Module, name: str, space: str) -> list[Item]:
+        """What the first step of a path means."""
         if name in ("crate", "self", "super"):
             return [{"crate": scope.root, "self": scope, "super": scope.parent or scope}[name].item]
         externs = [each for each in scope.root.names.get(name, ()) if each.symbol.details.get("extern")]
@@ -140,19 +142,13 @@ class Names:
         macro = self.crates.macro(name, scope.symbol.path) if space != TYPE else None
         return [Item(macro, scope)] if macro else []
 
-    def primitive(self, name: str) -> Item | None:
-        return self.standard.primitives.get(name) if _PRIMITIVE.fullmatch(name) and self.standard else None
-
     def _in_prelude(self, name: str, space: str) -> list[Item]:
         if not self.standard:
             return []
         if primitive := self.primitive(name):
             return [primitive]
-        return (
-            self.inside(self.standard.prelude, name, space)
-            if name[0].isupper() and self.standard.prelude
-            else []
-        )
+        prelude = self.standard.prelude if name[0].isupper() else None
+        return self.inside(prelude, name, space) if prelude else []
 
     def _crate(self, name: str) -> list[Item]:
         root = None
@@ -163,7 +159,7 @@ class Names:
                 root = _names_in(table).crates.root(next(iter(table.code.modules), ""))
         return [root.item] if root else []
 
-    def _look(self, module: Module, name: str, space: str) -> list[Item]:
+    def _look_up(self, module: Module, name: str, space: str) -> list[Item]:
         found = self._defined(module, name, space)
         if space and any(space_of(each) == space for each in found):
             return found
@@ -176,7 +172,7 @@ class Names:
             if holder_at := self._target(use):
                 globbed += [_through(use, each, False) for each in self.inside(holder_at, name, space)]
         taken = {space_of(each) for each in found}
-        return found + _chosen([each for each in globbed if space_of(each) not in taken])
+        return found + _one_per_space([each for each in globbed if space_of(each) not in taken])
 
     def _offering(self, module: Module) -> dict[str, list[Item]]:
         """Which of its globs have each name. Generated crates have thousands of both."""
@@ -190,10 +186,13 @@ class Names:
         return self._offers[module][1]
 
     def _target(self, glob: Item) -> Item | None:
-        steps = glob.symbol.details["steps"]
-        return next(
-            iter(self._once(glob, lambda: list(filter(None, [self.type_at(glob.scope, steps)])))), None
-        )
+        """The module or enum that a glob import names."""
+
+        def look() -> list[Item]:
+            target = self.type_at(glob.scope, glob.symbol.details["steps"])
+            return [target] if target else []
+
+        return next(iter(self._remembered(glob, look)), None)
 
     def _defined(self, module: Module, name: str, space: str) -> list[Item]:
         """What a module has under a name, without its globs."""
@@ -207,18 +206,19 @@ class Names:
                 found.append(item)
         if not module.parent and space != TYPE:
             found += self.exported(module).get(name, ())
-        return _chosen(found)
+        return _one_per_space(found)
 
     def _followed(self, use: Item, space: str) -> list[Item]:
+        """What an import leads to, or the import itself if that cannot be read."""
         steps = use.symbol.details["steps"]
         # `use anyhow::anyhow` must not be taken to import from itself.
         if steps[0] == use.symbol.name and (crate := self._crate(steps[0])):
             found = self.at(use.scope, ["", *steps], space) if steps[1:] else crate
         else:
             found = self.at(use.scope, steps, space)
-        return [_through(use, each, True) for each in found] or (
-            [] if self._is_local(use) and space else [use]
-        )
+        if found:
+            return [_through(use, each, True) for each in found]
+        return [] if self._is_local(use) and space else [use]
 
     def _is_local(self, use: Item) -> bool:
         """Whether an import's path stays in modules that can be read."""
@@ -239,18 +239,22 @@ class Names:
                     pending.append(_through(holder, reached, True))
                     yield pending[-1]
 
-    def _once(self, key: object, work: Callable[[], list[Item]]) -> list[Item]:
-        """Imports may form a cycle. What is found while one is cut short is kept only until that lookup ends."""
+    def _remembered(self, key: object, work: Callable[[], list[Item]]) -> list[Item]:
+        """The result of `work`, which is done once for each key.
+
+        Imports may form a cycle, which is cut where a key comes up again. What is found meanwhile may be
+        incomplete, so it is kept only until the outermost lookup ends.
+        """
         if key in self._known:
             return self._known[key]
         if key in self._partial:
-            self._cuts += 1
+            self._cycles_cut += 1
             return self._partial[key]
-        is_outermost, cuts = not self._partial, self._cuts
+        is_outermost, cycles_cut = not self._partial, self._cycles_cut
         self._partial[key] = []
         try:
             found = self._partial[key] = work()
-            if is_outermost or cuts == self._cuts:
+            if is_outermost or cycles_cut == self._cycles_cut:
                 self._known[key] = found
             return found
         finally:
@@ -280,21 +284,22 @@ def _through(use: Item, item: Item, is_public: bool) -> Item:
     )
 
 
-def _chosen(items: Sequence[Item]) -> list[Item]:
-    """One for each namespace. Of several, it is the one that a build with all features would get."""
+def _one_per_space(items: Sequence[Item]) -> list[Item]:
     if len(items) < 2:
         return list(items)
     spaces = defaultdict(list)
     for item in items:
         spaces[space_of(item)].append(item)
-    return [best_of(variants) for variants in spaces.values()]
+    return [best_variant(variants) for variants in spaces.values()]
 
 
-def best_of(variants: Sequence[Item]) -> Item:
+def best_variant(variants: Sequence[Item]) -> Item:
+    """Of several definitions of one name, the one that a build with all features would get."""
+
     def rank(item: Item) -> tuple[bool, bool, int]:
         unusual = sum(bool(re.match(r"not\(.*feature|windows|target_", each)) for _, each in item.cfg)
         return not item.is_public, item.is_hidden, unusual
 
     best = min(variants, key=rank)
     alike = [best, *(each for each in variants if each.is_public == best.is_public and each is not best)]
-    return replace(best, cfg=common(alike)) if alike[1:] else best
+    return replace(best, cfg=common_cfg(alike)) if alike[1:] else best

@@ -15,6 +15,7 @@ from docmux import Symbol, clip, syntax
 from docmux_rust.language import macros, templates
 from docmux_rust.language.attributes import Attributes
 from docmux_rust.language.grammar import cleaned, imports_in, name_of, path_of, tree_of
+from docmux_rust.language.signatures import bounds_in, declaration, generics_of, one_line
 
 TYPES = ("struct", "enum", "union")
 MAX_RULES = 6
@@ -31,22 +32,18 @@ def parse(path: str, data: bytes) -> tuple[Symbol, str]:
     return module, problem.format(min(reader.faults)) if reader.faults else ""
 
 
-def stamped(macro: Symbol, call: Symbol) -> Symbol:
-    """A holder of the items that the first of a macro's templates to fit a call makes of it."""
+def made_by(macro: Symbol, call: Symbol) -> Symbol:
+    """A holder of the items that a call makes, by the first of the macro's templates that fits it."""
     made: list[Symbol] = []
     arguments = call.details.get("arguments", "")
-    code_lines = arguments.split("\n")
+    rows = arguments.split("\n")
     for pattern, body in macro.details.get("templates", ()):
         for first, last, code in templates.filled(pattern, body, arguments):
-            items = list(_Reader().items(tree_of(code.encode())))
-            made += items
-            for each in items:
-                each.text = (
-                    each.text or f"Made by `{call.name}!({' '.join(code_lines[first : last + 1]).strip()})`."
-                )
-            for each in items:
-                each.first_line, each.last_line = call.first_line + first, call.first_line + last
-                items += [*each.members.values(), *each.parameters]
+            origin = f"Made by `{call.name}!({' '.join(rows[first : last + 1]).strip()})`."
+            for each in _Reader().items(tree_of(code.encode())):
+                each.text = each.text or origin
+                _set_lines(each, call.first_line + first, call.first_line + last)
+                made.append(each)
         if made:
             break
     return Symbol("", "module", members=_keyed(each for each in made if each.details["what"] != "call"))
@@ -98,13 +95,8 @@ class _Reader:
         public = public or (node.child_count > 0 and node.children[0].text == b"pub")
         is_unnamed = kind == "const_item" and name_of(node) == "_"
         if kind in ("macro_invocation", "foreign_mod_item") or is_unnamed:
-            found = self._call(node) if kind == "macro_invocation" else self.items(body)
-            if is_unnamed:
-                # Of what such a block holds, only an `impl` has any effect outside it.
-                inside = _Reader(self.offset, self.read).items(node.child_by_field_name("value"))
-                found = (each for each in inside if each.details["what"] == "impl")
             conditions = Attributes(details={"cfg": attributes.details.get("cfg", [])})
-            yield from map(conditions.apply, found)
+            yield from map(conditions.apply, self._held_by(node, body))
             return
         if kind in ("use_declaration", "extern_crate_declaration"):
             symbols = list(self._imports(node))
@@ -112,8 +104,18 @@ class _Reader:
             symbols = list(filter(None, [self._definition(node, body, public)]))
         for symbol in symbols:
             symbol.details["public"] = public
-            _finish(attributes.apply(symbol))
+            _obey_attributes(attributes.apply(symbol))
             yield symbol
+
+    def _held_by(self, node: Node, body: Node | None) -> Iterator[Symbol]:
+        """The items in a macro's call, an `extern` block or a `const _`, which belong to the module around it."""
+        if node.type == "macro_invocation":
+            return self._call(node)
+        if node.type == "foreign_mod_item":
+            return self.items(body)
+        # Of what a `const _` holds, only an `impl` has any effect outside it.
+        inside = _Reader(self.offset, self.read).items(node.child_by_field_name("value"))
+        return (each for each in inside if each.details["what"] == "impl")
 
     def _definition(self, node: Node, body: Node | None, public: bool) -> Symbol | None:
         kind, name = node.type, name_of(node)
@@ -131,11 +133,11 @@ class _Reader:
         if not (public or is_type):
             return None
         symbol = Symbol(name, "class" if is_type else "variable", *self._lines(node), details={"what": what})
-        symbol.type = _code(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
+        symbol.type = one_line(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         is_tuple = body is not None and body.type == "ordered_field_declaration_list"
         is_whole = not body or is_tuple or kind == "enum_variant"
-        symbol.signatures = [_declaration(node, None if is_whole else body)]
-        if generics := _generics(node):
+        symbol.signatures = [declaration(node, None if is_whole else body)]
+        if generics := generics_of(node):
             symbol.details["generics"] = list(generics)
         if what.startswith("function"):
             self._function(symbol, node)
@@ -146,7 +148,7 @@ class _Reader:
             fields = sum(each.type == "field_declaration" for each in body.named_children)
             symbol.details["literal"] = what != "union" and 0 < fields == len(symbol.members)
         if what == "trait":
-            symbol.bases = _bounds(node.child_by_field_name("bounds"))
+            symbol.bases = bounds_in(node.child_by_field_name("bounds"))
         if what == "field_declaration":
             symbol.required, symbol.passing = True, "name"
         if what in ("const", "static"):
@@ -173,7 +175,13 @@ class _Reader:
     def _parameter(self, name: str, node: Node, type: Node | None) -> Symbol:
         lines = self._lines(node)
         return Symbol(
-            name, "parameter", *lines, [_code(node)], type=_code(type), required=True, passing="position"
+            name,
+            "parameter",
+            *lines,
+            [one_line(node)],
+            type=one_line(type),
+            required=True,
+            passing="position",
         )
 
     def _impl(self, node: Node, body: Node | None) -> Symbol | None:
@@ -181,7 +189,7 @@ class _Reader:
         target, trait = (path_of(node.child_by_field_name(each)) for each in ("type", "trait"))
         if not target or any(each.type == "!" for each in node.children):
             return None
-        generics = _generics(node)
+        generics = generics_of(node)
         details = {"what": "impl", "target": target, "trait": trait, "generics": list(generics)}
         if len(target) == 1 and target[0] in generics:
             details["bounds"] = generics[target[0]]
@@ -204,7 +212,7 @@ class _Reader:
     def _macro(self, node: Node, name: str) -> Symbol:
         symbol = Symbol(name, "function", *self._lines(node), details={"what": "macro"})
         rules = [each for each in node.named_children if each.type == "macro_rule"]
-        patterns = [_code(each.child_by_field_name("left")) for each in rules]
+        patterns = [one_line(each.child_by_field_name("left")) for each in rules]
         shown = [each for each in patterns if not re.match(r".\s*@", each)][:MAX_RULES] or ["(...)"]
         symbol.signatures = [clip(f"{name}!{' | '.join(shown)}", syntax.MAX_VALUE)]
         symbol.details["defines"] = macros.may_define(syntax.text_of(node))
@@ -227,7 +235,7 @@ class _Reader:
         tokens = next((each for each in node.children if each.type == "token_tree"), None)
         if not tokens or name in macros.MAKE_NOTHING:
             return
-        if name in macros.CHOOSING:
+        if name in macros.CONDITIONAL:
             for predicate, branch in macros.branches(tokens):
                 conditions = Attributes()
                 conditions.require(predicate)
@@ -236,10 +244,8 @@ class _Reader:
                 yield from () if conditions.is_dead else map(conditions.apply, items)
             return
         code = syntax.text_of(tokens)[1:-1]
-        details: dict[str, object] = {
-            "what": "call",
-            "words": sorted(set(re.findall(r'//.*|"[^"]*"|(\w+)', code))),
-        }
+        words = sorted(set(re.findall(r'//.*|"[^"]*"|(\w+)', code)))
+        details: dict[str, object] = {"what": "call", "words": words}
         items = []
         if name == "include" and (file := re.fullmatch(r'\s*"([^"]+)"\s*', code)):
             details["file"] = file[1]
@@ -256,7 +262,7 @@ class _Reader:
     def _inside(
         self, tokens: Node, code: str, read: list[tuple[int, int]]
     ) -> tuple[list[Symbol], list[int], str]:
-        """The items in a macro's brackets, the lines that are none, and any `#![...]` before them."""
+        """The items in a macro's brackets, the lines that could not be parsed, and any `#![...]` before them."""
         reader = replace(self, offset=self.offset + tokens.start_point[0], read=read, faults=[])
         tree = tree_of(code.encode())
         argument = next((each for each in tree.children if each.type == "inner_attribute_item"), None)
@@ -267,15 +273,15 @@ class _Reader:
         return first + self.offset, last + self.offset
 
 
-def _finish(symbol: Symbol) -> None:
-    """Make a symbol what its attributes say that it is."""
+def _obey_attributes(symbol: Symbol) -> None:
+    """Turn a function into a procedural macro, or a module into a primitive type, or list a type's derives."""
     details = symbol.details
     if details.get("procedural"):
         name, *helpers = details.get("derive") or [symbol.name]
-        is_attribute = len(symbol.parameters) == 2
-        usage = (
-            f"#[derive({name})]" if "derive" in details else f"#[{name}]" if is_attribute else f"{name}!(...)"
-        )
+        if "derive" in details:
+            usage = f"#[derive({name})]"
+        else:
+            usage = f"#[{name}]" if len(symbol.parameters) == 2 else f"{name}!(...)"
         symbol.name, symbol.signatures, symbol.parameters, symbol.type = name, [usage, *helpers], [], ""
         details["what"] = "macro"
     elif name := details.get("rustc_doc_primitive"):
@@ -283,6 +289,12 @@ def _finish(symbol: Symbol) -> None:
         details |= {"what": "primitive", "public": False}
     elif "derives" in details:
         symbol.signatures.append(f"#[derive({', '.join(details['derives'])})]")
+
+
+def _set_lines(symbol: Symbol, first: int, last: int) -> None:
+    symbol.first_line, symbol.last_line = first, last
+    for each in (*symbol.members.values(), *symbol.parameters):
+        _set_lines(each, first, last)
 
 
 def _with_methods(items: list[Symbol]) -> Iterator[Symbol]:
@@ -310,44 +322,3 @@ def _keyed(symbols: Iterable[Symbol]) -> dict[str, Symbol]:
 
 def _add(members: dict[str, Symbol], symbol: Symbol) -> None:
     members[f"{symbol.name}#{len(members)}" if symbol.name in members else symbol.name] = symbol
-
-
-def _code(node: Node | None) -> str:
-    return _tidy(syntax.one_line(node)) if node else ""
-
-
-def _declaration(node: Node, body: Node | None) -> str:
-    has_attributes = b"#[" in (node.text or b"")[: body.start_byte - node.start_byte if body else None]
-    edits = [(each, "") for each in syntax.descendants(node, "attribute_item")] if has_attributes else []
-    edits = [each for each in edits if not body or each[0].start_byte < body.start_byte]
-    return (
-        _tidy(syntax.one_line(node, body.start_byte if body else None, edits))
-        .removeprefix("pub ")
-        .rstrip(";, ")
-    )
-
-
-def _tidy(code: str) -> str:
-    # The gaps between two lifetimes are taken for a string's, and kept.
-    return " ".join(code.split())
-
-
-def _generics(node: Node) -> dict[str, list[str]]:
-    """Its type parameters, each with its bounds."""
-    listed = node.child_by_field_name("type_parameters")
-    generics = {
-        name_of(each): _bounds(each.child_by_field_name("bounds"))
-        for each in (listed.named_children if listed else ())
-        if each.type == "type_parameter"
-    }
-    for clause in (each for each in node.children if each.type == "where_clause") if generics else ():
-        for each in clause.named_children:
-            generics.get(syntax.field_text(each, "left"), []).extend(
-                _bounds(each.child_by_field_name("bounds"))
-            )
-    return generics
-
-
-def _bounds(node: Node | None) -> list[str]:
-    bounds = (each for each in node.named_children if each.type != "lifetime") if node else ()
-    return ["::".join(path_of(each)) or _code(each) for each in bounds if not _code(each).startswith("?")]

@@ -29,10 +29,13 @@ class Survey:
         self.calls: dict[str, list[str]] = defaultdict(list)
         """For the name of a type, the files that pass it to a macro."""
         self.aliases: dict[str, list[str]] = defaultdict(list)
+        """For the name of a type, the other names that `type` or `use ... as` gives it."""
         self.macros: dict[str, list[str]] = defaultdict(list)
-        self.exporting: list[str] = []
-        self.moving: list[str] = []
-        """The files that name others by their paths."""
+        """For the name of a macro, the files that define one."""
+        self.exporting_files: list[str] = []
+        """Those with a `#[macro_export]`."""
+        self.naming_files: list[str] = []
+        """Those that name other files, with `#[path]` or `include!`."""
         for path in sorted(each for each in table.code.paths if each.endswith(".rs")):
             check_cancelled()
             self._add(path, "\n" + table.text(path))
@@ -53,9 +56,9 @@ class Survey:
         for name in _MACRO.findall(text):
             self.macros[name].append(path)
         if "macro_export" in text:
-            self.exporting.append(path)
+            self.exporting_files.append(path)
         if 'path = "' in text or 'path="' in text or "include!(" in text:
-            self.moving.append(path)
+            self.naming_files.append(path)
 
 
 def _target(header: str) -> str:

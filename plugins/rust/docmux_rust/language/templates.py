@@ -1,4 +1,4 @@
-"""Macros that stamp out items under the names that they are given, as `status_codes! { (200, OK); }` does.
+"""Macros that make items under the names that they are given, as `status_codes! { (200, OK); }` does.
 
 The names in a call are set into the text of the macro's rule. No macro that this leads to is followed.
 """

@@ -9,7 +9,7 @@ from typing import cast
 from docmux import Symbol
 from docmux_rust.language import macros
 from docmux_rust.language.modules import Item, Module
-from docmux_rust.language.names import STANDARD, Names, best_of
+from docmux_rust.language.names import STANDARD, Names, best_variant
 from docmux_rust.language.survey import ANY_TYPE
 
 COMMON_TRAITS = {
@@ -75,7 +75,7 @@ def name_and_arguments(written: str) -> tuple[list[str], str]:
 class Types:
     def __init__(self, names: Names) -> None:
         self._names, self._crates = names, names.crates
-        self._direct: dict[Symbol, tuple[Members, Item | None]] = {}
+        self._own_members: dict[Symbol, tuple[Members, Item | None]] = {}
         self._impls: dict[str, list[Item]] = {}
 
     def named(self, item: Item, written: str) -> Item | None:
@@ -103,7 +103,7 @@ class Types:
             if each.is_public:
                 variants[each.symbol.name].append(each)
         return {
-            name: best_of([each for each in items if each.what != "field_declaration"] or items)
+            name: best_variant([each for each in items if each.what != "field_declaration"] or items)
             for name, items in variants.items()
         }
 
@@ -127,23 +127,27 @@ class Types:
 
     def _own(self, item: Item) -> tuple[Members, Item | None]:
         """A type's members, and the alias or `Target` that leads to more."""
-        if item.symbol not in self._direct:
+        if item.symbol not in self._own_members:
             item = replace(item, cfg=(), owner=None)
             members = Members(self.written_in(item))
             target = item if item.what == "type" else None
-            # Those of `impl AtomicBool` come before those of any other `Atomic<T>`.
-            for impl in self._impls_for(item.symbol.name) if target else ():
-                named = self._names.type_at(impl.scope, impl.symbol.details["target"])
-                if named and named.symbol is item.symbol and not impl.symbol.details["trait"]:
-                    members.items = {
-                        key: each.under(impl.cfg) for key, each in self.written_in(impl).items()
-                    } | members.items
+            if target:
+                self._add_alias_impls(item, members)
             if item.what in ("trait", "struct", "enum", "union", "primitive"):
                 target = self._gather(item, members)
-            self._direct[item.symbol] = members, target
-        return self._direct[item.symbol]
+            self._own_members[item.symbol] = members, target
+        return self._own_members[item.symbol]
+
+    def _add_alias_impls(self, alias: Item, members: Members) -> None:
+        """Add the members of `impl AtomicBool`, so that they come before those of any other `Atomic<T>`."""
+        for impl in self._impls_for(alias.symbol.name):
+            named = self._names.type_at(impl.scope, impl.symbol.details["target"])
+            if named and named.symbol is alias.symbol and not impl.symbol.details["trait"]:
+                written = {key: each.under(impl.cfg) for key, each in self.written_in(impl).items()}
+                members.items = written | members.items
 
     def _gather(self, item: Item, members: Members) -> Item | None:
+        """Add what a type gets from `impl` blocks and traits. Gives the `Target` of its `Deref`, if it has one."""
         symbol, survey = item.symbol, self._crates.survey
         spellings = list(dict.fromkeys([symbol.name, *survey.aliases.get(symbol.name, ())]))
         impls = [each for name in spellings for each in self._impls_for(name) if self._is_for(each, symbol)]
@@ -161,7 +165,10 @@ class Types:
         return next(filter(None, derefs), None)
 
     def _add_traits(self, item: Item, claims: list[tuple[Item, list[str]]], members: Members) -> list[Item]:
-        """`claims` pairs each `impl`, derive or supertrait with its trait's path. Gives the traits that were found."""
+        """Add the members of `impl` blocks and of their traits. Gives the traits that were found.
+
+        `claims` pairs each `impl`, derive or supertrait with its trait's path, which is empty for an inherent `impl`.
+        """
         traits: dict[Symbol, Item] = {}
         unknown: dict[str, None] = {}
         foreign: dict[str, None] = {}
@@ -171,12 +178,14 @@ class Types:
             trait = self._names.type_at(claim.scope, steps) if steps and not is_common else None
             provided = self.written_in(trait) if trait else {}
             for key, each in self.written_in(claim).items() if claim.what == "impl" else ():
-                told = provided.get(key)
-                is_idle = is_common and not each.symbol.text
+                declared = provided.get(key)
+                is_noise = is_common and not each.symbol.text
                 is_hidden = (
-                    each.is_hidden or claim.is_hidden or is_idle or _is_hidden(trait) or _is_hidden(told)
+                    each.is_hidden or claim.is_hidden or is_noise or _is_hidden(trait) or _is_hidden(declared)
                 )
-                text, deprecated = (told.symbol.text, told.symbol.deprecated) if told else ("", "")
+                text, deprecated = (
+                    (declared.symbol.text, declared.symbol.deprecated) if declared else ("", "")
+                )
                 members.add(
                     replace(each.under(claim.cfg), is_hidden=is_hidden, text=text, deprecated=deprecated)
                 )
@@ -203,38 +212,38 @@ class Types:
     def _provide(self, trait: Item, members: Members) -> None:
         for each in self.written_in(trait).values():
             members.add(replace(each.under(trait.cfg), is_hidden=each.is_hidden or _is_hidden(trait)))
-        members.gaps += gaps_from(trait.scope.body(trait.symbol).calls)
+        members.gaps += macro_gaps(trait.scope.body(trait.symbol).calls)
 
     def _add_blankets(self, item: Item, traits: list[Item], members: Members) -> None:
-        """Add the traits that its own crate, or that of one of its traits, gives to all that meet some bounds."""
-        homes = dict.fromkeys(types_of(each.scope) for each in (item, *traits))
-        had = {each.symbol for each in (item, *traits)}
-        blankets = [(home, each) for home in homes for each in home._impls_for(ANY_TYPE)]
+        """Add the traits of each `impl<T: Bound> Trait for T` that fits, in its own or its traits' crates."""
+        crates = dict.fromkeys(types_of(each.scope) for each in (item, *traits))
+        implemented = {each.symbol for each in (item, *traits)}
+        blankets = [(crate, each) for crate in crates for each in crate._impls_for(ANY_TYPE)]
         added = True
         while added:
             added = False
-            for home, impl in blankets:
+            for crate, impl in blankets:
                 details = impl.symbol.details
                 bounds = [each.split("::") for each in details.get("bounds", ()) if each not in _AUTOMATIC]
-                if impl.symbol.name in COMMON_TRAITS or not all(
-                    home._meets(impl, each, had, members) for each in bounds
-                ):
+                if impl.symbol.name in COMMON_TRAITS:
+                    continue
+                if not all(crate._meets(impl, each, implemented, members) for each in bounds):
                     continue
                 trait = self._names.type_at(impl.scope, details["trait"]) if details["trait"] else None
-                if trait and trait.symbol not in had:
-                    had.add(trait.symbol)
+                if trait and trait.symbol not in implemented:
+                    implemented.add(trait.symbol)
                     # What every type has says nothing about this one.
-                    is_idle = all(each[-1] in COMMON_TRAITS for each in bounds)
+                    is_noise = all(each[-1] in COMMON_TRAITS for each in bounds)
                     self._provide(
-                        replace(trait.under(impl.cfg), is_hidden=trait.is_hidden or is_idle), members
+                        replace(trait.under(impl.cfg), is_hidden=trait.is_hidden or is_noise), members
                     )
                     added = True
 
-    def _meets(self, impl: Item, bound: list[str], had: set[Symbol], members: Members) -> bool:
+    def _meets(self, impl: Item, bound: list[str], implemented: set[Symbol], members: Members) -> bool:
         if bound[-1] in COMMON_TRAITS and self._is_common(impl.scope, bound):
             return bound[-1] in members.common and bound[-1] not in _OF_EVERY_TYPE
         trait = self._names.type_at(impl.scope, bound)
-        return bool(trait and trait.symbol in had)
+        return bool(trait and trait.symbol in implemented)
 
     def _is_common(self, scope: Module, steps: Sequence[str]) -> bool:
         """Whether a path names one of `COMMON_TRAITS`. It must tell without the standard library's source."""
@@ -247,7 +256,7 @@ class Types:
         return start not in scope.crates.table.code.details.get("dependencies", ())
 
     def _impls_for(self, name: str) -> list[Item]:
-        """The `impl` blocks whose type's name ends so."""
+        """The `impl` blocks for a type whose path ends in `name`."""
         if name not in self._impls:
             survey = self._crates.survey
             paths = dict.fromkeys(
@@ -257,11 +266,8 @@ class Types:
                 each
                 for path in paths
                 for module in self._crates.modules_in(path)
-                for each in module.body(module.symbol).items
-                if each.what == "impl"
-                and each.symbol.path == path
-                and name
-                == (ANY_TYPE if "bounds" in each.symbol.details else each.symbol.details["target"][-1])
+                for each in module.items
+                if each.what == "impl" and each.symbol.path == path and _target_name(each) == name
             ]
         return self._impls[name]
 
@@ -282,12 +288,9 @@ class Types:
         calls = [call for each in (item, *impls) for call in each.scope.body(each.symbol).calls]
         for path in dict.fromkeys([symbol.path, *survey.calls.get(symbol.name, ())]):
             for module in self._crates.modules_in(path):
-                calls += [
-                    each
-                    for each in module.body(module.symbol).calls
-                    if symbol.name in each.symbol.details["words"]
-                ]
-        yield from gaps_from([each for each in calls if each.symbol.name not in macros.PLAIN])
+                around = module.body(module.symbol).calls
+                calls += [each for each in around if symbol.name in each.symbol.details["words"]]
+        yield from macro_gaps([each for each in calls if each.symbol.name not in macros.TRANSPARENT])
         derives = [
             each for each in symbol.details.get("derives", ()) if each.split("::")[-1] not in COMMON_TRAITS
         ]
@@ -302,9 +305,14 @@ class Types:
                 break
 
 
-def gaps_from(calls: Sequence[Item]) -> list[str]:
+def macro_gaps(calls: Sequence[Item]) -> list[str]:
     names = ", ".join(dict.fromkeys(f"`{each.symbol.name}!`" for each in calls))
     return [f"{names} may give it more members, as macros are not expanded."] if names else []
+
+
+def _target_name(impl: Item) -> str:
+    details = impl.symbol.details
+    return ANY_TYPE if "bounds" in details else str(details["target"][-1])
 
 
 def _is_hidden(item: Item | None) -> bool:

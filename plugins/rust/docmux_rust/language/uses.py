@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from docmux import Use, syntax
 from docmux_rust.conditions import split
-from docmux_rust.language.grammar import cleaned, imports_in, name_of, path_of, tree_of
+from docmux_rust.language.grammar import SMART_POINTERS, cleaned, imports_in, name_of, path_of, tree_of
 
 Steps = tuple[str, ...]
 """A crate's name and the steps from it. There are none for what is the project's own, or not known."""
@@ -21,9 +21,8 @@ _TYPES = ("struct_item", "enum_item", "union_item", "trait_item", "type_item", "
 _VALUES = ("function_item", "const_item", "static_item")
 _UNWRAPPING = ("unwrap", "expect", "unwrap_or", "unwrap_or_else", "unwrap_or_default")
 _STILL_WRAPPED = ("map_err", "context", "with_context", "ok", "ok_or", "ok_or_else")
-_POINTERS = ("Box", "Arc", "Rc")
 _NOT_CRATES = ("crate", "self", "super", "clippy", "rustfmt", "diagnostic")
-_PRELUDE = (
+_PRELUDE = {
     "Ok",
     "Err",
     "Some",
@@ -36,15 +35,14 @@ _PRELUDE = (
     "Debug",
     "Clone",
     "Copy",
-)
+}
+_LINKS = ("call_expression", "field_expression", "try_expression", "await_expression")
+_IGNORED = ("use_declaration", "extern_crate_declaration", "macro_definition", "lifetime", "label")
 _BLOCKS = ("source_file", "block", "declaration_list")
-_BINDERS = (
-    "function_item",
-    "closure_expression",
-    "match_arm",
-    "if_expression",
-    "while_expression",
-    "impl_item",
+_SCOPES = (
+    *_BLOCKS,
+    *_TYPES,
+    *("function_item", "impl_item", "closure_expression", "match_arm", "if_expression", "while_expression"),
 )
 
 
@@ -56,7 +54,7 @@ class _Scope:
     """The variables, each with the steps to its type, and the project's own functions."""
     globs: tuple[Steps, ...] = ()
     above: "_Scope | None" = None
-    """That of the module around its module."""
+    """The scope that `super` means."""
 
     def inner(self) -> "_Scope":
         return _Scope(self.paths.new_child(), self.values.new_child(), self.globs, self.above)
@@ -82,7 +80,7 @@ class _Reader:
         kind = node.type
         if kind in _PATHS or kind in ("generic_function", "generic_type_with_turbofish"):
             return self._note(self._path(node, scope), node)
-        if kind in ("call_expression", "field_expression", "try_expression", "await_expression"):
+        if kind in _LINKS:
             return self._chain(node, scope)
         if kind in ("reference_expression", "parenthesized_expression"):
             return self.visit(node.named_children[-1], scope)
@@ -99,21 +97,16 @@ class _Reader:
         elif kind in ("match_pattern", "closure_parameters"):
             guard = node.child_by_field_name("condition")
             for each in node.named_children:
-                self.visit(each, scope) if each.type == "parameter" or each == guard else self._pattern(
-                    each, scope
-                )
-        elif kind not in (
-            "use_declaration",
-            "extern_crate_declaration",
-            "macro_definition",
-            "lifetime",
-            "label",
-        ):
+                if each.type == "parameter" or each == guard:
+                    self.visit(each, scope)
+                else:
+                    self._pattern(each, scope)
+        elif kind not in _IGNORED:
             self._children(node, scope)
         return ()
 
     def _children(self, node: Node, outer: _Scope) -> None:
-        scope = outer.inner() if node.type in (*_BLOCKS, *_BINDERS, *_TYPES) else outer
+        scope = outer.inner() if node.type in _SCOPES else outer
         is_members = node.parent is not None and node.parent.type in ("impl_item", "trait_item")
         if node.type in _BLOCKS and not is_members:
             self._declare(node, scope)
@@ -122,7 +115,7 @@ class _Reader:
         if node.type == "impl_item":
             own = self.fields.get("".join(path_of(node.child_by_field_name("type"))), {})
             scope.values.update({f"self.{name}": steps for name, steps in own.items()})
-            self._overrides(node, scope)
+            self._trait_members(node, scope)
         name, otherwise = node.child_by_field_name("name"), node.child_by_field_name("alternative")
         for each in node.named_children:
             if each != name:
@@ -136,14 +129,18 @@ class _Reader:
                 (scope.values if each.type in _VALUES else scope.paths)[name_of(each)] = ()
             elif each.type == "extern_crate_declaration" and name_of(each) != "self":
                 scope.paths[syntax.field_text(each, "alias") or name_of(each)] = (name_of(each),)
-        trees = [each.child_by_field_name("argument") for each in items if each.type == "use_declaration"]
-        imports = [found for tree in trees for found in imports_in(tree)]
-        # An import may start with a name that a later one binds.
-        bound = (
-            {name for name, steps, _ in imports if name != steps[0]}
-            if all(each[1] for each in imports)
-            else set()
-        )
+        self._import([each for each in items if each.type == "use_declaration"], scope)
+        for each in items:
+            if each.type == "struct_item" and (body := each.child_by_field_name("body")):
+                fields = [one for one in body.named_children if one.type == "field_declaration"]
+                self.fields[name_of(each)] = {name_of(one): self._type(one, scope) for one in fields}
+
+    def _import(self, declarations: list[Node], scope: _Scope) -> None:
+        imports = [
+            found for each in declarations for found in imports_in(each.child_by_field_name("argument"))
+        ]
+        # An import may start with a name that a later one binds, so those that do go last.
+        bound = {name for name, steps, _ in imports if steps and name != steps[0]}
         for name, steps, node in sorted(imports, key=lambda each: "".join(each[1][:1]) in bound):
             if name == "*" and steps == ["super"] and scope.above:
                 scope.paths.maps += scope.above.paths.maps
@@ -155,12 +152,9 @@ class _Reader:
                 scope.paths[name] = self._note(self._resolve(steps, scope, is_import=True), node)
                 if scope.paths[name]:
                     self.uses[-1] = replace(self.uses[-1], role="import")
-        for each in items:
-            if each.type == "struct_item" and (body := each.child_by_field_name("body")):
-                fields = [one for one in body.named_children if one.type == "field_declaration"]
-                self.fields[name_of(each)] = {name_of(one): self._type(one, scope) for one in fields}
 
-    def _overrides(self, impl: Node, scope: _Scope) -> None:
+    def _trait_members(self, impl: Node, scope: _Scope) -> None:
+        """Note each member of a trait that an `impl` defines, as that fails if the trait loses it."""
         body, trait = impl.child_by_field_name("body"), path_of(impl.child_by_field_name("trait"))
         if body and (steps := self._resolve(trait, scope)):
             for each in body.named_children:
@@ -180,7 +174,7 @@ class _Reader:
             return ()
         if first[0].islower() and (rest or is_import):
             return first, *rest
-        # With several globs, or one of the project's own, there is no telling which a name comes from.
+        # With several globs, or one of the project's own, there is no worth_saying which a name comes from.
         is_plain = len(scope.globs) == 1 and scope.globs[0] and first not in _PRELUDE
         return (*scope.globs[0], first, *rest) if is_plain else ()
 
@@ -193,9 +187,9 @@ class _Reader:
         return self._resolve(steps, scope)
 
     def _chain(self, node: Node, scope: _Scope) -> Steps:
-        """Builders make chains of hundreds of calls, so this does not recurse along one."""
+        """A chain of calls and fields. A builder may have hundreds, so this does not recurse along it."""
         links = []
-        while node.type in ("call_expression", "field_expression", "try_expression", "await_expression") or (
+        while node.type in _LINKS or (
             node.type == "generic_function" and node.named_children[0].type == "field_expression"
         ):
             links.append(node)
@@ -228,7 +222,7 @@ class _Reader:
         arguments = [each for each in (listed.named_children if listed else ()) if not each.is_extra]
         arguments = [each for each in arguments if each.type != "attribute_item"]
         values = [self.visit(each, scope) for each in arguments]
-        if path_of(callee)[-2:] in ([each, "new"] for each in _POINTERS) and values:
+        if path_of(callee)[-2:] in ([each, "new"] for each in SMART_POINTERS) and values:
             return values[0]
         is_on_result = steps[-2:-1] in (("()",), ("await",))
         if is_on_result and steps[-1] in (*_UNWRAPPING, *_STILL_WRAPPED):
@@ -262,7 +256,7 @@ class _Reader:
     def _type(self, typed: Node, scope: _Scope) -> Steps:
         """The steps to the type that a node is annotated with, through references and smart pointers."""
         node = typed.child_by_field_name("type")
-        while node and (node.type == "reference_type" or "".join(path_of(node)[-1:]) in _POINTERS):
+        while node and (node.type == "reference_type" or "".join(path_of(node)[-1:]) in SMART_POINTERS):
             arguments = node.child_by_field_name("type_arguments")
             node = arguments.named_children[0] if arguments else node.child_by_field_name("type")
         return self._resolve(path_of(node), scope) if node and node.type != "array_type" else ()
@@ -305,7 +299,7 @@ class _Reader:
                 self._note(self._resolve(steps, scope), node)
 
     def _note(self, steps: Steps, node: Node, arguments: int | None = None) -> Steps:
-        """A last step that is empty marks a variable, whose mere mention uses nothing."""
+        """Note a use, and give its steps back. An empty last step marks a variable, whose mere mention is no use."""
         if steps and steps[-1]:
             self.uses.append(
                 Use(steps[0], steps[1:], self._line(node.child_by_field_name("name") or node), arguments)
@@ -317,6 +311,7 @@ class _Reader:
 
 
 def _macros_in(attribute: str) -> Iterator[str]:
+    """The paths of the derives or the attribute macro that an attribute may name."""
     name, _, arguments = attribute.partition("(")
     if name.strip() == "derive":
         yield from split(arguments[:-1])

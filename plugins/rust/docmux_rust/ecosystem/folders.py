@@ -41,7 +41,7 @@ def with_workspace(root: Root, manifest: Manifest, above: Sequence[Path]) -> Man
     return manifest
 
 
-class Sources:
+class CrateFolders:
     def __init__(self, root: Root, folders: Sequence[Path]) -> None:
         """`folders` are those whose `.cargo/config.toml` holds for the project, the nearest first."""
         self._root, self._home = root, cargo_home()
@@ -59,7 +59,7 @@ class Sources:
                 place for each in stated if (place := folder_at(folder, each)) and place.is_dir()
             ]
         # `cargo vendor` only prints the config, which some projects then pass on the command line.
-        self._spare = [place for folder in folders if (place := folder / "vendor").is_dir()]
+        self._unconfigured = [place for folder in folders if (place := folder / "vendor").is_dir()]
         registries = self._home / "registry/src"
         self._registries = {
             registries / each: set(root.names(str(registries / each))) for each in root.names(str(registries))
@@ -71,7 +71,7 @@ class Sources:
         for found in (
             self._vendored(self.vendored, locked),
             downloaded(locked),
-            self._vendored(self._spare, locked),
+            self._vendored(self._unconfigured, locked),
         ):
             for manifest in found:
                 if (manifest.name, manifest.version) == (locked.name, locked.version):
@@ -115,6 +115,7 @@ class Sources:
 
 
 def patches_in(content: object, folder: Path) -> list[Path]:
+    """The folders that `[patch]` and `[replace]` name, in a manifest or a config that lies in `folder`."""
     tables = [*fields.mapping_at(content, "patch").values(), fields.mapping_at(content, "replace")]
     stated = (fields.text_at(each, "path") for table in tables for each in fields.mapping_at(table).values())
     return [place for each in stated if (place := folder_at(folder, each))]
