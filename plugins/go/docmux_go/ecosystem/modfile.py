@@ -39,13 +39,13 @@ class ModFile:
 
 
 def read_modfile(root: Root, path: str) -> ModFile:
-    """What it gives is shared, and must not be changed."""
+    """A file's content, which is cached and so must not be changed."""
     root.stamp(path)
     return _parsed(root.read_text(path))
 
 
 def optional_modfile(root: Root) -> ModFile:
-    """Old modules and vendored ones have none."""
+    """A module's go.mod, or an empty one: old modules and vendored ones have none."""
     try:
         return _parsed(root.read_text(MANIFEST))
     except DocmuxError:
@@ -53,7 +53,7 @@ def optional_modfile(root: Root) -> ModFile:
 
 
 def precedence(version: str) -> tuple[list[int], bool, list[tuple[int, str]]]:
-    """Sorts modules' versions, and Go's own such as `1.21rc1`."""
+    """A key that sorts modules' versions, and Go's own such as `1.21rc1`."""
     found = re.match(r"\D*([\d.]*)-?([^+]*)", version)
     assert found
     numbers = [int(each) for each in re.findall(r"\d{1,20}", found[1])]
@@ -91,7 +91,7 @@ def _is_release(path: str, version: str) -> bool:
 
 
 def _directives(text: str) -> Iterator[tuple[int, list[str], str]]:
-    """Each with its line's number, its words and its line. One inside a block starts with the block's verb."""
+    """Each one's line number, words and line. The words of one inside a block start with the block's verb."""
     block: list[str] = []
     for number, line in enumerate(text.split("\n"), 1):
         words = [word for groups in _TOKEN.findall(line) if (word := "".join(groups))]

@@ -31,8 +31,8 @@ _PSEUDO_VERSION = re.compile(r"[.-]\d{14}-[0-9a-f]{12}")
 class Module(Package):
     written_in = "go"
     is_flat = True
-    source: Release | None = None
-    """What its files were downloaded as, if a `replace` makes that another module."""
+    replacement: Release | None = None
+    """The other module that a `replace` takes its files from."""
     record: Path | None = None
     """The module cache's `.info` file, which may say what repository it came from."""
 
@@ -40,7 +40,7 @@ class Module(Package):
         self, formats: Formats, folder: Path, name: str, version: str, nested: Sequence[str] = ()
     ) -> None:
         """`name` is its module path. `nested` are the folders of other modules in it that have no `go.mod`."""
-        # Not every module has a go.mod, and Go never changes one's files without making its folder anew.
+        # The folder serves as its manifest: not every module has a go.mod, and Go changes none in place.
         super().__init__(formats, os.path.realpath(folder))
         self.root, self.name, self.version, self._nested = Root(folder), name, version, tuple(nested)
         self.is_linked = version == LOCAL
@@ -58,6 +58,7 @@ class Module(Package):
     @cached_property
     def modules(self) -> dict[str, str]:  # type: ignore[override]
         """Its path, and the short name of each package, so that `pgxpool.New` needs no index."""
+        # A linked module's files may change while its folder's stamp does not, so it gets no cache.
         look = _short_names.__wrapped__ if self.is_linked else _short_names
         found = look(self.manifest, self.manifest_stamp, self.name, self._nested)
         return {self.name: "", **found}
@@ -70,7 +71,7 @@ class Module(Package):
                 stated = fields.mapping_at(
                     fields.read_json(Root(self.record.parent), self.record.name), "Origin"
                 )
-        path = without_major(self.source.path if self.source else self.name)
+        path = without_major(self.replacement.path if self.replacement else self.name)
         repository = repository_in([fields.text_at(stated, "URL")], [f"https://{path}"])[0]
         home = repository.removeprefix("https://")
         folder = fields.text_at(stated, "Subdir") or (path[len(home) + 1 :] if path.startswith(home) else "")
@@ -85,7 +86,7 @@ class Module(Package):
         return walk(self.root, ["**/*.md"], self._nested)
 
     def remark(self, symbol: Symbol) -> str:
-        return f"This project replaces the module with {self.source.path}." if self.source else ""
+        return f"This project replaces the module with {self.replacement.path}." if self.replacement else ""
 
 
 def aliases_of(path: str) -> list[str]:
@@ -110,6 +111,7 @@ def walk(root: Root, documents: Sequence[str], nested: Sequence[str]) -> Listing
 
 @lru_cache(2048)
 def _short_names(place: str, stamp: str, module: str, nested: tuple[str, ...]) -> dict[str, str]:
+    """The folder of each public package, by its name. `stamp` is only a part of the cache's key."""
     root = Root(Path(place))
     folders = files_by_folder(walk(root, [], nested).stamps)
     names = {}

@@ -18,7 +18,7 @@ from docmux_go.ecosystem.modfile import (
     read_modfile,
 )
 from docmux_go.ecosystem.module import LOCAL, Module, aliases_of
-from docmux_go.ecosystem.settings import escaped, module_cache, setting
+from docmux_go.ecosystem.settings import UNPACKING, cached_folder, cached_record, module_cache, setting
 from docmux_go.ecosystem.standard import find_library
 
 DOWNLOAD = "run `go mod download` in the project"
@@ -65,12 +65,13 @@ class GoProject(Project):
     def declared(self, root: Root, workspaces: bool) -> Declared:
         declared, folder = Declared(), self.place.folder
         members = self._build(root, declared.problems).members
-        for file in (
-            [members[folder]] if folder in members and not root.stamp(WORKSPACE) else members.values()
-        ):
+        is_workspace = bool(root.stamp(WORKSPACE))
+        for file in [members[folder]] if folder in members and not is_workspace else members.values():
             declared.names |= dict.fromkeys(file.direct, True)
-        inside = (each for each in members if folder in each.parents and root.stamp(WORKSPACE))
-        declared.workspaces = [each.relative_to(folder).as_posix() for each in inside]
+        if is_workspace:
+            declared.workspaces = [
+                each.relative_to(folder).as_posix() for each in members if folder in each.parents
+            ]
         return declared
 
     def reach(self) -> list[Path]:
@@ -109,7 +110,7 @@ class GoProject(Project):
         return versions.other_version(self.formats, name, wanted, installed, downloads)
 
     def _downloaded(self, root: Root, build: Build) -> Installed:
-        installed, cache = Installed(environment="the module cache", cure=DOWNLOAD), module_cache()
+        installed = Installed(environment="the module cache", cure=DOWNLOAD)
         for release in build.selected():
             source = build.source_of(release)
             if isinstance(source, Path):
@@ -120,18 +121,16 @@ class GoProject(Project):
                     installed.problems.append(f"{release.path} {lack}")
                     installed.lacking[release.path] = f"The package {{name}} {lack}."
                 continue
-            path, version = escaped(source.path), escaped(source.version)
-            folder, records = cache / f"{path}@{version}", cache / "cache/download" / path / "@v"
-            # Go leaves a mark while it unpacks.
-            if root.stamp(str(folder)) and not root.stamp(str(records / f"{version}.partial")):
+            folder = cached_folder(source)
+            if root.stamp(str(folder)) and not root.stamp(str(cached_record(source, UNPACKING))):
                 module = Module(self.formats, folder, release.path, source.version)
-                module.record = records / f"{version}.info"
-                module.source = source if source.path != release.path else None
+                module.record = cached_record(source, ".info")
+                module.replacement = source if source.path != release.path else None
                 installed.packages.append(module)
         return installed
 
     def _vendored(self, top: Root, build: Build) -> Installed:
-        """Each is labelled with the version that was copied, whatever go.mod has asked for since."""
+        """The modules in `vendor`. Each has the version that was copied, whatever go.mod has asked for since."""
         cure = f"run `go {'work' if build.work else 'mod'} vendor` in the project"
         installed = Installed(environment="vendor", cure=cure)
         listed = _VENDORED_MODULE.findall(top.read_text(VENDORED))
@@ -147,7 +146,7 @@ class GoProject(Project):
                 nested = [each.removeprefix(f"{name}/") for each in copied if each.startswith(f"{name}/")]
                 label = new_version or (LOCAL if new else version)
                 module = Module(self.formats, top.resolve(f"vendor/{name}"), name, label, nested)
-                module.source = Release(new, new_version) if new_version and new != name else None
+                module.replacement = Release(new, new_version) if new_version and new != name else None
                 installed.packages.append(module)
         return installed
 

@@ -1,4 +1,4 @@
-"""What `go env` would say, worked out without running it."""
+"""What `go env` would say, worked out without running it, and where the module cache keeps things."""
 
 import os
 import re
@@ -7,6 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from docmux import DocmuxError, Root
+from docmux_go.ecosystem.modfile import Release
+
+UNPACKING = ".partial"
+"""The suffix of a record that exists while Go unpacks a module."""
 
 
 def setting(name: str) -> str:
@@ -26,7 +30,22 @@ def module_cache() -> Path:
     return Path(setting("GOMODCACHE") or Path(first, "pkg", "mod")).absolute()
 
 
-def escaped(name: str) -> str:
+def cached_folder(release: Release) -> Path:
+    return module_cache() / f"{_escaped(release.path)}@{_escaped(release.version)}"
+
+
+def cached_record(release: Release, suffix: str) -> Path:
+    """One of the files that Go keeps about a download, such as its `.info`."""
+    return (
+        module_cache()
+        / "cache/download"
+        / _escaped(release.path)
+        / "@v"
+        / (_escaped(release.version) + suffix)
+    )
+
+
+def _escaped(name: str) -> str:
     """As the module cache spells a path or a version, since some file systems ignore case."""
     return re.sub("[A-Z]", lambda letter: f"!{letter[0].lower()}", name)
 

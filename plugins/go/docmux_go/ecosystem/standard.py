@@ -73,7 +73,7 @@ def _version(top: Path) -> str:
 
 @lru_cache(8)
 def _names(place: str, stamp: str) -> dict[str, str]:
-    """Each package's import path, and its short name."""
+    """Each package's folder, by its import path and its short name. `stamp` is only a part of the cache's key."""
     folders = files_by_folder(walk(Root(Path(place)), [], _LEFT_OUT).stamps)
     public = [each for each in folders if each and not is_internal(each)]
     return {assumed_name(each): each for each in public} | {each: each for each in public}

@@ -19,29 +19,29 @@ from docmux import (
     fields,
     run_program,
 )
-from docmux_go.ecosystem.modfile import MANIFEST, optional_modfile, precedence
+from docmux_go.ecosystem.modfile import MANIFEST, Release, optional_modfile, precedence
 from docmux_go.ecosystem.module import LOCAL, Module
-from docmux_go.ecosystem.settings import escaped, module_cache
+from docmux_go.ecosystem.settings import UNPACKING, cached_folder, cached_record
 from docmux_go.paths import without_major
 
 _WANTED = re.compile(r"\w[\w.+-]{0,100}", re.A)
 _MAJOR = re.compile(r"v(\d+)(?:\.|$)")
-# Go would else download and run the toolchain that a module asks for.
+# Without GOTOOLCHAIN, Go would download and run the toolchain that a module asks for.
 _VARIABLES = {"GOTOOLCHAIN": "local", "GOWORK": "off", "GOFLAGS": "-mod=mod", "GIT_TERMINAL_PROMPT": "0"}
 
 
 def other_version(
     formats: Formats, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
 ) -> OtherVersion:
-    has = {each.name: each for each in installed if isinstance(each, Module)}
+    present = {each.name: each for each in installed if isinstance(each, Module)}
     if isinstance(wanted, Path):
-        module = _at(formats, name, wanted, downloads)
+        module = _at_path(formats, name, wanted, downloads)
     else:
         module = _published(formats, name, re.sub(r"^(?=\d+(?:\.|$))", "v", wanted), downloads)
     requires, needs = {}, []
     for each in optional_modfile(module.root).requires:
         # Go builds with the higher of the two.
-        own = has.get(each.path)
+        own = present.get(each.path)
         if own and (own.is_linked or precedence(own.version) >= precedence(each.version)):
             requires[each.path] = own.manifest
         else:
@@ -50,7 +50,7 @@ def other_version(
     return OtherVersion(module, needs, [f"It is imported as {module.name}."] if module.name != name else [])
 
 
-def _at(formats: Formats, name: str, path: Path, downloads: Downloads) -> Module:
+def _at_path(formats: Formats, name: str, path: Path, downloads: Downloads) -> Module:
     """A module's zip file, its folder, or a project that requires it."""
     root = downloads.unpacked(path, bool) if path.is_file() else Root(path)
     if path.is_file() and (found := root.walk(Globs([f"**/{MANIFEST}"])).stamps):
@@ -77,7 +77,7 @@ def _published(formats: Formats, name: str, wanted: str, downloads: Downloads) -
 
 
 def _path_for(name: str, wanted: str) -> str:
-    """From 2 on, the major version is a part of the path."""
+    """The module's path at a version. From 2 on, the major version is a part of it."""
     major = _MAJOR.match(wanted)
     if not major or wanted.endswith("+incompatible"):
         return name
@@ -87,16 +87,15 @@ def _path_for(name: str, wanted: str) -> str:
 
 
 def _folder(path: str, version: str) -> Path | None:
-    cache, path, version = module_cache(), escaped(path), escaped(version)
-    folder = cache / f"{path}@{version}"
-    is_whole = os.path.isdir(folder) and not os.path.exists(
-        cache / f"cache/download/{path}/@v/{version}.partial"
-    )
+    """Where the module cache has a version. None unless it is there whole."""
+    release = Release(path, version)
+    folder = cached_folder(release)
+    is_whole = os.path.isdir(folder) and not os.path.exists(cached_record(release, UNPACKING))
     return folder if is_whole else None
 
 
 def _download(path: str, wanted: str) -> str:
-    """Gives the version that Go chose."""
+    """Have Go download a module, and give the version that it chose."""
     with empty_folder() as folder:
         (folder / MANIFEST).write_text("module asking\n")
         done = run_program(["go", "mod", "download", "-json", f"{path}@{wanted}"], folder, _VARIABLES)

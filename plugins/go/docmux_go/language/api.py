@@ -9,16 +9,14 @@ from functools import cached_property
 from docmux import Api, Symbol, Table, Use
 from docmux_go.language import comments
 from docmux_go.language.builds import SYSTEMS
+from docmux_go.language.members import Members, resolve, typed, underlying
 from docmux_go.language.packages import add_examples, is_exported, join_files
 from docmux_go.language.parsing import parse_file
-from docmux_go.language.selectors import Selectors
 from docmux_go.language.uses import uses_in
 from docmux_go.paths import assumed_name, exactly, files_by_folder, import_path, is_internal, package_clause
 
 BUILTIN = "builtin"
 """The standard library's package that describes `error`, `append` and their kin."""
-MAX_STEPS = 8
-"""From a value to the one that it is made from."""
 
 
 class GoApi(Api):
@@ -31,7 +29,7 @@ class GoApi(Api):
         self._folders = {import_path(self._module, folder): folder for folder in self._files}
         self._names: dict[str, str] = {}
         self._packages: dict[str, Symbol | None] = {}
-        self._selectors: dict[object, Selectors] = {}
+        self._members: dict[object, Members] = {}
 
     @staticmethod
     def parse(path: str, data: bytes) -> tuple[Symbol, str]:
@@ -59,30 +57,32 @@ class GoApi(Api):
         return [f"{path}{dot}{rest}" for path in paths] if len(paths) > 1 else [name]
 
     def members(self, symbol: Symbol) -> Mapping[str, Symbol]:
-        is_builtin = symbol.kind == "module" and symbol.name == BUILTIN and not self._module
         # Whoever reads a number, such as a timeout, does not ask for the methods of its type.
-        *_, type = Selectors(_resolve).underlying(_typed(symbol))
-        found = {} if symbol.kind == "variable" and "form" not in type.details else self._all_members(symbol)
-        return {name: self._shown(each) for name, each in found.items() if is_exported(name) != is_builtin}
+        if symbol.kind == "variable" and "form" not in underlying(typed(symbol)).details:
+            return {}
+        # The public names of `builtin` are those in lower case.
+        is_builtin = symbol.kind == "module" and symbol.name == BUILTIN and not self._module
+        found = self._all_members(symbol)
+        return {
+            name: self._with_text(each) for name, each in found.items() if is_exported(name) != is_builtin
+        }
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
         found = self._all_members(symbol).get(name)
-        return found and self._shown(found)
+        return found and self._with_text(found)
 
     def parameters(self, symbol: Symbol) -> Sequence[Symbol]:
         """A struct takes its own fields, as the keys of a literal."""
         if symbol.kind != "class":
             return symbol.parameters
-        *_, last = Selectors(_resolve).underlying(symbol)
-        return [each for name, each in last.members.items() if each.kind == "variable" and is_exported(name)]
+        members = underlying(symbol).members
+        return [each for name, each in members.items() if each.kind == "variable" and is_exported(name)]
 
     def unexpanded(self, symbol: Symbol) -> Sequence[str]:
         if symbol.kind == "module":
-            systems = ", ".join(SYSTEMS)
-            return [f"Its files for systems other than {systems} are not read."] * symbol.details[
-                "is_partial"
-            ]
-        unknown = self._selected(symbol).unknown
+            gap = f"Its files for systems other than {', '.join(SYSTEMS)} are not read."
+            return [gap] if symbol.details["is_partial"] else []
+        unknown = self._members_of(symbol).unknown
         return [f"It also has the members of `{name}`, which was not found." for name in unknown]
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
@@ -92,31 +92,21 @@ class GoApi(Api):
         qualifier, _, last = name.lstrip("*").rpartition(".")
         if not qualifier and last in package.members:
             return package.members[last]
-        imports = file.details["imports"]
-        paths = [path for alias, path in imports if alias == (qualifier or ".")]
-        paths += [BUILTIN] if name == "error" else []
-        if qualifier and not paths:
-            # Only an imported package's files can say what it is called, so the likeliest is opened first.
-            paths = sorted(
-                (path for alias, path in imports if not alias),
-                key=lambda path: assumed_name(path) != qualifier,
-            )
-            paths = next(([path] for path in paths if self._name_at(path) == qualifier), [])
-        packages = (api._package(api._folders[path]) for path in paths if (api := self._provider(path)))
+        paths = self._imported_as(qualifier, file) + ([BUILTIN] if name == "error" else [])
+        packages = (api._package(api._folders[path]) for path in paths if (api := self._api_of(path)))
         return next((each.members[last] for each in packages if each and last in each.members), None)
 
     def result(self, symbol: Symbol) -> Symbol | None:
         """Of several results, the first."""
-        found = symbol if symbol.kind == "class" else _resolve(symbol, symbol.details.get("gives", ""))
+        found = symbol if symbol.kind == "class" else resolve(symbol, symbol.details.get("result_name", ""))
         return found if found and found.kind == "class" else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         """The import paths of the public packages that have each name."""
         found = defaultdict(list)
-        for path in sorted(
-            filter(self._is_public, self._folders), key=lambda path: (path.count("/"), len(path))
-        ):
+        public = filter(self._is_public, self._folders)
+        for path in sorted(public, key=lambda path: (path.count("/"), len(path))):
             found[self._name_of(self._folders[path])].append(path)
         # An experiment, such as a next major version, does not take a name from the package that everyone has.
         for name, paths in found.items():
@@ -138,11 +128,23 @@ class GoApi(Api):
             self._names[folder] = next((name for name in names if name not in ("", "main")), "")
         return self._names[folder]
 
+    def _imported_as(self, qualifier: str, file: Symbol) -> list[str]:
+        """The import paths that a qualifier may mean in a file. With none, those of its dot imports."""
+        imports = file.details["imports"]
+        paths = [path for alias, path in imports if alias == (qualifier or ".")]
+        if paths or not qualifier:
+            return paths
+        # Only an imported package's files can say what it is called, so the likeliest is opened first.
+        unnamed = [path for alias, path in imports if not alias]
+        unnamed.sort(key=lambda path: assumed_name(path) != qualifier)
+        return next(([path] for path in unnamed if self._name_at(path) == qualifier), [])
+
     def _name_at(self, path: str) -> str:
-        api = self._provider(path)
+        api = self._api_of(path)
         return api._name_of(api._folders[path]) if api else ""
 
-    def _provider(self, path: str) -> "GoApi | None":
+    def _api_of(self, path: str) -> "GoApi | None":
+        """The rules of the module that has the package at an import path."""
         tables = [self.table] if path in self._folders else self.table.imported(exactly(path))
         return next(
             (api for each in tables if isinstance(api := each.api, GoApi) and path in api._folders), None
@@ -153,9 +155,7 @@ class GoApi(Api):
             path, files = import_path(self._module, folder), self._files.get(folder, [])
             package = self._packages[folder] = join_files(self.table, self._name_of(folder), path, files)
             if package and not is_internal(folder):
-                add_examples(
-                    package, list(filter(None, map(self.table.file, self._examples.get(folder, ()))))
-                )
+                add_examples(package, filter(None, map(self.table.file, self._examples.get(folder, ()))))
         return self._packages[folder]
 
     @cached_property
@@ -166,32 +166,16 @@ class GoApi(Api):
         return found
 
     def _all_members(self, symbol: Symbol) -> Mapping[str, Symbol]:
-        return symbol.members if symbol.kind == "module" else self._selected(symbol).members
+        return symbol.members if symbol.kind == "module" else self._members_of(symbol).found
 
-    def _selected(self, symbol: Symbol) -> Selectors:
-        if symbol.place not in self._selectors:
-            self._selectors[symbol.place] = Selectors(_resolve).collect(_typed(symbol))
-        return self._selectors[symbol.place]
+    def _members_of(self, symbol: Symbol) -> Members:
+        if symbol.place not in self._members:
+            self._members[symbol.place] = Members(typed(symbol))
+        return self._members[symbol.place]
 
-    def _shown(self, symbol: Symbol) -> Symbol:
+    def _with_text(self, symbol: Symbol) -> Symbol:
         """An alias with no comment has that of the type that it names."""
         if "is_alias" in symbol.details and not symbol.text:
-            target = _resolve(symbol, symbol.details.get("is", ""))
+            target = resolve(symbol, symbol.details.get("type_name", ""))
             return replace(symbol, text=target.text) if target else symbol
         return symbol
-
-
-def _resolve(symbol: Symbol, name: str) -> Symbol | None:
-    return symbol.api.resolve(symbol, name) if name else None
-
-
-def _typed(symbol: Symbol) -> Symbol:
-    """What says the type of a value that is made from another, or by a call."""
-    for _ in range(MAX_STEPS):
-        source = symbol.details.get("from", "")
-        found = _resolve(symbol, source.removesuffix("()"))
-        found = found.api.result(found) if found and source.endswith("()") else found
-        if not found:
-            break
-        symbol = found
-    return symbol

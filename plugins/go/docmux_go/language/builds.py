@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from dataclasses import dataclass, field
 
 SYSTEMS = {
     "Linux": {"linux", "amd64", "unix", "cgo"},
@@ -20,29 +21,40 @@ _ENDING = re.compile(rf"(?:_({_OS}))?(?:_({_ARCH}))?\.go$")
 _TOKEN = re.compile(r"[\w.]+|[!()]|&&|\|\|")
 
 
+@dataclass
+class _Group:
+    """An expression in parentheses, as far as it has been read."""
+
+    is_negated: bool = False
+    alternatives: list[bool] = field(default_factory=lambda: [True])
+    """Whether each part between its `||` holds."""
+
+
 def systems_for(path: str, constraint: str = "") -> list[str]:
-    """By the ending of its name, and by its `//go:build` line."""
+    """The systems that a file is built for, by the ending of its name and its `//go:build` line."""
     ending = _ENDING.search(posixpath.basename(path))
     needed = set(filter(None, ending.groups())) if ending else set()
     return [name for name, tags in SYSTEMS.items() if needed <= tags and _holds(constraint, tags)]
 
 
 def _holds(constraint: str, tags: set[str]) -> bool:
-    # For each open parenthesis: whether an earlier alternative holds, whether this one does, and if it is negated.
-    levels = [[False, True, False]]
-    is_negated = False
+    """Whether the expression of a `//go:build` line holds. It has a stack, so that any depth is harmless."""
+    groups, is_negated = [_Group()], False
     for token in _TOKEN.findall(constraint):
         if token == "!":
             is_negated = not is_negated
             continue
+        group = groups[-1]
         if token == "(":
-            levels.append([False, True, is_negated])
-        elif token == ")" and len(levels) > 1:
-            earlier, current, negated = levels.pop()
-            levels[-1][1] &= (earlier or current) != negated
+            groups.append(_Group(is_negated))
+        elif token == ")" and len(groups) > 1:
+            groups.pop()
+            groups[-1].alternatives[-1] &= any(group.alternatives) != group.is_negated
         elif token == "||":
-            levels[-1][:2] = any(levels[-1][:2]), True
+            group.alternatives.append(True)
         elif token != "&&":
-            levels[-1][1] &= (token in tags or token == "gc" or token.startswith("go1.")) != is_negated
+            group.alternatives[-1] &= (
+                token in tags or token == "gc" or token.startswith("go1.")
+            ) != is_negated
         is_negated = False
-    return any(levels[0][:2])
+    return any(groups[0].alternatives)

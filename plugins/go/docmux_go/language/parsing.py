@@ -9,18 +9,18 @@ from tree_sitter import Node
 from docmux import Symbol, clip, syntax
 from docmux_go.language.comments import Comments, split_deprecation
 from docmux_go.language.grammar import (
-    bare,
+    bare_type,
     first_result,
     imports_in,
-    inner,
     names_in,
+    parts_of,
     receiver_of,
     tree_of,
     type_name,
 )
 
 _CONSTRAINT = re.compile(r"//go:build (.*)")
-_COUNTED = re.compile(r"iota(?: ([+-]) (\d{1,9}))?")
+_IOTA = re.compile(r"iota(?: ([+-]) (\d{1,9}))?")
 _SPECS = ("type_spec", "type_alias", "const_spec", "var_spec")
 
 
@@ -33,7 +33,7 @@ def parse_file(data: bytes) -> tuple[Symbol, str]:
         if node.type == "comment" and not module.name and (found := _CONSTRAINT.match(syntax.text_of(node))):
             module.details["build"] = found[1].strip()
         elif node.type == "package_clause":
-            module.name = "".join(map(syntax.text_of, inner(node)))
+            module.name = "".join(map(syntax.text_of, parts_of(node)))
             module.text, module.deprecated = split_deprecation(comments.of(node))
         elif node.type == "function_declaration":
             function = _function(node, comments.of(node))
@@ -66,20 +66,22 @@ def _function(node: Node, text: str) -> Symbol:
         syntax.field_text(node, "name"), "function", type=syntax.one_line(result) if result else ""
     )
     symbol.parameters = list(_parameters(node))
-    if gives := _result_name(node):
-        symbol.details["gives"] = gives
+    if result_name := _result_name(node):
+        symbol.details["result_name"] = result_name
     return _described(symbol, node, f"func {signature}" if node.type == "method_elem" else signature, text)
 
 
 def _result_name(function: Node) -> str:
     """Empty where it is one of the function's own type parameters."""
     name = type_name(first_result(function))
-    own = (each for node in inner(function.child_by_field_name("type_parameters")) for each in names_in(node))
+    own = (
+        each for node in parts_of(function.child_by_field_name("type_parameters")) for each in names_in(node)
+    )
     return "" if name in own else name
 
 
 def _parameters(function: Node) -> Iterator[Symbol]:
-    for node in inner(function.child_by_field_name("parameters")):
+    for node in parts_of(function.child_by_field_name("parameters")):
         is_rest, type = node.type.startswith("variadic"), node.child_by_field_name("type")
         written = f"{'...' if is_rest else ''}{syntax.one_line(type) if type else ''}"
         for name in names_in(node) or [""]:
@@ -95,7 +97,7 @@ def _parameters(function: Node) -> Iterator[Symbol]:
 
 
 def _declared(declaration: Node, shared: str) -> Iterator[Symbol]:
-    """A member of a group that has no comment of its own has the group's."""
+    """What a `type`, `const` or `var` declares. Each that has no comment of its own gets the `shared` one."""
     group = next((each for each in declaration.named_children if each.type == "var_spec_list"), declaration)
     specs, comments = [each for each in group.named_children if each.type in _SPECS], Comments(group)
     repeated = None
@@ -116,7 +118,8 @@ def _declared(declaration: Node, shared: str) -> Iterator[Symbol]:
 
 
 def _values(spec: Node, stated: Node, text: str, iota: int | None) -> Iterator[Symbol]:
-    type, values = stated.child_by_field_name("type"), inner(stated.child_by_field_name("value"))
+    """The variables or constants that `spec` names. `stated` has their type and values. A variable has no `iota`."""
+    type, values = stated.child_by_field_name("type"), parts_of(stated.child_by_field_name("value"))
     for number, name in enumerate(names_in(spec)):
         symbol = Symbol(name, "variable", type=_short(type))
         value = values[number] if number < len(values) else None
@@ -124,8 +127,8 @@ def _values(spec: Node, stated: Node, text: str, iota: int | None) -> Iterator[S
         if value:
             signature += f" = {_value(value, iota)}"
         _describe_type(symbol, type or _literal_type(value))
-        if value and not type and (source := _source(value)):
-            symbol.details["from"] = source
+        if value and not type and (source := _made_from(value)):
+            symbol.details["made_from"] = source
         yield _described(symbol, spec, signature, text)
 
 
@@ -138,8 +141,8 @@ def _value(node: Node, iota: int | None) -> str:
     written = clip(f"{start}..." if is_long else syntax.one_line(node), syntax.MAX_VALUE)
     if iota is None or not re.search(r"\biota\b", written):
         return written
-    if counted := _COUNTED.fullmatch(written):
-        return str(iota + int("".join(counted.groups("0"))))
+    if plain := _IOTA.fullmatch(written):
+        return str(iota + int("".join(plain.groups("0"))))
     return re.sub(r"\biota\b", str(iota), written)
 
 
@@ -149,8 +152,8 @@ def _literal_type(value: Node | None) -> Node | None:
     return value.child_by_field_name("type") if value and value.type == "composite_literal" else None
 
 
-def _source(value: Node) -> str:
-    """The name whose type a value has, or with `()`, whose result's."""
+def _made_from(value: Node) -> str:
+    """`B` for the value `B`, and `New()` for a call of `New`. Empty for any other expression."""
     called = value.child_by_field_name("function") if value.type == "call_expression" else None
     named = called or value
     name = syntax.text_of(named) if named.type in ("identifier", "selector_expression") else ""
@@ -164,7 +167,7 @@ def _type(spec: Node, text: str) -> Symbol:
     if spec.type == "type_alias":
         symbol.details["is_alias"] = True
     # A constraint such as `~int | ~string` is all that such an interface says.
-    is_constraint = type and any(each.type == "type_elem" and not type_name(each) for each in inner(type))
+    is_constraint = type and any(each.type == "type_elem" and not type_name(each) for each in parts_of(type))
     written = syntax.one_line(type) if type and is_constraint else _short(type)
     return _described(symbol, spec, f"type {start} {written}", text)
 
@@ -178,14 +181,14 @@ def _short(type: Node | None) -> str:
 
 def _describe_type(symbol: Symbol, type: Node | None) -> None:
     """Note the name of its type, or the members of one that is written in place."""
-    type = bare(type)
+    type = bare_type(type)
     if name := type_name(type):
-        symbol.details["is"] = name
+        symbol.details["type_name"] = name
     elif type and type.type in ("struct_type", "interface_type"):
-        body = inner(type)[0] if type.type == "struct_type" else type
+        body = parts_of(type)[0] if type.type == "struct_type" else type
         comments = Comments(body)
         symbol.details["form"] = type.type.removesuffix("_type")
-        for node in inner(body):
+        for node in parts_of(body):
             if node.type == "type_elem":
                 symbol.bases += filter(None, [type_name(node)])
             elif node.type == "method_elem":
@@ -199,7 +202,7 @@ def _add_fields(struct: Symbol, node: Node, text: str) -> None:
     if not names:
         struct.bases.append(type_name(type))
     for name in names or [type_name(type).rpartition(".")[2]]:
-        field = Symbol(name, "variable", type=_short(type), passing="name", details={"is_field": True})
+        field = Symbol(name, "variable", type=_short(type), passing="name")
         _describe_type(field, type)
         signature = f"{name} {field.type} {tag}".strip() if names else syntax.one_line(node)
         struct.members[name] = _described(field, node, signature, text)

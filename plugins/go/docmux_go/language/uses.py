@@ -8,11 +8,11 @@ from tree_sitter import Node
 
 from docmux import Use, syntax
 from docmux_go.language.grammar import (
-    bare,
+    bare_type,
     first_result,
     imports_in,
-    inner,
     names_in,
+    parts_of,
     receiver_of,
     tree_of,
     type_name,
@@ -95,7 +95,7 @@ class _Reader:
             elif node.type == "method_declaration":
                 self._methods[receiver_of(node), name] = node
             elif node.type == "type_declaration":
-                for spec in inner(node):
+                for spec in parts_of(node):
                     self._declare_type(spec)
         # A function sees the variables that are declared below it too.
         for node in sorted(tree.named_children, key=lambda each: each.type in _FUNCTIONS):
@@ -123,8 +123,8 @@ class _Reader:
                 return self._built(field("type"), field("body"))
             case "type_assertion_expression" | "type_conversion_expression":
                 return self._converted(node)
-            case "parenthesized_expression" | "literal_element" if inner(node):
-                return self._visit(inner(node)[0])
+            case "parenthesized_expression" | "literal_element" if parts_of(node):
+                return self._visit(parts_of(node)[0])
             case "unary_expression":
                 value, operator = self._visit(field("operand")), syntax.field_text(node, "operator")
                 return self._element(value) if operator == "<-" else value
@@ -161,7 +161,7 @@ class _Reader:
     def _declare(self, node: Node) -> None:
         type = node.child_by_field_name("type")
         self._visit(type)
-        values = [self._visit(each) for each in inner(node.child_by_field_name("value"))]
+        values = [self._visit(each) for each in parts_of(node.child_by_field_name("value"))]
         if type:
             values = [] if node.type.startswith("variadic") else [self._instance(type)] * len(names_in(node))
         self._bind(names_in(node), values)
@@ -170,13 +170,13 @@ class _Reader:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         values = [
             self._visit(each)
-            for each in (inner(right) if right and right.type == "expression_list" else [right])
+            for each in (parts_of(right) if right and right.type == "expression_list" else [right])
         ]
         if node.type == "range_clause":
             is_channel = isinstance(values[0], Typed) and values[0].type.type == "channel_type"
             values = [self._element(values[0])] if is_channel else [None, self._element(values[0])]
         if any(each.type == ":=" for each in node.children):
-            names = list(map(syntax.text_of, inner(left)))
+            names = list(map(syntax.text_of, parts_of(left)))
             # One that this scope has already is only assigned to, and keeps its type.
             kept = {name: self._scope[name] for name in names if name in self._scope.maps[0]}
             self._bind(names, values)
@@ -201,7 +201,7 @@ class _Reader:
         self._scope = self._scope.parents
 
     def _selected(self, node: Node) -> Value:
-        start, *_, last = inner(node)
+        start, *_, last = parts_of(node)
         name = syntax.text_of(last)
         is_name = start.type in ("identifier", "package_identifier")
         if is_name and syntax.text_of(start) not in self._scope and name[:1].isupper():
@@ -214,21 +214,13 @@ class _Reader:
             return None
         if method := self._methods.get((value.name, name)):
             return Typed(method)
-        fields = inner(inner(value.type)[0]) if value.type.type == "struct_type" else []
-        return next(
-            (
-                self._instance(each.child_by_field_name("type"))
-                for each in fields
-                if name in _field_names(each)
-            ),
-            None,
-        )
+        fields = parts_of(parts_of(value.type)[0]) if value.type.type == "struct_type" else []
+        field = next((each for each in fields if name in _field_names(each)), None)
+        return self._instance(field.child_by_field_name("type")) if field else None
 
     def _called(self, node: Node) -> Value:
-        function, arguments = (
-            node.child_by_field_name("function"),
-            inner(node.child_by_field_name("arguments")),
-        )
+        function = node.child_by_field_name("function")
+        arguments = parts_of(node.child_by_field_name("arguments"))
         self._visit(node.child_by_field_name("type_arguments"))
         called = self._visit(function)
         if isinstance(called, Foreign) and function and function.type == "selector_expression":
@@ -242,7 +234,7 @@ class _Reader:
         return self._instance(first_result(called.type)) if called else None
 
     def _note_call(self, arguments: list[Node]) -> None:
-        """Add them to the last use. One call, as the only argument, may give several."""
+        """Add a call's arguments to the last use. Another call, as the only argument, may stand for several."""
         plain = [each for each in arguments if each.type != "variadic_argument"]
         spreads = plain != arguments or [each.type for each in plain] == ["call_expression"]
         self.uses[-1] = replace(self.uses[-1], arguments=len(plain), spreads=spreads)
@@ -254,12 +246,12 @@ class _Reader:
         return self._instance(type)
 
     def _built(self, type: Node | None, body: Node | None, is_written: bool = True) -> Value:
-        """The type of a literal inside another is not written."""
+        """A composite literal. One inside another may have a `type` that is not written there."""
         value, number = self._instance(type), len(self.uses)
         if is_written:
             self._visit(type)
-        elements = inner(body)
-        keyed = [inner(each) for each in elements if each.type == "keyed_element"]
+        elements = parts_of(body)
+        keyed = [parts_of(each) for each in elements if each.type == "keyed_element"]
         if isinstance(value, Foreign) and body:
             keys = {
                 syntax.text_of(key): _line(key) for key, *_ in keyed if syntax.text_of(key).isidentifier()
@@ -267,13 +259,14 @@ class _Reader:
             use = Use(
                 value.module, value.steps[:-1], _line(body), 0 if len(keyed) == len(elements) else None, keys
             )
+            # It replaces the plain use that its type has just been noted as.
             is_noted = len(self.uses) > number and self.uses[number].steps == use.steps
             self.uses[number : number + is_noted] = [use]
         for element in elements:
-            *key, item = inner(element) if element.type == "keyed_element" else [element]
+            *key, item = parts_of(element) if element.type == "keyed_element" else [element]
             for each in key:
                 self._visit(each)
-            if (nested := inner(item)) and nested[0].type == "literal_value":
+            if (nested := parts_of(item)) and nested[0].type == "literal_value":
                 self._built(_element_type(value), nested[0], is_written=False)
             else:
                 self._visit(item)
@@ -284,10 +277,10 @@ class _Reader:
 
     def _instance(self, type: Node | None) -> Value:
         """A value of a type."""
-        type, names = bare(type), list[str]()
+        type, names = bare_type(type), list[str]()
         while type and type.type == "type_identifier":
             name = syntax.text_of(type)
-            type = None if name in names else bare(self._types.get(name))
+            type = None if name in names else bare_type(self._types.get(name))
             names.append(name)
         if not type or type.type != "qualified_type":
             return type and Typed(type, "".join(names[:1]))
@@ -302,4 +295,6 @@ def _element_type(value: Value) -> Node | None:
 
 
 def _field_names(field: Node) -> list[str]:
-    return names_in(field) or [syntax.text_of(bare(field.child_by_field_name("type"))).rpartition(".")[2]]
+    return names_in(field) or [
+        syntax.text_of(bare_type(field.child_by_field_name("type"))).rpartition(".")[2]
+    ]
