@@ -39,8 +39,9 @@ def prune(parent: Path) -> None:
     """Remove the entries of `parent` that no process has used for a long time."""
     with suppress(OSError):
         for entry in parent.iterdir():
-            if _ENTRY.fullmatch(entry.name) and time.time() - entry.stat().st_mtime > UNUSED_SECONDS:
-                (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
+            with suppress(OSError):  # One that cannot be removed must not keep the rest.
+                if _ENTRY.fullmatch(entry.name) and time.time() - entry.stat().st_mtime > UNUSED_SECONDS:
+                    (shutil.rmtree if entry.is_dir() else os.unlink)(entry)
 
 
 def write_checked(path: Path, value: object) -> None:
