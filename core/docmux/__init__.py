@@ -19,14 +19,17 @@ from docmux.fetching.downloads import (
     empty_folder as empty_folder,
     run_program as run_program,
 )
-from docmux.fetching.draft import Draft as Draft
-from docmux.fetching.fetchers import Fetcher as Fetcher, Fetchers as Fetchers
-from docmux.fetching.http import Http as Http, Reply as Reply
-from docmux.fetching.limits import (
-    MAX_DOWNLOAD_BYTES as MAX_DOWNLOAD_BYTES,
+from docmux.fetching.draft import (
     MAX_UNPACKED_BYTES as MAX_UNPACKED_BYTES,
     MAX_UNPACKED_FILES as MAX_UNPACKED_FILES,
+    Draft as Draft,
+)
+from docmux.fetching.fetchers import Fetcher as Fetcher, Fetchers as Fetchers
+from docmux.fetching.http import (
+    MAX_DOWNLOAD_BYTES as MAX_DOWNLOAD_BYTES,
     STALL_SECONDS as STALL_SECONDS,
+    Http as Http,
+    Reply as Reply,
 )
 from docmux.formats.expansion import Expansion as Expansion
 from docmux.formats.format import Conversion as Conversion, Format as Format
@@ -48,13 +51,12 @@ from docmux.inputs.toml import load_toml as load_toml
 from docmux.inputs.yaml import load_yaml as load_yaml
 from docmux.installing import missing_extra as missing_extra
 from docmux.jobs.worker import restart_clock as restart_clock
-from docmux.markdown.block import Block as Block
 from docmux.markdown.blocks import parse_blocks as parse_blocks
 from docmux.markdown.fences import code_block as code_block, code_span as code_span
 from docmux.markdown.frontmatter import FrontMatter as FrontMatter, read_front_matter as read_front_matter
 from docmux.markdown.links import rewrite_links as rewrite_links
+from docmux.markdown.model import Block as Block, Part as Part, Section as Section
 from docmux.markdown.outline import Outline as Outline
-from docmux.markdown.section import Part as Part, Section as Section
 from docmux.mounts.api import Inventory as Inventory, Library as Library, Mount as Mount
 from docmux.mounts.excerpt import Excerpt as Excerpt
 from docmux.names import (

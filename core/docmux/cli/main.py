@@ -12,7 +12,7 @@ def main() -> None:
     from docmux.cli.commands import docmux
     from docmux.cli.terminal import SafeFormatter, harmless, prepare_stdout
     from docmux.errors import ConfigError, DocmuxError, log
-    from docmux.protocol.running import leave
+    from docmux.protocol.running import exit_now
 
     prepare_stdout()
     handler = logging.StreamHandler()
@@ -31,4 +31,4 @@ def main() -> None:
         for line in str(error).splitlines():
             log.error("%s", line)
         status = 2 if isinstance(error, ConfigError) else 1
-    leave(status or 0)
+    exit_now(status or 0)

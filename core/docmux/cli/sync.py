@@ -83,7 +83,7 @@ def fetch_missing(gateway: Gateway) -> None:
     """Bring each `url` that has no copy yet, where the network is allowed. An old copy is left to `sync`."""
     waiting = [tracker for tracker in gateway.library.trackers if tracker.awaits_copy]
     with diverted_stdout():
-        tasks = [(each, task) for each in waiting for task in gateway.fetches.tasks(each, trusted=True)]
+        tasks = [(each, task) for each in waiting for task in gateway.fetches.tasks(each, by_command=True)]
         _run(gateway, tasks)
 
 
@@ -121,7 +121,7 @@ def _tasks(gateway: Gateway, tracker: Tracker, scopes: Sequence[Scope]) -> list[
     if mount.may_fetch:
         with suppress(DocmuxError):
             mount.inventory()  # Only a scan tells which members there are.
-    tasks = gateway.fetches.tasks(tracker, trusted=True)
+    tasks = gateway.fetches.tasks(tracker, by_command=True)
     return [task for task in tasks if any(not each or is_under(each, task.name) for each in named)]
 
 

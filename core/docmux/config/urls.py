@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.request import url2pathname
 
 from docmux.errors import DocmuxError, needs_trust
 from docmux.sources.remote import Remote, without_credentials
@@ -72,8 +73,6 @@ def _is_checkout(url: str, folder: Path) -> bool:
 
     A cloned project can hold a bare repository that leads git to any other, but it cannot hold a `.git`.
     """
-    from urllib.request import url2pathname  # It is slow to import, and seldom needed.
-
     url = url.partition("#")[0]
     path = url2pathname(url.removeprefix("file://"))
     if not os.path.exists(os.path.join(path, ".git")):

@@ -17,8 +17,7 @@ from functools import partial
 from typing import IO, cast
 
 from docmux.errors import DocmuxError
-from docmux.fetching.draft import Draft
-from docmux.fetching.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
+from docmux.fetching.draft import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES, Draft
 from docmux.sources.remote import Copy, Remote
 
 MAX_HEADER_BYTES = 2**20
@@ -114,7 +113,7 @@ def _of_zip(data: bytes) -> Iterator[_Entry]:
         yield _Entry(name, info.file_size, None if is_link else partial(archive.open, info))
 
 
-class _Rationed:
+class _LimitedReader:
     """A file that gives only as many bytes as it is allowed. `tarfile` would read a name of any length whole."""
 
     def __init__(self, file: io.BufferedIOBase) -> None:
@@ -132,7 +131,7 @@ class _Rationed:
 def _of_tar(data: bytes) -> Iterator[_Entry]:
     packed = io.BytesIO(data)
     opener = next((each for start, each in _OPENERS.items() if data.startswith(start)), None)
-    file = _Rationed(opener(packed) if opener else packed)
+    file = _LimitedReader(opener(packed) if opener else packed)
     archive = tarfile.open(fileobj=cast(IO[bytes], file), mode="r:")  # noqa: SIM115
     for info in archive:
         if info.size < 0:

@@ -6,17 +6,17 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from shutil import which
 
-from docmux.cache import private_folder
+from docmux.cache import default_cache_dir, private_folder
 from docmux.errors import DocmuxError
 from docmux.fetching.archives import unpack_files
 from docmux.fetching.draft import Draft
 from docmux.fetching.store import Slot, key_from
 from docmux.formats.formats import Formats
-from docmux.sources.remote import REFRESH_SECONDS, Copy, without_secrets
+from docmux.sources.remote import REFRESH_SECONDS, Copy
 from docmux.sources.root import Root
 
 PROGRAM_SECONDS = 600
@@ -38,40 +38,32 @@ class Downloads:
 
     def fetched(self, key: Sequence[str], fill: Callable[[Draft], object], pinned: bool = True) -> Root:
         """The folder that `fill` has filled from the network, now or earlier. Unless `pinned`, it is good for a day."""
-        copy = Slot(self.cache, key_from("download", *key)).read_whole()
+        slot = Slot(self.cache, key_from("download", *key))
+        copy = slot.read_whole()
         if copy and (pinned or not self.is_allowed or copy.age < REFRESH_SECONDS):
             return Root(copy.root)
         self.check_allowed()
-        return self._filled(key, fill, again=not pinned)
+        with slot.fetching() as folder:
+            # Another process may have brought it while this one waited for its turn.
+            copy = slot.read_whole()
+            if not (copy and pinned):
+                draft = Draft(folder, Formats(), None, {})
+                fill(draft)
+                copy = slot.commit(draft, Copy(draft.root, "archive"))
+        return Root(copy.root)
 
     def unpacked(self, archive: Path, wants: Callable[[str], object]) -> Root:
-        """The files that are wanted of a tar or zip archive on this machine."""
+        """The files of a tar or zip archive on this machine that `wants`, a named function, accepts."""
         data = Root(archive.parent).read_bytes(archive.name)
-        return self._filled(
-            [hashlib.sha256(data).hexdigest()], lambda draft: unpack_files(data, draft, wants)
-        )
-
-    def _filled(self, key: Sequence[str], fill: Callable[[Draft], object], again: bool = False) -> Root:
-        slot = Slot(self.cache, key_from("download", *key))
-        try:
-            with slot.workshop() as folder:
-                # Another process may have brought it while this one waited for its turn.
-                if again or not (copy := slot.read_whole()):
-                    fill(draft := Draft(folder, Formats(), None, {}))
-                    copy = slot.commit(folder, Copy(draft.root, "archive"), draft.paths, {})
-        except DocmuxError as error:
-            raise DocmuxError(without_secrets(str(error))) from None
-        except OSError as error:
-            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
-        return Root(copy.root)
+        # Two ecosystems may be handed one archive, and want different files of it.
+        key = [hashlib.sha256(data).hexdigest(), wants.__module__, wants.__qualname__]
+        return replace(self, is_allowed=True).fetched(key, lambda draft: unpack_files(data, draft, wants))
 
 
 @contextmanager
 def empty_folder() -> Iterator[Path]:
     """A place to run a package manager in. Those read settings from the folders above, so it is in no project."""
-    import platformdirs
-
-    parent = private_folder(platformdirs.user_cache_path("docmux", appauthor=False))
+    parent = private_folder(default_cache_dir())
     with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
@@ -93,7 +85,8 @@ def run_program(
             errors="replace",
             timeout=PROGRAM_SECONDS,
             start_new_session=True,
-            check=False,
         )
     except subprocess.TimeoutExpired:
         raise DocmuxError(f"`{command[0]}` took over the limit of {PROGRAM_SECONDS} s") from None
+    except OSError as error:
+        raise DocmuxError(f"`{command[0]}` cannot be started ({error.strerror}); install it again") from None

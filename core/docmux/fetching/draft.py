@@ -10,13 +10,14 @@ from typing import Any
 
 from docmux.errors import DocmuxError
 from docmux.fetching.layout import docs_folder, may_hold_docs
-from docmux.fetching.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
 from docmux.fetching.selection import described_by, files_at, files_of_docs, included_by
 from docmux.formats.formats import Formats
 from docmux.names import unknown_name
 from docmux.sources.globs import is_under
 from docmux.sources.remote import Copy, Remote
 
+MAX_UNPACKED_BYTES = 2**30
+MAX_UNPACKED_FILES = 100_000
 INCLUDE_DEPTH = 3
 
 _BAD_NAME = (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.EISDIR, errno.ENOTDIR, errno.EEXIST)
@@ -27,7 +28,7 @@ class Draft:
 
     def __init__(self, folder: Path, formats: Formats, previous: Copy | None, memory: dict[str, Any]) -> None:
         self.root = folder / "files"
-        # A program that a killed fetch left running must not find its folder again.
+        # The name is random, so a program that a killed fetch left running cannot write into the next one.
         self.scratch = Path(tempfile.mkdtemp(dir=folder))
         """An empty folder for the fetcher's own use, removed afterwards."""
         self.previous = previous
@@ -101,28 +102,22 @@ class Draft:
             wanted = sorted({each for page in pages for each in included_by(self.root, page, remaining)})
             if not wanted:
                 break
-        # A package's own code is installed, and a `path` puts the code out of the source's reach.
+        # Code is needed for placeholders, unless the package is installed, or `path` leaves it outside the source.
         if not (remote.find_docs or remote.path):
             bring(described_by(self.root, self.paths, remaining))
         return folder or ""
 
     def _documents(self, remote: Remote, folder: str | None, paths: Collection[str]) -> list[str]:
         if remote.path:
-            wanted = files_at(remote.path, paths, self.formats)
-            if not wanted:
-                folders = {posixpath.dirname(path) for path in files_at("", paths, self.formats)}
-                raise DocmuxError(
-                    f"path: {unknown_name('folder of documents', remote.path, sorted(folders))}"
-                )
-        elif folder is None and remote.find_docs:
+            if wanted := files_at(remote.path, paths, self.formats):
+                return wanted
+            folders = {posixpath.dirname(path) for path in files_at("", paths, self.formats)}
+            raise DocmuxError(f"path: {unknown_name('folder of documents', remote.path, sorted(folders))}")
+        if folder is None and remote.find_docs:
             raise DocmuxError("it has no folder of documentation")
-        else:
-            wanted = files_of_docs(folder or "", paths, self.formats)
-            if not wanted:
-                raise DocmuxError(
-                    "it has no documents; if they are of another kind, name their folder in `path`"
-                )
-        return wanted
+        if wanted := files_of_docs(folder or "", paths, self.formats):
+            return wanted
+        raise DocmuxError("it has no documents; if they are of another kind, name their folder in `path`")
 
     def count_pages(self, folder: str) -> int:
         formats = (self.formats.of(path) for path in self.paths if is_under(path, folder))

@@ -37,7 +37,7 @@ class Fetchers:
         self._all = sorted(offered, key=lambda each: each.fallback)
         self._formats = formats
         self._failures = failures
-        self._drafts: dict[Slot, Draft] = {}
+        self._drafts: set[Draft] = set()
         self._forced_at = 0.0
 
     def force(self) -> None:
@@ -62,33 +62,28 @@ class Fetchers:
         slot, asked = Slot(self.cache, key_of(remote)), time.time()
 
         def will_do(copy: Copy) -> bool:
-            return asked <= copy.fetched <= time.time() or (not again and self.is_fresh(copy, remote.refresh))
+            came_meanwhile = asked <= copy.fetched <= time.time()
+            return came_meanwhile or (not again and self.is_fresh(copy, remote.refresh))
 
         if (copy := slot.read_whole()) and will_do(copy):
             return copy
         fetcher = self._fetcher_of(remote)
-        try:
-            with slot.workshop() as folder:
-                # Another process may have brought it while this one waited for its turn.
-                if (copy := slot.read_whole()) and will_do(copy):
-                    return copy
-                if copy and self._is_forced(copy):
-                    copy = None
-                draft = Draft(folder, self._formats, copy, slot.memory() if copy else {})
-                self._drafts[slot] = draft
+        with slot.fetching() as folder:
+            # Another process may have brought it while this one waited for its turn.
+            if (copy := slot.read_whole()) and will_do(copy):
+                return copy
+            previous = None if copy and self._is_forced(copy) else copy
+            draft = Draft(folder, self._formats, previous, slot.record()["memory"] if previous else {})
+            self._drafts.add(draft)
+            try:
                 made = fetcher.fetch(remote, draft)
-                if made is copy:
-                    return slot.confirm(copy)
-                if copy:
-                    check_losses(copy.root, slot.paths(), draft)
-                made = replace(made, pages=draft.count_pages(made.folder))
-                return slot.commit(folder, made, draft.paths, draft.memory)
-        except DocmuxError as error:
-            raise DocmuxError(without_secrets(str(error))) from None
-        except OSError as error:
-            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
-        finally:
-            self._drafts.pop(slot, None)
+            finally:
+                self._drafts.remove(draft)
+            if made is previous:
+                return slot.confirm(made)
+            if previous:
+                check_losses(previous.root, slot.record()["paths"], draft)
+            return slot.commit(draft, replace(made, pages=draft.count_pages(made.folder)))
 
     def tags(self, remote: Remote) -> Sequence[str]:
         """The names of a repository's tags."""
@@ -103,7 +98,7 @@ class Fetchers:
 
     def arrived(self) -> int:
         """How many files the fetches under way have brought."""
-        return sum(len(draft.paths) for draft in list(self._drafts.values()))
+        return sum(len(draft.paths) for draft in self._drafts.copy())
 
     def news(self) -> str:
         """A text that changes whenever any process has fetched something."""

@@ -4,10 +4,11 @@ import threading
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urljoin
@@ -15,12 +16,16 @@ from urllib.request import getproxies, proxy_bypass
 
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import RefusedError, UnreachableError, public_addresses
-from docmux.fetching.limits import MAX_DOWNLOAD_BYTES, MIN_BYTES_A_SECOND, STALL_SECONDS
 from docmux.sources.remote import without_secrets
 
 if TYPE_CHECKING:
     from httpx2 import URL, HTTPTransport, Response
 
+MAX_DOWNLOAD_BYTES = 200 * 2**20
+STALL_SECONDS = 30
+"""How long a remote may send nothing."""
+MIN_BYTES_A_SECOND = 10_000
+"""A download gets one second more for each of these that it has brought. A trickle would otherwise never end."""
 MAX_REDIRECTS = 5
 AT_ONCE = 4
 PAUSES = (0.25, 1.0)
@@ -28,9 +33,9 @@ PAUSES = (0.25, 1.0)
 MAX_PAUSE = 60
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_PASSING = (408, 429, 500, 502, 503, 504)
+_RETRIED = (408, 429, 500, 502, 503, 504)
 _turns: dict[str, threading.Semaphore] = {}
-"""For each host, what holds the whole process to `AT_ONCE` requests at a time."""
+"""Limits the whole process to `AT_ONCE` requests at a time to each host."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,8 @@ class Reply:
     """Empty unless the status is 200 and it was wanted."""
 
 
-@dataclass(frozen=True)
-class _Asking:
-    """What stays the same through the redirects and retries of one `get`."""
-
-    headers: Mapping[str, str]
-    limit: int
-    wants: Callable[[str], bool]
+_Request = Callable[[bytearray], Reply]
+"""Makes one request. It adds the body to its argument as that arrives, which lets another thread time it."""
 
 
 class Http:
@@ -70,7 +70,7 @@ class Http:
             self._secrets.setdefault("Authorization", f"Basic {b64encode(pair).decode()}")
         self._routes: dict[object, tuple[HTTPTransport, list[str]]] = {}
         self._lock = threading.Lock()
-        self._resume: dict[str, float] = {}
+        self._paused_until: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -89,13 +89,14 @@ class Http:
     ) -> Reply:
         """The reply, whatever its status; a `DocmuxError` if there is none.
 
-        An error that may pass is a `ConnectionError` too, and an address that the rules forbid a `PermissionError`.
+        A temporary error is a `ConnectionError` too, and an address that the rules forbid a `PermissionError`.
         A redirect that `follows` declines is returned, with its target as `url`. A body of a type that `wants`
         declines is not downloaded.
         """
-        asking = _Asking(headers or {}, limit, wants)
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._request_with_retries(_parse(url), asking)
+            target = _parse(url)
+            request = partial(self._request, target, headers or {}, limit, wants)
+            reply = self._with_retries(target.host, request)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -106,67 +107,47 @@ class Http:
                 return Reply(url, reply.status, reply.headers, b"")
         raise DocmuxError(f"it redirects more than the limit of {MAX_REDIRECTS} times")
 
-    def _request_with_retries(self, url: "URL", asking: _Asking) -> Reply:
+    def _with_retries(self, host: str, request: _Request) -> Reply:
         import httpx2
 
         pauses = list(PAUSES)
         while True:
             try:
-                with _turns.setdefault(url.host, threading.Semaphore(AT_ONCE)):
-                    time.sleep(max(self._resume.get(url.host, 0) - time.monotonic(), 0))
-                    reply = self._request_in_time(url, asking)
+                with _turns.setdefault(host, threading.Semaphore(AT_ONCE)):
+                    time.sleep(max(self._paused_until.get(host, 0) - time.monotonic(), 0))
+                    reply = _with_deadline(host, request)
             except httpx2.TimeoutException:
-                raise UnreachableError(
-                    f"{url.host} sent nothing for the limit of {STALL_SECONDS} s"
-                ) from None
+                raise UnreachableError(f"{host} sent nothing for the limit of {STALL_SECONDS} s") from None
             except httpx2.LocalProtocolError:
                 # Its message would quote the header.
                 raise DocmuxError("a header holds what HTTP does not allow; check `headers`") from None
             except httpx2.RequestError as error:
                 if not pauses:
-                    raise UnreachableError(
-                        f"the connection to {url.host} failed ({str(error)[:200]})"
-                    ) from None
-                time.sleep(pauses.pop(0))
-                continue
-            if reply.status not in _PASSING or not pauses:
-                return reply
-            asked = _retry_after(reply)
-            if asked > MAX_PAUSE:
-                raise UnreachableError(f"{url.host} asks for a pause of {asked:,.0f} s; try again after that")
-            # The pause that a host asks for holds for every request to it.
-            self._resume[url.host] = max(time.monotonic() + asked, self._resume.get(url.host, 0))
+                    raise UnreachableError(f"the connection to {host} failed ({str(error)[:200]})") from None
+            else:
+                if reply.status not in _RETRIED or not pauses:
+                    return reply
+                asked = _retry_after(reply)
+                if asked > MAX_PAUSE:
+                    raise UnreachableError(f"{host} asks for a pause of {asked:,.0f} s; try again after that")
+                # The pause that a host asks for holds for every request to it.
+                self._paused_until[host] = max(time.monotonic() + asked, self._paused_until.get(host, 0))
             time.sleep(pauses.pop(0))
 
-    def _request_in_time(self, url: "URL", asking: _Asking) -> Reply:
-        """The library times only each read, so the request runs in a thread that can be left behind."""
-        outcome: Future[Reply] = Future()
-        body = bytearray()
-
-        def request() -> None:
-            try:
-                outcome.set_result(self._request(url, asking, body))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        # The spare second lets a host that is silent be reported as that.
-        deadline = time.monotonic() + STALL_SECONDS + 1
-        threading.Thread(target=request, daemon=True).start()
-        while (left := deadline + len(body) / MIN_BYTES_A_SECOND - time.monotonic()) > 0:
-            if wait([outcome], left).done:
-                return outcome.result()
-        # Its thread ends when the client is closed, and with it the connection.
-        raise UnreachableError(
-            f"{url.host} is too slow: after {STALL_SECONDS} s it sent under {MIN_BYTES_A_SECOND:,} bytes a second"
-        )
-
-    def _request(self, url: "URL", asking: _Asking, body: bytearray) -> Reply:
-        # Some servers call a gzip file's own compression an encoding, and decoded it would not have its hash.
+    def _request(
+        self,
+        url: "URL",
+        headers: Mapping[str, str],
+        limit: int,
+        wants: Callable[[str], bool],
+        body: bytearray,
+    ) -> Reply:
+        # Some servers give a gzip file's own compression as its encoding. Decoded, it would not match its hash.
         is_packed = url.path.endswith((".gz", ".tgz"))
         encoding = {"Accept-Encoding": "identity" if is_packed else "gzip"}
-        with closing(self._send(url, {**encoding, **asking.headers})) as response:
-            status, limit = response.status_code, asking.limit
-            if status == 200 and not asking.wants(response.headers.get("content-type", "")):
+        with closing(self._send(url, {**encoding, **headers})) as response:
+            status = response.status_code
+            if status == 200 and not wants(response.headers.get("content-type", "")):
                 return Reply(str(url), status, dict(response.headers), b"")
             declared = response.headers.get("content-length", "")
             too_large = DocmuxError(f"it is over the limit of {limit // 2**20} MiB for a download")
@@ -217,6 +198,23 @@ class Http:
                 except (ImportError, ValueError, httpx2.InvalidURL):
                     raise DocmuxError("the proxy that is set cannot be used; set an http:// one") from None
             return self._routes[origin]
+
+
+def _with_deadline(host: str, request: _Request) -> Reply:
+    """The library times only each read, so the request runs in a thread that can be left behind."""
+    body = bytearray()
+    thread = ThreadPoolExecutor(1)
+    outcome = thread.submit(request, body)
+    thread.shutdown(wait=False)
+    # The spare second lets the library's own timeout report a host that is silent.
+    deadline = time.monotonic() + STALL_SECONDS + 1
+    while (left := deadline + len(body) / MIN_BYTES_A_SECOND - time.monotonic()) > 0:
+        if wait([outcome], left).done:
+            return outcome.result()
+    # The thread ends when the client is closed, and with it the connection.
+    raise UnreachableError(
+        f"{host} is too slow: after {STALL_SECONDS} s it sent under {MIN_BYTES_A_SECOND:,} bytes a second"
+    )
 
 
 def _parse(text: str) -> "URL":

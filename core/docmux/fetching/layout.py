@@ -98,18 +98,20 @@ def without_copies(paths: Collection[str]) -> list[str]:
                     twins[folder] += 1
     # A folder may be called `id` or `it` for other reasons, so most of its pages must have an original.
     translated = {folder for folder, size in sizes.items() if 2 * twins[folder] > size}
-
-    def is_translation(path: str) -> bool:
-        named = re.fullmatch(r"(.+)[._]([a-z]{2}(?:[-_][A-Za-z]{2,4})?)(\.\w+)", path)
-        if named and _LANGUAGE.fullmatch(named[2]):
-            return not known.isdisjoint([named[1] + named[3], f"{named[1]}.en{named[3]}"])
-        return False
-
     return [
         path
         for path in paths
-        if not (_COPIES.search(path) or is_translation(path)) and translated.isdisjoint(folders_above(path))
+        if not (_COPIES.search(path) or _is_translation(path, known))
+        and translated.isdisjoint(folders_above(path))
     ]
+
+
+def _is_translation(path: str, paths: set[str]) -> bool:
+    """Whether it is named like `guide.fr.md`, beside a `guide.md` or `guide.en.md`."""
+    named = re.fullmatch(r"(.+)[._]([a-z]{2}(?:[-_][A-Za-z]{2,4})?)(\.\w+)", path)
+    if not (named and _LANGUAGE.fullmatch(named[2])):
+        return False
+    return not paths.isdisjoint([named[1] + named[3], f"{named[1]}.en{named[3]}"])
 
 
 def _is_named_for_docs(folder: str) -> bool:
@@ -139,5 +141,5 @@ def _inner_folder(folder: str, pages: list[str], is_project: bool) -> str | None
     versions = [name for name in children if _VERSION.fullmatch(name)]
     if len(versions) > 1 and sum(children[name] for name in versions) >= 0.8 * len(inside):
         return max(versions, key=lambda name: (name.isalpha(), [int(n) for n in re.findall(r"\d+", name)]))
-    unblogged = len(inside) - children["blog"]
-    return next((name for name in _INNER if children[name] >= max(0.7 * unblogged, 1)), None)
+    outside_blog = len(inside) - children["blog"]
+    return next((name for name in _INNER if children[name] >= max(0.7 * outside_blog, 1)), None)

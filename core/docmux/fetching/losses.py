@@ -15,7 +15,7 @@ SMALL_BYTES = 500
 
 
 def check_losses(root: Path, paths: Collection[str], draft: Draft) -> None:
-    """Compare the last copy's `paths` with the draft. A page that has only moved is no loss."""
+    """Raise if the draft lacks much of the last copy, `paths` under `root`. A page that only moved is no loss."""
 
     def pages_among(files: Collection[str]) -> set[str]:
         return {path for path in files if (format := draft.formats.of(path)) and format.prose} or set(files)

@@ -12,7 +12,7 @@ from docmux.sources.globs import is_under
 
 _SETTINGS = re.compile(r"(?:^|/)(?:book\.toml|conf\.py|mkdocs\.ya?ml)$")
 _TOP_FILE = re.compile(r"(?:readme|changelog|changes|history|news|contributing)\.\w+", re.I)
-# Loose on purpose: a file too many costs little, and each format has the exact syntax.
+# This matches too much on purpose. An extra file costs little, and only each format knows its exact syntax.
 _DIRECTIVE = re.compile(r"include|-8<-|\{[!*]|<<< |:file:|^\s*[\w./-]+\s*$")
 _PLACEHOLDER = re.compile(r"^[ \t]*+(?:::: |\.\. (?:auto\w+|(?:py:)?(?:current)?module):: )(\w+)", re.M)
 _FILE_NAME = re.compile(r"[\w@./+-]+")

@@ -12,7 +12,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,10 +22,12 @@ from filelock import FileLock
 
 from docmux.cache import private_folder, prune, read_checked, write_checked
 from docmux.errors import DocmuxError
+from docmux.fetching.draft import Draft
 from docmux.sources.remote import Copy, Remote, without_credentials, without_secrets
 
 
 def news_of(cache: Path) -> str:
+    """A text that changes whenever any process calls `announce`, which it does after each fetch."""
     return str(read_checked(cache / "fetched" / "news"))
 
 
@@ -48,25 +50,25 @@ def edition_at(cache: Path, place: str) -> str:
     It waits for the end of a move.
     """
     top = os.path.join(os.path.realpath(cache), "fetched", "")
-    return (
-        Slot(cache, place.removeprefix(top).partition(os.sep)[0]).edition() if place.startswith(top) else ""
-    )
+    key = place.removeprefix(top).partition(os.sep)[0]
+    return Slot(cache, key).edition() if place.startswith(top) else ""
 
 
 class Slot:
-    """The place of one remote's copy."""
+    """The folder in the cache that holds one remote's copy."""
 
     def __init__(self, cache: Path, key: str) -> None:
         self._cache = cache
         self._folder = Path(os.path.realpath(cache), "fetched", key)
         self._files = self._folder / "files"
+        self._work = self._folder / "work"
         self._next = self._folder / "next"
 
     def read(self) -> Copy | None:
-        if not self._is_own():
+        if not self._has_no_links():
             return None
         with suppress(OSError):  # A cache that cannot be written still serves.
-            self._finish()
+            self._finish_move()
             os.utime(self._folder)
         try:
             copy = Copy(self._files, **read_checked(self._folder / "copy"))
@@ -77,47 +79,49 @@ class Slot:
 
     def read_whole(self) -> Copy | None:
         """Like `read`, but None if a file of the copy has been deleted."""
-        copy, record = self.read(), read_checked(self._folder / "record")
+        copy, record = self.read(), self.record()
         is_whole = record and all(os.path.exists(f"{self._files}/{path}") for path in record["paths"])
         return copy if is_whole else None
 
     def edition(self) -> str:
         with suppress(OSError):
-            if self._is_own():
-                self._finish()
+            if self._has_no_links():
+                self._finish_move()
         try:
             status = os.stat(self._folder / "record")
         except OSError:
             return "none"
         return f"{status.st_ino}:{status.st_mtime_ns}"
 
-    def paths(self) -> list[str]:
-        return list(read_checked(self._folder / "record")["paths"])
-
-    def memory(self) -> dict[str, Any]:
-        return dict(read_checked(self._folder / "record")["memory"])
+    def record(self) -> Any:
+        """The `paths` and `memory` of the draft that the copy was made from; None if that is lost."""
+        return read_checked(self._folder / "record")
 
     @contextmanager
-    def workshop(self) -> Iterator[Path]:
-        """An empty folder to fetch into, for one process at a time."""
-        if not self._is_own():
+    def fetching(self) -> Iterator[Path]:
+        """An empty folder to fetch into, for one process at a time. Errors come out fit to be shown."""
+        if not self._has_no_links():
             raise DocmuxError("the folder `fetched` in `cache_dir` holds a link; remove that folder")
-        private_folder(self._folder.parent)
-        work = private_folder(self._folder) / "work"
-        with FileLock(self._folder / "fetch.lock"):
-            shutil.rmtree(work, ignore_errors=True)
-            work.mkdir()
-            try:
-                yield work
-            finally:
-                shutil.rmtree(work, ignore_errors=True)
+        try:
+            private_folder(self._folder.parent)
+            with FileLock(private_folder(self._folder) / "fetch.lock"):
+                shutil.rmtree(self._work, ignore_errors=True)
+                self._work.mkdir()
+                try:
+                    yield self._work
+                finally:
+                    shutil.rmtree(self._work, ignore_errors=True)
+        except DocmuxError as error:
+            raise DocmuxError(without_secrets(str(error))) from None
+        except OSError as error:
+            raise DocmuxError(f"the copy cannot be saved ({error.strerror}); check `cache_dir`") from None
 
-    def commit(self, work: Path, copy: Copy, paths: Collection[str], memory: dict[str, Any]) -> Copy:
-        write_checked(work / "record", {"paths": sorted(paths), "memory": memory})
-        copy = self._describe(work, copy)
+    def commit(self, draft: Draft, copy: Copy) -> Copy:
+        write_checked(self._work / "record", {"paths": sorted(draft.paths), "memory": draft.memory})
+        copy = self._save(self._work, copy)
         with FileLock(self._folder / "move.lock"):
             shutil.rmtree(self._next, ignore_errors=True)
-            work.rename(self._next)
+            self._work.rename(self._next)
             # Announced first, so that a server finishes the move if this process is killed.
             announce(self._cache)
             self._move()
@@ -126,22 +130,21 @@ class Slot:
 
     def confirm(self, copy: Copy) -> Copy:
         """Note that the copy is still what the remote has."""
-        copy = self._describe(self._folder, copy)
+        copy = self._save(self._folder, copy)
         announce(self._cache)
         return copy
 
-    def _is_own(self) -> bool:
+    def _has_no_links(self) -> bool:
         """Whether no link leads out of the slot. A cloned repository can bring its own `cache_dir`, with links."""
         return all(os.path.realpath(each) == str(each) for each in (self._files, self._next / "files"))
 
-    def _describe(self, folder: Path, copy: Copy) -> Copy:
-        copy = replace(
-            copy, root=self._files, problems=list(map(without_secrets, copy.problems)), fetched=time.time()
-        )
+    def _save(self, folder: Path, copy: Copy) -> Copy:
+        problems = list(map(without_secrets, copy.problems))
+        copy = replace(copy, root=self._files, problems=problems, fetched=time.time())
         write_checked(folder / "copy", {key: value for key, value in vars(copy).items() if key != "root"})
         return copy
 
-    def _finish(self) -> None:
+    def _finish_move(self) -> None:
         if self._next.exists():
             with FileLock(self._folder / "move.lock"):
                 self._move()

@@ -23,7 +23,7 @@ def format_of(language: Language) -> Format:
 
 
 def _convert(language: Language, conversion: Conversion) -> Document | None:
-    """Any file of a package may give a name to this one's symbols, so the core converts all when one changes."""
+    """A code file as Markdown. Any file of its package may re-export its symbols, so the whole package is read."""
     path = conversion.path
     known: tuple[Table, dict[str, list[Named]]] | None = conversion.memo.get(language.name)
     if not (known and path in known[0].code.paths):
@@ -42,7 +42,7 @@ def _convert(language: Language, conversion: Conversion) -> Document | None:
 def _describe(
     language: Language, conversion: Conversion, name: str, level: int, members: Sequence[str] | None
 ) -> str | None:
-    """Its tables are new, so that the page depends on just the files that it needs."""
+    """The Markdown for a placeholder. It makes new tables, so that the page depends only on the files it reads."""
     tables: dict[tuple[str, ...], Table] = {}
 
     def depend(root: Root, path: str) -> None:

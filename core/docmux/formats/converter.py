@@ -13,7 +13,7 @@ from typing import Any
 from docmux.cache import private_folder, read_checked, write_checked
 from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError, explain
-from docmux.formats.format import Conversion, dependencies
+from docmux.formats.format import Conversion
 from docmux.formats.formats import Formats
 from docmux.formats.markdown import MARKDOWN, is_plain
 from docmux.jobs.worker import limited
@@ -46,9 +46,9 @@ class Converter:
     """An id that differs for each scan of each source."""
     immutable: bool
     seal: Mapping[str, str] = field(default_factory=dict)
-    """The source's. What was read from a file that has changed since is not kept."""
+    """`Source.seal`. A result is not cached if a file that it was made from no longer has this stamp."""
     code: str = ""
-    """Stands for the state of all the source's code, on which the view of each code file depends."""
+    """One stamp for all the source's code files. The Markdown of each depends on all the others."""
 
     def ready(self, file: File) -> Converted | None:
         """The result if it takes no conversion: the file is plain Markdown, or is in the cache."""
@@ -59,7 +59,7 @@ class Converter:
                 return Converted(failure=str(error))
             if is_plain(text):
                 return Converted(Document(text))
-        kept = read_checked(self._place(file)) if self.folder else None
+        kept = read_checked(self._cache_file(file)) if self.folder else None
         if not kept or time.time() > kept["until"] or kept["only_for"] not in ("", self.scan, self.code):
             return None
         stamps = {_absolute(file): kept["stamp"]} | kept["needs"]
@@ -70,10 +70,12 @@ class Converter:
 
     def convert(self, file: File, step: str) -> Converted:
         """Convert it now, and keep the result. `step` names it, should it hang or crash the worker."""
-        stamp = stamp_of(_absolute(file))
+        place = _absolute(file)
+        stamp = stamp_of(place)
         libraries = [Root(each) for each in file.libraries if os.path.isdir(each)]
         conversion = Conversion(file.root, file.path, libraries, _memo(self.scan), list(self.formats))
         document, failure = None, ""
+        # The result may be good for just this state of the code, or after a crash, just this scan.
         only_for = self.code if self.formats.is_code(file.path) else ""
         with limited(step):
             try:
@@ -82,14 +84,9 @@ class Converter:
                 check_cancelled()  # That is no fault of the file's, so it must not be cached.
                 failure = f"{step}: {explain(error, 'converting it').removeprefix(f'{file.path}: ')}"
                 only_for = only_for if isinstance(error, DocmuxError) else self.scan
-        read = dependencies(conversion) | {_absolute(file): stamp}
-        needs = (
-            {}
-            if self.immutable
-            else {place: each for place, each in read.items() if place != _absolute(file)}
-        )
-        converted = Converted(document, failure, needs)
-        if is_intact({place: self.seal[place] for place in read if place in self.seal}):
+        needs = {other: its_stamp for other, its_stamp in conversion._stamps.items() if other != place}
+        converted = Converted(document, failure, {} if self.immutable else needs)
+        if is_intact({each: self.seal[each] for each in [place, *needs] if each in self.seal}):
             self._keep(file, converted, stamp, only_for)
         return converted
 
@@ -101,10 +98,8 @@ class Converter:
 
     def _run(self, conversion: Conversion) -> Document | None:
         format = self.formats.of(conversion.path)
-        if not format:
-            raise DocmuxError("no installed plugin reads that format")
-        if lack := format.lack():
-            raise DocmuxError(lack)
+        if not format or format.lack():
+            raise DocmuxError(self.formats.lack(conversion.path))
         document = format.convert(conversion)
         if document and len(document.text) > MAX_FILE_BYTES:
             raise DocmuxError("is over the limit of 50 MiB as Markdown; split it")
@@ -118,9 +113,9 @@ class Converter:
         kept = vars(converted) | {"document": document, "stamp": stamp, "until": until, "only_for": only_for}
         with suppress(OSError):  # It is then converted again when it is next wanted.
             private_folder(self.folder.parent)
-            write_checked(self._place(file), kept)
+            write_checked(self._cache_file(file), kept)
 
-    def _place(self, file: File) -> Path:
+    def _cache_file(self, file: File) -> Path:
         assert self.folder
         return self.folder / "converted" / hashlib.sha256(os.fsencode(file.path)).hexdigest()[:32]
 

@@ -26,7 +26,7 @@ class Format:
     convert: Callable[["Conversion"], Document | None]
     """Gives None for a file that has nothing to show. A `DocmuxError` skips the file and is reported."""
     needs: Sequence[str] = ()
-    """The modules that it imports. Without them its files are counted, and the extra of its name is advised."""
+    """The modules that it imports. If one is missing, its files are skipped, with advice to install the extra."""
     prose: bool = True
     """False for source code, which is served only where `include` names it."""
     picks: Callable[[Root, Sequence[str]], Iterable[str]] | None = None
@@ -59,6 +59,7 @@ class Conversion:
     """Shared by this process's conversions until the source is next scanned: a place for what is slow to learn."""
     _formats: Sequence[Format] = ()
     _stamps: dict[str, str] = field(default_factory=dict)
+    """For the core: the stamp of each file that the result depends on, by absolute path."""
 
     def read_text(self, path: str, root: Root | None = None) -> str:
         """A file of `root`, by default the source's, on which the result then depends."""
@@ -107,8 +108,3 @@ class Conversion:
                     raise DocmuxError(lack)
                 return each.embed(self, text, level)
         raise DocmuxError(f"no installed plugin reads the format {format!r}")
-
-
-def dependencies(conversion: Conversion) -> dict[str, str]:
-    """The absolute path and stamp of each file that a conversion has depended on."""
-    return conversion._stamps

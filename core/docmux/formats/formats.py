@@ -55,9 +55,9 @@ class Formats:
     def prose(
         self, root: Root, places: Iterable[str], exclude: Iterable[str] = (), gitignore: bool = False
     ) -> Listing:
-        """The files that are documentation unasked. A place is a glob with no extension, such as `docs/**/*`."""
-        unasked = [suffix for suffix, each in self._by_suffix.items() if each.prose]
-        patterns = [place + suffix for place in places for suffix in unasked]
+        """The files that are documentation by default. A place is a glob with no extension, as in `docs/**/*`."""
+        suffixes = [suffix for suffix, each in self._by_suffix.items() if each.prose]
+        patterns = [place + suffix for place in places for suffix in suffixes]
         found = root.walk(Globs(patterns, exclude, NOT_PROSE, gitignore))
         formats = {path: self.of(path) for path in found.stamps}
         picked = {
@@ -70,7 +70,7 @@ class Formats:
             for path, each in formats.items()
             if each and (each.name not in picked or path in picked[each.name])
         }
-        # Only by a format's own suffix: most `.txt` files are plainly not pages.
+        # Files passed over are reported only if they have a format's main suffix: most `.txt` files are not pages.
         passed = Counter(
             each.name
             for path, each in formats.items()
@@ -87,7 +87,7 @@ class Formats:
         if all(map(methodcaller("endswith", ".md"), listing.stamps)):
             return listing
 
-        # Files with one ending have one answer, which is slow to get.
+        # `lack` is slow, and the same for all files with one ending.
         lack = cache(lambda ending: self.lack(f".{ending}"))
         reasons = {path: lack(path.rpartition("/")[2].partition(".")[2]) for path in listing.stamps}
         unread = Counter(filter(None, reasons.values()))

@@ -74,6 +74,11 @@ class _Page(Expansion):
         part = repr(wanted) if any(wanted) else ""
         return self.include(file, part, lambda: choose(self._read(file), *wanted))
 
+    def _level_at(self, directive: re.Match[str]) -> int:
+        """The level of the heading above a directive."""
+        starts, levels = self._headings(directive.string)
+        return levels[bisect_right(starts, directive.start()) - 1]
+
     def _snippets(self, directive: re.Match[str], path: str) -> str:
         texts = []
         for line in (directive["one"] or directive["many"]).splitlines():
@@ -87,8 +92,7 @@ class _Page(Expansion):
         return "\n".join(texts)
 
     def _mdx_include(self, directive: re.Match[str], path: str) -> str:
-        file = self._in_site(directive["file"])
-        return self._part(file, _lines, directive["lines"] or "")
+        return self._part(self._in_site(directive["file"]), _lines, directive["lines"] or "")
 
     def _fastapi(self, directive: re.Match[str], path: str) -> str:
         file = self._in_site(directive["file"])
@@ -123,9 +127,8 @@ class _Page(Expansion):
         return self._part(file, _myst_part, options)
 
     def _eval_rst(self, directive: re.Match[str], path: str) -> str:
-        starts, levels = self._headings(directive.string)
         body = "\n".join(line[len(directive["indent"]) :] for line in directive["body"].split("\n"))
-        document = self._conversion.embed("rst", body, levels[bisect_right(starts, directive.start()) - 1])
+        document = self._conversion.embed("rst", body, self._level_at(directive))
         for problem in document.problems:
             self.report(problem)
         return document.text
@@ -139,8 +142,7 @@ class _Page(Expansion):
 
     def _placeholder(self, directive: re.Match[str], path: str) -> str:
         options = _mkdocstrings_options(directive["options"])
-        starts, levels = self._headings(directive.string)
-        level = options.heading_level or levels[bisect_right(starts, directive.start()) - 1] + 1
+        level = options.heading_level or self._level_at(directive) + 1
         members: list[str] | None = None if options.members else []
         if isinstance(options.members, list):
             members = options.members
@@ -148,7 +150,7 @@ class _Page(Expansion):
 
 
 def _headings(text: str) -> tuple[list[int], list[int]]:
-    """The offset and level of each heading, after a stand-in for the page's title."""
+    """The offset and level of each heading, after one of level 1 that is assumed at the top."""
     outline = Outline(text)
     found = [block for block in outline.blocks if block.level]
     return [0, *(outline.offsets[block.start] for block in found)], [1, *(block.level for block in found)]

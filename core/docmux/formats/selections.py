@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Callable, Mapping
 
 from docmux.errors import DocmuxError
+from docmux.markdown.model import Section
 from docmux.markdown.outline import Outline
-from docmux.markdown.section import Section
 
 _SNIPPET_MARK = re.compile(r"-8<-++[ \t]++\[[ \t]*+(start|end)[ \t]*+:[ \t]*+([\w-]++)[ \t]*+\]")
 _REGION_MARK = re.compile(r"^\W*+(?:pragma )?(?:(region)|end ?region)\b *+([\w-]*+)", re.I)

@@ -7,8 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from docmux.markdown.frontmatter import FrontMatter
+from docmux.markdown.model import Part, Section
 from docmux.markdown.outline import Outline
-from docmux.markdown.section import Part, Section
 from docmux.sources.document import TITLE_LENGTH, Document, title_of
 
 PASSAGE_SIZE = 4_000

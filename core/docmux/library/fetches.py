@@ -19,7 +19,7 @@ from docmux.mounts.tracker import Tracker
 from docmux.sources.remote import Copy, FetchTask, without_secrets
 
 AT_ONCE = 4
-"""Few enough that slow fetches leave the queue its threads."""
+"""How many fetches run at a time. Slow ones must not take all the threads of the job queue."""
 RECHECK_SECONDS = 600
 """A task that finds its copy fresh makes no request, so this can be much shorter than `refresh`."""
 MIN_SECONDS = 3
@@ -44,25 +44,22 @@ class Fetches:
         self._recalled: WeakKeyDictionary[Tracker, dict[str, str]] = WeakKeyDictionary()
         """The failures that were last read from disk. A source may know of others, which could not be saved."""
         self._news = fetchers.news()
-        """Changes whenever any process has fetched something."""
         self._planned: dict[Tracker, float] = {}
-        """The `_scans` that the schedules were made from."""
-        self._looking = threading.Lock()
+        """The `_scan_times` that the schedules were made from."""
+        self._updating = threading.Lock()
         self.recall()
 
     def recall(self) -> None:
         """Have each source say why its fetches last failed, in whichever process that was."""
-        for tracker in filter(_fetches, self._library.trackers):
+        for tracker in filter(_may_fetch, self._library.trackers):
             mount, failures = tracker.mount, self._failures_of(tracker).read()
             if mount.declared.remote:
                 reasons = {mount.name: failures[0].reason} if failures else {}
             else:
                 if failures and mount.scanned:
                     # A package may have been removed or upgraded since.
-                    tasks = {
-                        (each.name, each.version) for each in self.tasks(tracker, mount.declared.trusted)
-                    }
-                    failures = [each for each in failures if (each.task, each.version) in tasks]
+                    current = {(each.name, each.version) for each in self.tasks(tracker)}
+                    failures = [each for each in failures if (each.task, each.version) in current]
                 reasons = {each.task: each.reason for each in failures}
             known = self._recalled.get(tracker, {})
             self._recalled[tracker] = reasons
@@ -70,10 +67,13 @@ class Fetches:
                 mount.fetch_failures.pop(name, None)
             mount.fetch_failures.update(reasons)
             if mount.declared.remote and mount.error and reasons != known:
-                mount.reopen()  # Its error gives the reason.
+                mount.reopen()  # So that its error gives the new reason.
 
-    def tasks(self, tracker: Tracker, trusted: bool) -> Sequence[FetchTask]:
-        """A source's fetch tasks. One with no `url` has none until it has been scanned."""
+    def tasks(self, tracker: Tracker, by_command: bool = False) -> Sequence[FetchTask]:
+        """A source's fetch tasks. One with no `url` has none until it has been scanned.
+
+        A command such as `sync` trusts the addresses in any config, since the user has asked for them.
+        """
         mount, declared = tracker.mount, tracker.mount.declared
         if remote := declared.remote:
 
@@ -83,7 +83,7 @@ class Fetches:
 
             return [FetchTask(mount.name, declared.settings.version or remote.ref, fetch)]
         try:
-            return list(mount.source.fetch_tasks(trusted)) if mount.scanned else []
+            return list(mount.source.fetch_tasks(by_command or declared.trusted)) if mount.scanned else []
         except Exception as error:
             mount.fetch_failures[mount.name] = explain(error, "listing what to fetch")
             return []
@@ -99,7 +99,7 @@ class Fetches:
             outcome = DocmuxError(explain(error, f"fetching {task.name}"))
             mount.fetch_failures[task.name] = str(outcome)
         reason = without_secrets(str(outcome)) if isinstance(outcome, DocmuxError) else ""
-        # Any config may give a `url` another name.
+        # A `url`'s failure is kept under no name, as each config may give it a different one.
         name = "" if mount.declared.remote else task.name
         self._failures_of(tracker).note(name, task.version, reason)
         if mount.declared.remote:
@@ -109,9 +109,9 @@ class Fetches:
 
     def tick(self) -> None:
         """See whether anything is due. This must be quick, so it leaves the work to a job."""
-        has_work = self._fetchers.news() != self._news or self._scans() != self._planned or self._due()
-        if has_work and self._looking.acquire(blocking=False):
-            self._library.later(self._look)
+        has_work = self._fetchers.news() != self._news or self._scan_times() != self._planned or self._due()
+        if has_work and self._updating.acquire(blocking=False):
+            self._library.later(self._update)
 
     def _failures_of(self, tracker: Tracker) -> Failures:
         mount = tracker.mount
@@ -120,15 +120,13 @@ class Fetches:
         return Failures(self._fetchers.cache, key_from(mount.name, os.path.realpath(mount.settings.path)))
 
     def _is_allowed(self, tracker: Tracker) -> bool:
-        """Whether it may be fetched without `docmux sync`. A config that was only found asks for nothing."""
+        """Whether it may be fetched without `docmux sync`. A `url` may not if its config was found, not named."""
         declared = tracker.mount.declared
-        if declared.remote:
-            return declared.trusted
-        return self._library.downloads(tracker.mount).is_allowed
+        return declared.trusted if declared.remote else self._library.downloads(tracker.mount).is_allowed
 
-    def _scans(self) -> dict[Tracker, float]:
+    def _scan_times(self) -> dict[Tracker, float]:
         """When each source that may fetch was last scanned, which is when its tasks can change."""
-        scans = {each: each.mount.scan for each in self._library.trackers if _fetches(each)}
+        scans = {each: each.mount.scan for each in self._library.trackers if _may_fetch(each)}
         return {tracker: scan.scanned if scan else 0 for tracker, scan in scans.items()}
 
     def _due(self) -> list[_Schedule]:
@@ -137,7 +135,7 @@ class Fetches:
         due = [each for each in schedules if each.due <= now and each not in self._running]
         return sorted(due, key=lambda each: not each.tracker.awaits_copy)[: AT_ONCE - len(self._running)]
 
-    def _look(self) -> None:
+    def _update(self) -> None:
         """Take up what other processes have fetched, bring the schedules up to date, and start what is due."""
         try:
             if (news := self._fetchers.news()) != self._news:
@@ -145,7 +143,7 @@ class Fetches:
                 self.recall()
                 for tracker in self._library.trackers:
                     self._take_copy(tracker)
-            if (scans := self._scans()) != self._planned:
+            if (scans := self._scan_times()) != self._planned:
                 self._planned = scans
                 self.recall()
                 self._plan(list(filter(self._is_allowed, scans)))
@@ -153,12 +151,12 @@ class Fetches:
                 self._running.append(schedule)
                 self._library.later(partial(self._run_scheduled, schedule))
         finally:
-            self._looking.release()
+            self._updating.release()
 
     def _plan(self, trackers: list[Tracker]) -> None:
         known, self._schedules = self._schedules, {}
         for tracker in trackers:
-            for task in self.tasks(tracker, tracker.mount.declared.trusted):
+            for task in self.tasks(tracker):
                 key = tracker, task.name, task.version
                 schedule = self._schedules[key] = known.get(key) or _Schedule(task, tracker)
                 schedule.task = task
@@ -197,5 +195,5 @@ class Fetches:
             tracker.notice()
 
 
-def _fetches(tracker: Tracker) -> bool:
+def _may_fetch(tracker: Tracker) -> bool:
     return bool(tracker.mount.declared.remote) or tracker.mount.may_fetch

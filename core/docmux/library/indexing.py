@@ -20,7 +20,7 @@ from docmux.mounts.scopes import Scope
 from docmux.mounts.tracker import BRIEF_WAIT_SECONDS, Background, Tracker
 from docmux.mounts.waiting import Waiting
 from docmux.mounts.watcher import Watcher
-from docmux.semantic.meaning import Meaning
+from docmux.semantic.meaning import SemanticSearch
 
 SWEEP_AFTER_SECONDS = 30
 BUNDLE_AFTER_SECONDS = 4
@@ -52,7 +52,9 @@ class IndexedSources:
         self._bundle_job = Job(self._owner, self.bundle)
         self._views = Views(self.storage)
         self.trackers = [self._track(declared) for declared in sources]
-        self.meaning = Meaning(config, self._snapshots, self._views.new) if config.search.semantic else None
+        self.meaning = (
+            SemanticSearch(config, self._snapshots, self._views.new) if config.search.semantic else None
+        )
 
     def __enter__(self) -> Self:
         return self

@@ -8,8 +8,7 @@ from functools import cached_property
 from itertools import chain, count
 
 from docmux.markdown import tags
-from docmux.markdown.block import Block
-from docmux.markdown.section import Section
+from docmux.markdown.model import Block, Section
 from docmux.markdown.slugs import DOCMUX, GITHUB, OTHER_SITES, PYTHON_MARKDOWN, Site, letters
 
 PREAMBLE = "document"
@@ -20,7 +19,7 @@ _IMAGES_AND_TARGETS = re.compile(r"!\[[^\[\]]*+\]|(?<=\])\([^()]*+\)|<[^<>]*+>")
 
 
 class Anchors:
-    """Gives `sections` their `fragment` and `anchors`. What only a lookup needs is left until one comes."""
+    """Sets the `fragment` and `anchors` of `sections`, and finds them again. Other sites' slugs are made lazily."""
 
     def __init__(self, sections: list[Section], lines: list[str]) -> None:
         self.sections = sections
@@ -39,7 +38,7 @@ class Anchors:
                 self._explicit[anchor] = section
                 section.anchors.append(anchor)
         self.own = self._name_sections()
-        """Each section by its `fragment`. None is the explicit id, or GitHub's slug, of another."""
+        """Each section by its `fragment`, which is never another section's explicit id or slug on GitHub."""
 
     def find(self, fragment: str) -> Section | None:
         fragment = unicodedata.normalize("NFC", fragment)

@@ -9,8 +9,8 @@ import pyromark
 from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
 from docmux.markdown import dialects, ruby, tags
-from docmux.markdown.block import Block
 from docmux.markdown.dialects import CALLOUT_STARTS
+from docmux.markdown.model import Block
 
 OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -35,7 +35,7 @@ _INLINE = frozenset({"Emphasis", "Strong", "Image", "TableCell"})
 _PLAIN_ENDS = frozenset({"Paragraph", "Item", "Strong", "Emphasis"})
 # `[[ -n $x ]]` and `a[[0]]` are code that looks like a wiki link.
 _NO_NOTE = re.compile(r" .* |\d{1,3}")
-# Stands for a wrapped line until its neighbours are known: Chinese and Japanese wrap inside words.
+# Marks a soft line break. It becomes a space, except in Chinese and Japanese, which wrap inside words.
 _WRAP = "\x1f"
 _WRAP_IN_WORD = re.compile(f"{_WRAP}(?<=[、-鿿！-ﾟ]{_WRAP})(?=[、-鿿！-ﾟ])")
 # Flags a line that opens or closes an admonition, until the whole line is known.
@@ -234,7 +234,7 @@ class _Reader:
     def _html(self, block: Block, markup: str) -> str:
         self.has_html = True
         block.anchors += tags.ids(markup)
-        if tags.may_hold_headings(markup):
+        if tags.HEADING_END.search(markup):
             self.has_html_headings = True
             if block.kind != "html":
                 block.inner += tags.headings(markup, block.start, self.closed)

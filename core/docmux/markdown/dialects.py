@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from docmux.markdown.block import Block
+from docmux.markdown.model import Block
 
 CALLOUT = re.compile(
     r"""(?:!!!|\?\?\?\+?|===[!+]?)\ +(?=[\w"])  # MkDocs

@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import accumulate
 
 from docmux.markdown.anchors import PREAMBLE, Anchors
-from docmux.markdown.block import Block
 from docmux.markdown.blocks import parse_blocks
 from docmux.markdown.frontmatter import read_front_matter
-from docmux.markdown.section import Part, Section
+from docmux.markdown.model import Block, Part, Section
 
 PART_SIZE = 4_000
 

@@ -23,6 +23,6 @@ def without_readings(markup: str) -> tuple[str, list[str]]:
 
 
 def readings_last(markup: str) -> str:
-    """So that a word and its reading can each be found."""
+    """The markup with its readings moved to the end, so that a search finds both a word and its reading."""
     text, readings = without_readings(markup)
     return f"{text} ({' '.join(readings)})" if readings else text

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from functools import cached_property
 
 from docmux.markdown import ruby
-from docmux.markdown.block import Block
+from docmux.markdown.model import Block
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _TAG = re.compile(r"</?([A-Za-z][\w.:-]*+)([^<>]*+)>")
@@ -19,7 +19,7 @@ _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')"
 _ID = re.compile(r"""\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^"'\s{]+))""", re.I)
 PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')
 _HEADING = re.compile(r"(<h([1-6])(?:\s[^<>]*+)?>)((?:[^<]++|<(?!/?h[1-6]))*+)</h\2\s*>", re.I)
-_HEADING_END = re.compile("</[hH][1-6]")
+HEADING_END = re.compile("</[hH][1-6]")
 _SHOWN_AS = {
     **dict.fromkeys(["p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"], "\n"),
     **dict.fromkeys(["br", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6"], " "),
@@ -30,7 +30,7 @@ _STRUCTURE = re.compile(r"^ *(?:#{1,6} |```|~~~)", re.M)
 
 
 class ClosedTags(Container[str]):
-    """The names of the tags that a document closes, or need not close. Most documents never ask."""
+    """The names of the tags that a document closes, or need not close. They are looked for on first use."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -75,10 +75,6 @@ def ids(markup: str) -> list[str]:
         for key, *values in _ID.findall(attributes)
         if key.lower() == "id" or name.lower() == "a"
     ]
-
-
-def may_hold_headings(markup: str) -> bool:
-    return _HEADING_END.search(markup) is not None
 
 
 def headings(markup: str, line: int, closed: Container[str]) -> list[Block]:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from docmux.errors import DocmuxError
 from docmux.markdown.anchors import PREAMBLE
 from docmux.markdown.links import rewrite_links
+from docmux.markdown.model import Part, Section
 from docmux.markdown.outline import Outline, line_offsets
-from docmux.markdown.section import Part, Section
 from docmux.names import unknown_name
 from docmux.sources.document import Document
 from docmux.sources.uris import Addresses, Uri

@@ -45,7 +45,7 @@ class SharedByMounts:
 
     @cached_property
     def revision(self) -> object:
-        """Stands for all the code that makes a cache entry."""
+        """Identifies all the code that makes a cache entry, for its key."""
         return revision(), [(each.name, each.revision, bool(each.lack())) for each in self.formats]
 
 
@@ -238,13 +238,13 @@ class ScannedSource:
                 self._summaries.clear()
         except BaseException as error:
             reason = explain(error, f"scanning it as {self.type.name}")
-            if before:
+            if before:  # It goes on serving its last listing.
                 self.error, self.warning = "", reason
             else:
                 self.error, self.warning = reason, ""
             return
         if edition and edition != self._edition(place):
-            self._scan(source)
+            self._scan(source)  # The fetched copy was refreshed meanwhile.
             return
         inventory = Inventory(listing, addresses, place)
         # The indexer tells by the identity of the stamps that nothing has changed.
@@ -271,7 +271,7 @@ class ScannedSource:
         self.members, self._inventory, self.error, self.warning = members, inventory, "", ""
 
     def _code_in(self, listing: Listing) -> tuple[PackageCode | None, frozenset[str], str]:
-        """A package's code, the paths of any source's, and the one stamp that those get."""
+        """Give all the code files one stamp. Returns a package's code and its paths, if it has any, and that stamp."""
         files = self.package.on_disk if self.package else None
         paths = frozenset(filter(files.is_code if files else self._shared.formats.is_code, listing.stamps))
         stamp = "" if self.immutable else join_stamps(listing, paths, [self.version] if files else [])
@@ -287,13 +287,14 @@ class ScannedSource:
         mounts = {}
         for member in source.members():
             mount = self.members.get(member.name)
-            if not (mount and mount._stands_for(member)):
+            if not (mount and mount._is_same(member)):
                 mount = type(self)(Declared(self.type, self.settings), self._shared, member)
             mounts[member.name] = mount
         return mounts
 
-    def _stands_for(self, member: Member) -> bool:
-        if not self.member or _likeness(self.member) != _likeness(member):
+    def _is_same(self, member: Member) -> bool:
+        """Whether this mount can go on serving what a new scan gives as `member`."""
+        if not self.member or _facts_of(self.member) != _facts_of(member):
             return False
         if self.package:
             return True  # It looks at its own files again when it is used.
@@ -309,21 +310,13 @@ class ScannedSource:
             raise DocmuxError(explain(error, f"loading {path} as {self.type.name}")) from None
 
 
-def _likeness(member: Member) -> object:
+def _facts_of(member: Member) -> object:
     """What must stay the same for a member to be kept from one scan to the next."""
     source = member.source
     place = source.root.real if source.root else None
     shown = source.version, source.description, source.caution
-    if isinstance(source, Package):
-        installed = source.manifest, source.manifest_stamp, source.requires, source.details, source.project
-        return (
-            type(source),
-            source.build,
-            shown,
-            place,
-            member.aliases,
-            member.eager,
-            installed,
-            source.types and source.types.manifest_stamp,
-        )
-    return type(source), shown, place, member.aliases, member.eager
+    facts = type(source), shown, place, member.aliases, member.eager
+    if not isinstance(source, Package):
+        return facts
+    installed = source.build, source.manifest, source.manifest_stamp, source.requires, source.details
+    return facts, installed, source.project, source.types and source.types.manifest_stamp

@@ -23,7 +23,7 @@ from docmux.sources.uris import Addresses
 # Scans that only check for a missed change may take this share of the time.
 IDLE_SCAN_SHARE = 0.01
 HEAD_START_SECONDS = 0.7
-"""A server leaves its packages alone for so long, as a first call for a name needs none of them indexed."""
+"""How long a new server waits before it indexes packages. A first call for a name needs no index."""
 BRIEF_WAIT_SECONDS = 2
 """How long after its start a listing waits for a source's first scan."""
 
@@ -53,7 +53,7 @@ class Tracker:
         self.parent = parent
         self.members: dict[str, Tracker] = {}
         self.all_members: dict[str, Tracker] = {}
-        """Those too that are not served, but that the names of others may lead into."""
+        """`members`, and the packages that are not served but that others' re-exports may lead into."""
         self.owner = Owner(background=bool(mount.member))
         self.started_at: float | None = None
         self.awaits_copy = bool(mount.declared.remote and mount.declared.trusted and not mount.copy)
@@ -157,7 +157,7 @@ class Tracker:
             member.close()
 
     def notice(self, paths: Collection[str] | None = None) -> None:
-        """Ask for a scan, as something has happened at `paths`, or with none, anywhere."""
+        """Ask for a scan, as something has happened at `paths`. None means that anything may have changed."""
         with self._lock:
             self._events = None if paths is None or self._events is None else self._events.union(paths)
         self._background.queue.request(self._scan_job)
@@ -196,10 +196,10 @@ class Tracker:
         if self._scans != scans:
             self._scan_seconds = time.monotonic() - started
         if watcher := self._background.watcher:
-            self._keep_watch(watcher, unheeded=events if events and self._scans == scans else ())
+            self._keep_watch(watcher, ignored=events if events and self._scans == scans else ())
 
-    def _keep_watch(self, watcher: Watcher, unheeded: Collection[str]) -> None:
-        """Arrange to learn of the next change. `unheeded` are the events that were judged to need no scan."""
+    def _keep_watch(self, watcher: Watcher, ignored: Collection[str]) -> None:
+        """Arrange to learn of the next change. `ignored` are the events that were judged to need no scan."""
         root, folders = self.mount.root, set()
         pause = max(self._scan_seconds / IDLE_SCAN_SHARE, TICK_SECONDS)
         if self.mount.error or self.mount.warning:
@@ -212,7 +212,7 @@ class Tracker:
             self._note_needs()
             footprint = footprint_of(root)
             folders = footprint.folders()
-            if footprint.doubts(unheeded):
+            if footprint.may_have_missed(ignored):
                 self._background.queue.request(self._rescan_job, pause)
         watcher.follow(self, folders)
         if self.owner.closed:
@@ -227,16 +227,15 @@ class Tracker:
                 footprint_of(root).note(place, top if is_inside else os.path.dirname(place))
 
     def _scanned(self, only_if_first: bool = False) -> None:
-        """Pass on what a scan found, whether a job made it or a call that could not wait."""
+        """Pass on what a scan found. Calls scan too, when they cannot wait for the job."""
         with self._lock:
             mount, before, old = self.mount, self._last_inventory, self.all_members
             if self.owner.closed or (only_if_first and self._scans):
                 return
             self._last_inventory = after = mount.scanned
+            known = {each.mount: each for each in old.values()}
             self.all_members = {
-                name: old[name]
-                if name in old and old[name].mount is member
-                else Tracker(member, self._background, self)
+                name: known.get(member) or Tracker(member, self._background, self)
                 for name, member in mount.members.items()
             }
             self.members = {name: each for name, each in self.all_members.items() if each.mount.is_served}
@@ -262,9 +261,8 @@ class Tracker:
             if name in before and before[name].started_at:
                 member.start()
             elif self._starts_members and member.mount.member and member.mount.member.eager:
-                member.start(
-                    delay=HEAD_START_SECONDS if member.mount.package and self._background.watcher else 0
-                )
+                waits = member.mount.package and self._background.watcher
+                member.start(delay=HEAD_START_SECONDS if waits else 0)
 
     def _indexed(self) -> None:
         snapshot = self.snapshot

@@ -1,4 +1,4 @@
-"""Noticing changes in every source, so that no search has to look. It only tells; it never scans."""
+"""Watching every source's folders for file events, so that no search has to look for changes."""
 
 import os
 import sys
@@ -10,8 +10,8 @@ from docmux.errors import log
 
 TICK_SECONDS = 0.5
 ATTEMPTS = 3
-# The kernel drops events when its queue is full, and the library does not pass that on.
 BURST = 1_000
+"""After more events than this at once, all is scanned: the kernel may have dropped some, and nothing says so."""
 MAX_RECENT = 200
 """How many folders the second watch takes before the two are made one."""
 
@@ -60,7 +60,7 @@ class Watcher:
 
     def renew(self, follower: Follower) -> None:
         """Watch its folders anew, as they may be other ones under the same names."""
-        self._uncover(self._followers.get(follower, set()))
+        self._mark_unwatched(self._followers.get(follower, set()))
 
     def close(self) -> None:
         self._closed.set()
@@ -123,9 +123,9 @@ class Watcher:
         if replaced:
             starts = tuple(os.path.join(each, "") for each in replaced)
             below = {each for folders in followers.values() for each in folders if each.startswith(starts)}
-            self._uncover(replaced | below)
+            self._mark_unwatched(replaced | below)
 
-    def _uncover(self, folders: set[str]) -> None:
+    def _mark_unwatched(self, folders: set[str]) -> None:
         """Count these as not watched, so that the next tick watches and checks them again."""
         with self._lock:
             self._main.folders = self._main.folders - folders

@@ -11,8 +11,8 @@ from docmux.cancelling import Call, current_call
 from docmux.errors import DocmuxError, explain
 
 AT_ONCE = 2
-PATIENCE_SECONDS = 1
-"""A call that has run this long may be waiting for something, and must not keep the others out."""
+STEP_ASIDE_SECONDS = 1
+"""A call that has run this long may be waiting for something, so it stops counting toward `AT_ONCE`."""
 THREADS = 200
 
 T = TypeVar("T")
@@ -36,12 +36,12 @@ class Calls:
 
     async def run(self, doing: str, work: Callable[[], T]) -> T:
         """`work`'s result, or a `DocmuxError` that a client may be shown."""
-        given_up = threading.Event()
+        cancelled = threading.Event()
         has_place = True
         loop = asyncio.get_running_loop()
 
         def guarded() -> T:
-            current_call.set(Call(given_up, lambda: loop.call_soon_threadsafe(leave_place)))
+            current_call.set(Call(cancelled, lambda: loop.call_soon_threadsafe(leave_place)))
             try:
                 return work()
             except DocmuxError:
@@ -59,14 +59,14 @@ class Calls:
         self._count += 1
         try:
             await self._places.acquire()
-            patience = loop.call_later(PATIENCE_SECONDS, leave_place)
+            timer = loop.call_later(STEP_ASIDE_SECONDS, leave_place)
             try:
                 return await anyio.to_thread.run_sync(guarded, limiter=self._threads, abandon_on_cancel=True)
             except anyio.get_cancelled_exc_class():
-                given_up.set()
+                cancelled.set()
                 raise
             finally:
-                patience.cancel()
+                timer.cancel()
                 leave_place()
         finally:
             self._count -= 1

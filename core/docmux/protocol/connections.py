@@ -20,7 +20,7 @@ REPEATS_A_MINUTE = 5
 class Connection(H11Protocol):
     """A connection that can be dropped when idle. uvicorn's own waits for ever for a request, or the rest of one."""
 
-    since = 0.0
+    idle_since = 0.0
     """When the server last had work to do for it."""
     has_replied = False
 
@@ -32,14 +32,14 @@ class Connection(H11Protocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self.since = time.monotonic()
+        self.idle_since = time.monotonic()
         if len(self.connections) > capacity():
             # The one that has been idle longest goes. If all the others are busy, that is this one.
             idle = [each for each in self.connections if isinstance(each, Connection) and each.idle]
-            min(idle, key=lambda each: each.since).drop()
+            min(idle, key=lambda each: each.idle_since).drop()
 
     def on_response_complete(self) -> None:
-        self.since = time.monotonic()
+        self.idle_since = time.monotonic()
         self.has_replied = True
         super().on_response_complete()
 
@@ -58,8 +58,8 @@ def drop_overdue(connections: Iterable[object]) -> None:
     now = time.monotonic()
     for each in [each for each in connections if isinstance(each, Connection)]:
         if not each.idle:
-            each.since = now
-        elif now - each.since > REQUEST_SECONDS + (KEEP_ALIVE_SECONDS if each.has_replied else 0):
+            each.idle_since = now
+        elif now - each.idle_since > REQUEST_SECONDS + (KEEP_ALIVE_SECONDS if each.has_replied else 0):
             each.drop()
 
 
@@ -77,7 +77,7 @@ def capacity() -> int:
 
 
 class FewRepeats(logging.Filter):
-    """Limits how often a library's line is logged. They log each bad request, which would let anyone fill the disk."""
+    """Limits repeats of a library's log line. Libraries log each bad request, so anyone could fill the disk."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import aclosing
 from typing import Any, TypeVar
 
 import anyio
@@ -37,13 +38,9 @@ class Dispatcher:
     def __init__(self, service: Service, local: bool = False) -> None:
         self._service = service
         self.library = live_library(service)
-        self._calls = Calls()
-        self.notices = Notices(service, self._calls)
-        self._roots = Roots(service.use_roots, self._calls) if local and service.use_roots else None
-
-    @property
-    def busy(self) -> bool:
-        return self._calls.busy
+        self.calls = Calls()
+        self.notices = Notices(service, self.calls)
+        self._roots = Roots(service.use_roots, self.calls) if local and service.use_roots else None
 
     @property
     def _tools(self) -> dict[str, Tool]:
@@ -68,8 +65,8 @@ class Dispatcher:
             on_subscriptions_listen=self.notices.listen,
         )
 
-    async def converse(self, read: Any, write: Any) -> None:
-        """Serve one client over a connection that lasts, where it can be told of changes unasked."""
+    async def serve_connection(self, read: Any, write: Any) -> None:
+        """Serve one client over a connection that lasts, so that it can be told of changes."""
         server = self.server()
         subscriber = Subscriber(self.notices)
 
@@ -89,12 +86,9 @@ class Dispatcher:
         on_request("resources/subscribe", types.SubscribeRequestParams, subscriber.subscribe)
         on_request("resources/unsubscribe", types.UnsubscribeRequestParams, subscriber.unsubscribe)
         changes = NotificationOptions(resources_changed=True, tools_changed=True, prompts_changed=True)
-        try:
-            async with anyio.create_task_group() as tasks:
-                await server.run(read, write, server.create_initialization_options(changes))
-                tasks.cancel_scope.cancel()
-        finally:
-            await subscriber.close()
+        async with aclosing(subscriber), anyio.create_task_group() as tasks:
+            await server.run(read, write, server.create_initialization_options(changes))
+            tasks.cancel_scope.cancel()
 
     async def _list_tools(self, *_: Any) -> types.ListToolsResult:
         hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -114,7 +108,7 @@ class Dispatcher:
             raise MCPError(types.INVALID_PARAMS, unknown_name("tool", call.name, self._tools))
         ticker = None if self.library.ready else asyncio.create_task(self._report_progress(context))
         try:
-            text, failed = await self._calls.run(f"the tool {call.name}", lambda: _run(tool, call)), False
+            text, failed = await self.calls.run(f"the tool {call.name}", lambda: _run(tool, call)), False
         except DocmuxError as error:
             text, failed = clip(tool.error_prefix + str(error), REPLY_BYTES), True
         finally:
@@ -162,16 +156,15 @@ class Dispatcher:
         )
 
     async def _list_prompts(self, *_: Any) -> types.ListPromptsResult:
-        return types.ListPromptsResult(
-            prompts=[
-                types.Prompt(
-                    name=prompt.name,
-                    description=prompt.description,
-                    arguments=[types.PromptArgument(**vars(argument)) for argument in prompt.arguments],
-                )
-                for prompt in await self._answer(self._service.prompts)
-            ]
-        )
+        prompts = [
+            types.Prompt(
+                name=prompt.name,
+                description=prompt.description,
+                arguments=[types.PromptArgument(**vars(argument)) for argument in prompt.arguments],
+            )
+            for prompt in await self._answer(self._service.prompts)
+        ]
+        return types.ListPromptsResult(prompts=prompts)
 
     async def _get_prompt(self, _: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         prompts = {prompt.name: prompt for prompt in await self._answer(self._service.prompts)}
@@ -188,7 +181,7 @@ class Dispatcher:
 
     async def _answer(self, work: Callable[[], T], code: int = types.INVALID_PARAMS) -> T:
         try:
-            return await self._calls.run("the request", work)
+            return await self.calls.run("the request", work)
         except CrashError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from None
         except DocmuxError as error:

@@ -17,6 +17,8 @@ _CURES = {"basic": "a username and password", "apikey": "a key as X-API-Key or A
 
 
 class Guard:
+    """Wraps an ASGI app. It checks the host and origin, then answers CORS, then checks the credentials."""
+
     def __init__(self, app: ASGIApp, http: HttpSettings, auth: AuthSettings) -> None:
         self._app = app
         self._type = auth.type

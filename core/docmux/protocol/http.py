@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import socket
-from typing import Any
+from functools import partial
 
 import uvicorn
 from mcp.server.sse import SseServerTransport
@@ -50,11 +50,9 @@ async def serve_http(
 ) -> None:
     """Serve until SIGTERM or SIGINT, and then until the calls under way have been answered."""
     dispatcher = Dispatcher(service)
-    options: dict[str, Any] = {"stateless": True, "max_request_body_size": max_request}
-    streamed = StreamableHTTPSessionManager(dispatcher.server(), **options)
-    plain = StreamableHTTPSessionManager(
-        dispatcher.server(), json_response=True, json_cancel_on_disconnect=True, **options
-    )
+    manager = partial(StreamableHTTPSessionManager, stateless=True, max_request_body_size=max_request)
+    streamed = manager(dispatcher.server())
+    plain = manager(dispatcher.server(), json_response=True, json_cancel_on_disconnect=True)
     sse = SseServerTransport("/messages/", max_request_body_size=max_request)
 
     async def exchange(scope: Scope, receive: Receive, send: Send) -> None:
@@ -65,13 +63,9 @@ async def serve_http(
         if scope["method"] != "GET":
             return await Response(status_code=405, headers={"Allow": "GET"})(scope, receive, send)
         async with sse.connect_sse(scope, receive, send) as streams:
-            return await dispatcher.converse(*streams)
+            return await dispatcher.serve_connection(*streams)
 
-    routes: dict[str, ASGIApp] = {
-        "/mcp": exchange,
-        "/sse": open_stream,
-        "/messages": sse.handle_post_message,
-    }
+    routes: dict[str, ASGIApp] = {"/mcp": exchange, "/sse": open_stream, "/messages": sse.handle_post_message}
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         missing = PlainTextResponse("Not found: MCP is served at /mcp", 404)
@@ -114,7 +108,7 @@ class _DrainingServer(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        # asyncio has one figure for how many it accepts at once and how many may queue.
+        # asyncio uses `backlog` both for how many it accepts at once and how many may queue. Restore the second.
         for listener in sockets or ():
             listener.listen(BACKLOG)
 
@@ -129,10 +123,10 @@ class _DrainingServer(uvicorn.Server):
         ending.cancel()
 
     async def _end_streams(self) -> None:
-        # It stays a little past the last call, whose reply has yet to be sent.
+        # Wait a little past the last call, whose reply has yet to be sent.
         quiet = 0
         while quiet < 3:
             await asyncio.sleep(0.1)
-            quiet = 0 if self._dispatcher.busy else quiet + 1
+            quiet = 0 if self._dispatcher.calls.busy else quiet + 1
         self._dispatcher.notices.close()
         AppStatus.should_exit = True

@@ -19,6 +19,7 @@ from mcp.server.subscriptions import (
     ToolsListChanged,
 )
 from mcp.shared.exceptions import MCPError
+from mcp.shared.subscriptions import event_to_notification
 
 from docmux.errors import DocmuxError
 from docmux.library.indexing import Change
@@ -66,7 +67,7 @@ class Notices:
 
     @asynccontextmanager
     async def following(self, topics: Iterable[Topic]) -> AsyncIterator[None]:
-        """Meanwhile, changes to `topics` are published."""
+        """Publish changes to `topics` for as long as the context lasts."""
         added = Counter(set(topics))
         if len(self._followers + added) > MAX_SUBSCRIPTIONS:
             problem = f"the server follows at most {MAX_SUBSCRIPTIONS:,} resources; subscribe to fewer"
@@ -102,11 +103,11 @@ class Notices:
                 if self._seen.get(topic, digest) != digest:
                     self._seen[topic] = digest
                     await self.bus.publish(topic)
-            # A burst of changes is told once.
+            # The pause makes one notice of a burst of changes.
             await asyncio.sleep(PAUSE_SECONDS)
 
     async def _digest(self, topic: Topic) -> int | None:
-        """A hash of its content, or None if it cannot be read: so its going and its coming are changes too."""
+        """A hash of a topic's content, or None if it cannot be read. So a deletion counts as a change too."""
         try:
             return hash(await self._calls.run("the subscription", partial(self._read, topic)))
         except DocmuxError:
@@ -154,7 +155,7 @@ class Subscriber:
                     arrived.clear()
                     for event in list(unsent):
                         del unsent[event]
-                        await _send(session, event)
+                        await session.send_notification(event_to_notification(event, {}))
         finally:
             stop()
 
@@ -164,18 +165,6 @@ class Subscriber:
             async with self._notices.following([PromptsListChanged()]):
                 await anyio.sleep_forever()
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         for stack in self._resources.values():
             await stack.aclose()
-
-
-async def _send(session: ServerSession, event: ServerEvent) -> None:
-    match event:
-        case ToolsListChanged():
-            await session.send_tool_list_changed()
-        case PromptsListChanged():
-            await session.send_prompt_list_changed()
-        case ResourcesListChanged():
-            await session.send_resource_list_changed()
-        case ResourceUpdated(uri=uri):
-            await session.send_resource_updated(uri)

@@ -11,7 +11,7 @@ from docmux.offers.service import Resource, Service, live_library
 from docmux.sources.document import Summary
 
 GATEWAY_PAGE = 100
-# Some clients of the replaced servers never ask for a second page.
+# Some clients of the servers that stand-ins replace never ask for a second page.
 STAND_IN_PAGE = 2_000
 
 

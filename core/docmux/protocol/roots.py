@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import anyio
 import mcp_types as types
@@ -20,6 +20,8 @@ ANSWER_SECONDS = 5
 
 
 class Roots:
+    """Learns a client's roots, and passes those that are folders on this machine to `use`."""
+
     def __init__(self, use: Callable[[Sequence[Path]], None], calls: Calls) -> None:
         self._use = use
         self._calls = calls
@@ -60,20 +62,18 @@ class Roots:
         return None
 
     async def _take(self, answer: types.ListRootsResult) -> None:
-        uris = [str(root.uri) for root in answer.roots]
         try:
-            await self._calls.run("opening the client's roots", partial(self._open, uris))
+            await self._calls.run("opening the client's roots", lambda: self._use(_local_paths(answer.roots)))
         except DocmuxError as error:
             log.warning("%s", error)
 
-    def _open(self, uris: Sequence[str]) -> None:
-        from urllib.request import url2pathname
 
-        places = [urlsplit(uri) for uri in uris]
-        local = [each.path for each in places if each.scheme == "file" and each.netloc in ("", "localhost")]
-        paths = [Path(url2pathname(path)) for path in dict.fromkeys(local) if not path.startswith("//")]
-        existing = filter(os.path.exists, paths)
-        self._use([path for path in existing if not is_disk_or_home(Path(os.path.realpath(path)))])
+def _local_paths(roots: Sequence[types.Root]) -> list[Path]:
+    places = [urlsplit(str(root.uri)) for root in roots]
+    local = [each.path for each in places if each.scheme == "file" and each.netloc in ("", "localhost")]
+    paths = [Path(url2pathname(path)) for path in dict.fromkeys(local) if not path.startswith("//")]
+    existing = filter(os.path.exists, paths)
+    return [path for path in existing if not is_disk_or_home(Path(os.path.realpath(path)))]
 
 
 def _has_roots(context: Context) -> bool:

@@ -41,7 +41,7 @@ def serve(
             from docmux.protocol.stdio import serve_stdio
 
             run = partial(serve_stdio, service, stdout, max_request)
-            # Nothing is lost by dying at once.
+            # The cache survives a kill, so Ctrl-C can end the process at once.
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         resume_collecting()
         live_library(service).start()
@@ -49,7 +49,7 @@ def serve(
             anyio.run(run)
         except* BrokenPipeError:
             pass
-        leave(0)
+        exit_now(0)
 
 
 def resume_collecting() -> None:
@@ -59,7 +59,7 @@ def resume_collecting() -> None:
     gc.enable()
 
 
-def leave(status: int) -> NoReturn:
+def exit_now(status: int) -> NoReturn:
     """Exit without waiting for background threads, which may be deep in native code."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

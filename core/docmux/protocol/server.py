@@ -1,4 +1,4 @@
-"""The SDK's server, made to introduce a service as it is now."""
+"""The SDK's server, changed to give each new client the service's current instructions and capabilities."""
 
 from typing import Any
 

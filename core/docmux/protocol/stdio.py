@@ -41,7 +41,7 @@ async def serve_stdio(service: Service, stdout: int, max_request: int) -> None:
 
     output = anyio.wrap_file(os.fdopen(stdout, "w", encoding="utf-8", newline="\n", closefd=False))
     async with stdio_server(cast(Any, lines()), output) as (read, write):
-        await Dispatcher(service, local=True).converse(read, write)
+        await Dispatcher(service, local=True).serve_connection(read, write)
 
 
 def _refusal(line: str) -> SessionMessage | None:

@@ -1,6 +1,6 @@
 """Blending likeness in meaning into the keyword ranking.
 
-A document is as like the query as its nearest section, its sections taken together, and its path.
+A document's likeness to the query is a mean of three: its nearest section's, all its sections', and its path's.
 """
 
 import heapq
@@ -39,13 +39,13 @@ def blend(
     vectors = _vectors(store, (text_id for _, text_id in heapq.nsmallest(SHORTLIST, near)))
     alike = {text_id: float(vector @ query) for text_id, vector in vectors.items()}
     nearest = [each for each in heapq.nlargest(NEIGHBOURS, alike, alike.__getitem__) if alike[each] > FLOOR]
-    neighbours = list(_sections(view, "text_id", nearest))
+    neighbours = list(_sections(view, "text_id", nearest, 5 * NEIGHBOURS))
 
     found: defaultdict[int, dict[int, Candidate]] = defaultdict(dict)
     for each in [*neighbours, *rank({each.document for each in neighbours})]:
         found[each.document][each.text_id] = each
     texts = {document: set(sections) for document, sections in found.items()}
-    for each in _sections(view, "id", list(texts)):
+    for each in _sections(view, "id", list(texts), SECTIONS_READ):
         texts[each.document].add(each.text_id)
     paths = {document: path_text(view.path_of(document))[0] for document in texts}
     vectors |= _vectors(store, set(paths.values()).union(*texts.values()) - vectors.keys())
@@ -80,7 +80,7 @@ def _likeness(query: Vector, sections: Sequence[Vector], path: Vector | None) ->
 
 
 def _rescore(sections: dict[int, Candidate], meaning: float, likeness: dict[int, float]) -> None:
-    """The best section gets its document's score, and each other falls short of it by its own."""
+    """Score one document's sections. The best gets the document's score, and the others keep their gaps to it."""
 
     def mixed(candidate: Candidate, alike: float) -> float:
         return MEANING_SHARE * alike * candidate.prior + (1 - MEANING_SHARE) * candidate.score
@@ -97,8 +97,6 @@ def _vectors(store: VectorStore, ids: Iterable[int]) -> dict[int, Vector]:
     return dict(zip(found, floats / np.linalg.norm(floats, axis=1, keepdims=True), strict=True))
 
 
-def _sections(view: View, field: str, values: list[int]) -> list[Candidate]:
+def _sections(view: View, field: str, values: list[int], limit: int) -> list[Candidate]:
     table = view.sections
-    return candidates(
-        table, table.top(table.one_of(field, values), SECTIONS_READ if field == "id" else 5 * NEIGHBOURS)
-    )
+    return candidates(table, table.top(table.one_of(field, values), limit))

@@ -71,7 +71,7 @@ class Embedder:
         """Deal with one batch, and say whether that got anywhere."""
         assert self._followed
         snapshot, batch = self._followed[0], self.pending[-BATCH:]
-        with suppress(Timeout), self._store.turn(snapshot.scan.key):
+        with suppress(Timeout), self._store.lock_for(snapshot.scan.key):
             view = self._view((Part(snapshot),))
             missing = set(batch) - set(self._store.get(batch)[0])
             texts = {each: self._paths[each] if each < 0 else _gist(view, each) for each in missing}

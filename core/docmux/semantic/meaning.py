@@ -28,7 +28,9 @@ KNOWN_WORDS = 0.5
 """The share of a query's words that an English model must know."""
 
 
-class Meaning:
+class SemanticSearch:
+    """Embeds the sources in the background, and blends likeness in meaning into the keyword ranking."""
+
     def __init__(
         self,
         config: Config,
@@ -74,7 +76,7 @@ class Meaning:
 
     def retrieve(self, readings: Sequence[Reading], view: View, rank: Rank) -> list[Candidate]:
         """Sections by their words and their meaning, or where the model cannot help, by their words alone."""
-        # A new server's first answer should be as good as its later ones.
+        # Wait briefly for the model, so that a new server's first answer is as good as its later ones.
         self._warm.wait(max(self._warm_by - time.monotonic(), 0))
         embedders, loaded = self._embedders.copy(), self._loaded
         spaces = [embedders[each.scan.key].space for each in view.snapshots if each.scan.key in embedders]
@@ -95,10 +97,10 @@ class Meaning:
 
     def _for_model(self, reading: Reading, model: "Encoder") -> str:
         """The text to embed for one wording, or nothing if the model would not understand it."""
-        # A word that the documents lack and the model knows is no typo: it is what meaning is for.
+        # A word that the documents lack but the model knows is not a typo, so it is left uncorrected.
         typos = {word: better for word, better in reading.corrections.items() if not model.known_share(word)}
         text = corrected(reading.text, typos)
-        # To an English model, nonsense and other languages look like anything at all.
+        # An English model finds false likenesses in nonsense and in other languages.
         return "" if self._languages == {"en"} and model.known_share(text) < KNOWN_WORDS else text
 
     def _snapshots(self) -> list[Snapshot]:

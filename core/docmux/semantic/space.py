@@ -14,6 +14,8 @@ def signs(vectors: NDArray[np.int8] | NDArray[np.float32]) -> NDArray[np.uint64]
 
 @dataclass(frozen=True)
 class Space:
+    """Texts' ids, and the signs of their vectors."""
+
     ids: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     bits: NDArray[np.uint64] = field(default_factory=lambda: np.empty((0, 0), np.uint64))
 
@@ -28,7 +30,7 @@ class Space:
         return Space(self.ids[kept], np.ascontiguousarray(self.bits[:, kept]))
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> list[tuple[int, int]]:
-        """Up to `count` sections' ids, each after the number of signs in which it differs."""
+        """Up to `count` sections' ids, as pairs of the number of signs that differ and the id."""
         if not len(self.ids):
             return []
         distances = np.bitwise_count(self.bits ^ signs(vector[None])).sum(axis=0, dtype=np.int32)

@@ -18,12 +18,14 @@ from docmux.errors import log
 from docmux.semantic.encoder import Encoder, Vector
 
 FILE = "vectors-2.sqlite"
-"""The number is the format's."""
+"""Raise the number when the format changes."""
 
 T = TypeVar("T")
 
 
 class VectorStore:
+    """An SQLite file in the cache, or a database in memory where that cannot be written."""
+
     def __init__(self, cache: Path, model: Encoder) -> None:
         self.losses = 0
         """How often it has had to start again, empty."""
@@ -62,7 +64,7 @@ class VectorStore:
 
         self._run(update)
 
-    def turn(self, source_key: str) -> AbstractContextManager[object]:
+    def lock_for(self, source_key: str) -> AbstractContextManager[object]:
         """The lock to hold while embedding for a source. Raises `filelock.Timeout` if another process has it."""
         with suppress(OSError):
             if self._folder and os.access(private_folder(self._folder), os.W_OK):

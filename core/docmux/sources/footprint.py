@@ -1,4 +1,4 @@
-"""What a source has looked at on disk: so what to watch, what not to list again, and which events matter."""
+"""What a source has looked at on disk. That decides what to watch, what to list again, and which events matter."""
 
 import os
 import stat
@@ -31,7 +31,7 @@ class Footprint:
 
     def __init__(self) -> None:
         self._walked: dict[str, dict[Globs, _Folder]] = {}
-        self._wholes: dict[Globs, Listing] = {}
+        self._listings: dict[Globs, Listing] = {}
         """What each walk found, for as long as no file comes or goes."""
         self._stamped: set[str] = set()
         self._stamped_folders: set[str] = set()
@@ -64,13 +64,13 @@ class Footprint:
 
     def walk(self, top: str, globs: Globs) -> Listing:
         globs = globs.under(top)
-        whole = self._wholes.get(globs)
+        whole = self._listings.get(globs)
         if whole is None:
             whole = Listing()
             for folder in self._descend(top, "", Ignores(), globs):
                 whole.stamps.update(folder.listing.stamps)
                 whole.problems.extend(folder.listing.problems)
-            self._wholes[globs] = whole
+            self._listings[globs] = whole
         return Listing(whole.stamps.copy(), whole.problems.copy())
 
     def absorb(self, paths: Collection[str]) -> bool:
@@ -81,7 +81,7 @@ class Footprint:
             walks = self._walked.get(parent, {})
             is_top = path in self._walked and not walks
             if is_top or (name == GITIGNORE and any(globs.gitignore for globs in walks)):
-                self._walked, self._wholes = {}, {}
+                self._walked, self._listings = {}, {}
                 return True
             changed |= path in self._stamped or parent in self._listed
             if path in self._stamped_folders and not os.path.isdir(path):
@@ -91,13 +91,13 @@ class Footprint:
                     changed = True
                     continue
                 folder.outdated = True
-                self._wholes.pop(globs, None)
+                self._listings.pop(globs, None)
                 had = self._drop(path, globs) or _lists(folder, name)
                 changed |= self._has_documents(path, folder, globs) or had
         return changed
 
-    def doubts(self, paths: Collection[str]) -> bool:
-        """Whether events fall in a folder that was stamped but not walked. A plugin may list it by itself."""
+    def may_have_missed(self, paths: Collection[str]) -> bool:
+        """Whether events fall in a folder that was stamped but not walked. A plugin may have listed it by itself."""
         parents = {os.path.dirname(path) for path in paths}
         return any(each in self._stamped_folders and each not in self._walked for each in parents)
 
@@ -107,7 +107,7 @@ class Footprint:
         with suppress(OSError):
             if path in folder.listing.stamps and stat.S_ISREG((status := os.lstat(place)).st_mode):
                 folder.listing.stamps[path] = stamp_from(status)
-                if whole := self._wholes.get(globs):
+                if whole := self._listings.get(globs):
                     whole.stamps[path] = folder.listing.stamps[path]
                 return True
         return False

@@ -60,7 +60,7 @@ class Globs:
         return self._hash
 
     def under(self, top: str) -> "Globs":
-        """The same, but equal only to those for that folder: several roots may share what they have walked."""
+        """A copy that is equal only to others for the folder `top`. Several roots may share one cache of walks."""
         other = copy(self)
         other._key += (top,)
         return other

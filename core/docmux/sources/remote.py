@@ -66,7 +66,7 @@ class Copy:
     """How many files under `folder` are prose. The store fills in this and `fetched`."""
     fetched: float = 0
     partial: bool = False
-    """Whether some of it failed in a way that may pass. It is then never fresh, so it is tried again."""
+    """Whether some of it failed for a temporary reason. It is then never fresh, so it is tried again."""
 
     @property
     def age(self) -> float:
@@ -75,7 +75,7 @@ class Copy:
 
 @dataclass(frozen=True)
 class FetchTask:
-    """One thing that a source would have fetched: a row in the table of `docmux sync`."""
+    """One thing to fetch for a source: a row in the table of `docmux sync`."""
 
     name: str
     version: str

@@ -67,7 +67,7 @@ class Root:
         return stamp_of(real)
 
     def names(self, path: str) -> list[str]:
-        """All that one folder holds, links too; nothing while it is out of reach. Any that comes or goes is noticed."""
+        """The names in one folder, links too; none while it is out of reach. The folder is watched from then on."""
         self.stamp(path)
         try:
             real = self._resolve(path)
@@ -92,7 +92,7 @@ class Root:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        """A worker process gets the folders that it leads to now, and none of its memory."""
+        """For a worker process: the real folders as they are now, and an empty footprint."""
         return vars(self) | {"_paths": list(map(Path, self._real)), "_footprint": Footprint()}
 
     def _locate(self) -> None:

@@ -60,7 +60,7 @@ class SourceSettings(Model):
 
     @classmethod
     def own_keys(cls) -> set[str]:
-        """The keys that a subclass declares. They mean what it says, even where the core has one of the same name."""
+        """The keys that a subclass declares. The core leaves these alone, even where it has one of the same name."""
         subclasses = cls.__mro__[: cls.__mro__.index(SourceSettings)]
         return {
             key for each in subclasses for key in inspect.get_annotations(each) if key in cls.model_fields
@@ -116,12 +116,12 @@ class Source(ABC):
     so it may be a `cached_property` that takes some work.
     """
     seal: Mapping[str, str] = {}
-    """With an `identity`: the stamp that each of its files, by absolute path, had before that was worked out.
+    """With an `identity`: the stamps of its files, by absolute path, from just before that was worked out.
 
-    What is made from them is shared only while they still have it.
+    If a file's stamp changes, the identity may be wrong, so what was made from the file is not cached.
     """
     caution: str = ""
-    """Shown after the description, even where the config gives another. A member's also follows a poor search of it."""
+    """A warning, shown after any description. A member's is also shown when a search of it finds little."""
     findings: Sequence[str] = ()
     """Lines on what its last scan found, which `docmux check` shows."""
     language: str = ""
@@ -145,11 +145,11 @@ class Source(ABC):
         return None
 
     def members(self) -> Sequence["Member"]:
-        """The sources that it stands for, beside its own documents. Called after each `scan`."""
+        """The sources inside it, such as a project's packages. Called after each `scan`."""
         return ()
 
     def fetch_tasks(self, trusted: bool) -> Sequence[FetchTask]:
-        """What it would have fetched. Called after a `scan`, where the network is allowed; it makes no request.
+        """What should be fetched for it. Called after a `scan`, where the network is allowed; it makes no request.
 
         The source is scanned again whenever any process has fetched something.
         `trusted` says whether an address in its settings counts as typed by the user.
@@ -157,7 +157,7 @@ class Source(ABC):
         return ()
 
     def lacks(self, name: str) -> str:
-        """If a call may well mean a member by `name` and there is none, a sentence that says why. It must be quick."""
+        """Why it has no member called `name`, where a user would expect one; else empty. It must be quick."""
         return ""
 
 
@@ -191,4 +191,4 @@ class SourceType:
     revision: int = 1
     """Raise it when `load` starts to give other text for the same stamp, to rebuild cached indexes."""
     unasked: Callable[[Path], str | None] = lambda folder: None
-    """With no config: a name, if the working folder is to be served as this type too, beside its own documents."""
+    """Given the working folder when there is no config: a name to serve it under as this type too, or None."""

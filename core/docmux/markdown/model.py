@@ -1,10 +1,12 @@
-"""One top-level piece of a document."""
+"""What a parsed document is made of: blocks, sections, and the parts of long sections."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
 class Block:
+    """One top-level piece of a document."""
+
     kind: str
     """heading, para, code, list, table, quote, html, footnote or rule."""
     start: int
@@ -24,3 +26,30 @@ class Block:
     """The id that a heading gives itself, in place of a site's slug."""
     inner: list["Block"] = field(default_factory=list)
     """The headings inside it, as in a quote or a list. They start no section."""
+
+
+@dataclass(slots=True)
+class Part:
+    """A section's own text, or a piece of it if it is long: what a search hit points at."""
+
+    fragment: str
+    start: int
+    end: int
+    blocks: list[Block]
+
+
+@dataclass(slots=True)
+class Section:
+    """A heading and what follows it up to the next heading, or the text before the first."""
+
+    fragment: str
+    level: int
+    headings: tuple[str, ...]
+    """Its ancestors' headings, then its own."""
+    start: int
+    end: int = 0
+    tree_end: int = 0
+    """Where its last subsection ends."""
+    blocks: list[Block] = field(default_factory=list)
+    anchors: list[str] = field(default_factory=list)
+    """The explicit ids that name it: its heading's, those just above that, and those in its text."""
