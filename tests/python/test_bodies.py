@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from docmux_python.language.bodies import outline_of
-from docmux_python.language.parsing import parse
+from docmux_python.language.parsing.bodies import outline_of
+from docmux_python.language.parsing.module import parse
 
 FILE = "import os\n{}\nclass After:\n    x = 1\n"
 

@@ -175,3 +175,10 @@ def test_a_plain_class_is_known_whole(app):
     assert kiln.unexpanded("kiln.A") == "" and kiln.get("kiln.A.args") and kiln.get("kiln.A.__eq__")
     assert kiln["kiln.A.register"].local_name == "ABCMeta.register"
     assert kiln.members("kiln.B.name_") == [] and kiln.get("kiln.B.name_.upper") and kiln.get("kiln.B.value")
+
+
+def test_each_attribute_of_a_chained_assignment_is_listed(app):
+    kiln = Symbols.of(
+        app, "class A:\n    def __init__(self):\n        self.hot = self.lit = other.on = False"
+    )
+    assert kiln.members("kiln.A") == ["hot", "lit"]

@@ -183,3 +183,8 @@ def test_every_name_of_a_long_chain_of_assignments_has_the_value(app):
     assert [(kiln[name].default, kiln[name].text) for name in ("kiln.cone0", "kiln.cone4999")] == [
         ("6", "Hot.")
     ] * 2
+
+
+def test_only_the_branch_for_running_as_a_script_is_left_out(app):
+    kiln = Symbols.of(app, "if __name__ == '__main__':\n    args = parse()\nelse:\n    app = make()")
+    assert kiln.members("kiln") == ["app"]

@@ -142,7 +142,7 @@ def _modules(files: Collection[str], project: str) -> dict[str, str]:
     """Its top packages and modules, the main one first. In a shared namespace: such as `google.cloud.storage`."""
     packages = {posixpath.dirname(path) for path in files if path.endswith(("/__init__.py", "/__init__.pyi"))}
     modules: dict[str, str] = {}
-    last = "\0"
+    last = "\0"  # The folder of the last one found, whose other files tell nothing new.
     for path in files:
         if path.endswith((*SUFFIXES, *COMPILED)) and not path.startswith(last):
             steps = path.partition(".")[0].split("/")

@@ -13,25 +13,25 @@ from docmux import DocmuxError, Root, fields, load_toml
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _Settings:
     """What one file, or one tool's variables, say."""
 
     main: str
     extra: list[str]
-    forbids: bool = False
+    no_index: bool = False
 
 
 def indexes() -> list[str]:
     """The indexes, in the order to ask them. The main one is last, as the others are there for what it lacks."""
-    choices = [*_variables(), *map(_of_uv, _uv_files()), *map(_of_pip, _pip_files())]
-    if any(each.forbids for each in choices):
+    settings = [*_variables(), *map(_of_uv, _uv_files()), *map(_of_pip, _pip_files())]
+    if any(each.no_index for each in settings):
         return []
-    main = next((each.main for each in choices if each.main), PYPI_SIMPLE_ENDPOINT)
-    named = dict.fromkeys([*(url for each in choices for url in each.extra if url != main), main])
+    main = next((each.main for each in settings if each.main), PYPI_SIMPLE_ENDPOINT)
+    named = dict.fromkeys([*(url for each in settings for url in each.extra if url != main), main])
     return [url for url in named if url.startswith(("http://", "https://"))]
 
 
-def _variables() -> Iterator[_Choice]:
+def _variables() -> Iterator[_Settings]:
     def urls(*names: str) -> list[str]:
         # uv takes `name=url` too.
         words = (word for name in names for word in os.environ.get(name, "").split())
@@ -39,7 +39,7 @@ def _variables() -> Iterator[_Choice]:
 
     main = urls("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL")
     extra = urls("UV_INDEX", "UV_EXTRA_INDEX_URL", "PIP_EXTRA_INDEX_URL")
-    yield _Choice(main[0] if main else "", extra, _is_on(os.environ.get("PIP_NO_INDEX", "")))
+    yield _Settings(main[0] if main else "", extra, _is_on(os.environ.get("PIP_NO_INDEX", "")))
 
 
 def _uv_files() -> list[Path]:
@@ -70,7 +70,7 @@ def _pip_files() -> list[Path]:
     return [Path(named), *files] if named else files
 
 
-def _of_uv(file: Path) -> _Choice:
+def _of_uv(file: Path) -> _Settings:
     try:
         top = load_toml(_text_of(file))
     except DocmuxError:
@@ -82,7 +82,7 @@ def _of_uv(file: Path) -> _Choice:
         if not each.get("explicit")
     ]
     mains = [fields.text_at(each, "url") for each in entries if each.get("default")]
-    return _Choice(
+    return _Settings(
         mains[0] if mains else fields.text_at(top, "pip", "index-url") or fields.text_at(top, "index-url"),
         [fields.text_at(each, "url") for each in entries if not each.get("default")]
         + fields.texts_at(top, "extra-index-url")
@@ -91,7 +91,7 @@ def _of_uv(file: Path) -> _Choice:
     )
 
 
-def _of_pip(file: Path) -> _Choice:
+def _of_pip(file: Path) -> _Settings:
     parser = configparser.RawConfigParser()
     try:
         parser.read_string(_text_of(file))
@@ -100,7 +100,7 @@ def _of_pip(file: Path) -> _Choice:
     sections = (parser[name] for name in ("global", "install") if name in parser)
     keys = {key.replace("_", "-"): value for section in sections for key, value in section.items()}
     extra = keys.get("extra-index-url", "").split()
-    return _Choice(keys.get("index-url", "").strip(), extra, _is_on(keys.get("no-index", "")))
+    return _Settings(keys.get("index-url", "").strip(), extra, _is_on(keys.get("no-index", "")))
 
 
 def _text_of(file: Path) -> str:

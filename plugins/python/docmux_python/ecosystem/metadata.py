@@ -12,7 +12,7 @@ from packaging.metadata import RawMetadata, parse_email
 from docmux import DocmuxError, Origin, Root, fields, repository_in, site_in
 from docmux_python.ecosystem.requirements import name_of
 
-SUFFIXES = (".dist-info", ".egg-info")
+RECORD_SUFFIXES = (".dist-info", ".egg-info")
 _SOURCE_LABELS = ("source", "sourcecode", "repository", "code", "github", "gitlab", "repo", "githubrepo")
 _OTHER_LABELS = ("issues", "issuetracker", "tracker", "bugtracker", "bugs", "changelog", "documentation")
 _VERSION = re.compile(r"[\w.!+-]{1,100}", re.A)

@@ -12,6 +12,7 @@ from docmux_python.well_known import NICKNAMES
 
 Requirements = Iterator[tuple[str, bool]]
 
+_PIPFILE_CONDITIONS = frozenset({"markers", "sys_platform", "os_name", "path"})
 _CONDA_NAME = re.compile(r"(?:\S*::)?([\w.-]*)")
 
 
@@ -19,12 +20,7 @@ def _of_pipfile(text: str) -> Requirements:
     for section, packages in load_toml(text).items():
         if section not in ("source", "requires", "scripts", "pipenv"):
             for name, terms in fields.mapping_at(packages).items():
-                is_conditional = fields.mapping_at(terms).keys() & {
-                    "markers",
-                    "sys_platform",
-                    "os_name",
-                    "path",
-                }
+                is_conditional = fields.mapping_at(terms).keys() & _PIPFILE_CONDITIONS
                 yield name, section == "packages" and not is_conditional
 
 
@@ -87,7 +83,7 @@ def _of_environment(text: str) -> Requirements:
 
 
 def _of_conda(specification: str) -> Requirements:
-    """None counts as needed, since many of conda's packages are not Python's."""
+    """It never counts as needed, since many of conda's packages are not Python's."""
     found = _CONDA_NAME.match(specification.strip())
     name = found[1].removesuffix("-base").strip("_.-") if found else ""
     if name and name != "pip":

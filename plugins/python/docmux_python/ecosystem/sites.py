@@ -6,14 +6,14 @@ from pathlib import Path
 from docmux import Declared, DocmuxError, Formats, Installed, Root
 from docmux_python.ecosystem.distribution import Distribution
 from docmux_python.ecosystem.editable import Editable
-from docmux_python.ecosystem.metadata import SUFFIXES
+from docmux_python.ecosystem.metadata import RECORD_SUFFIXES
 
 
 def read_sites(formats: Formats, root: Root, sites: Sequence[Path], declared: Declared) -> Installed:
     problems = []
     records: dict[str, Distribution] = {}
     for site in map(Root, sites):
-        for folder in (name for name in root.names(site.real) if name.endswith(SUFFIXES)):
+        for folder in (name for name in root.names(site.real) if name.endswith(RECORD_SUFFIXES)):
             try:
                 record = Distribution(formats, site, folder)
             except DocmuxError as error:

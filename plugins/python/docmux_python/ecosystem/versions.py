@@ -25,7 +25,7 @@ from docmux import (
 )
 from docmux_python.ecosystem.distribution import NOT_SERVED, PROSE, Distribution
 from docmux_python.ecosystem.editable import Editable
-from docmux_python.ecosystem.metadata import SUFFIXES as RECORDS
+from docmux_python.ecosystem.metadata import RECORD_SUFFIXES
 from docmux_python.ecosystem.requirements import normal
 from docmux_python.ecosystem.sdists import download, find_release, is_exact
 from docmux_python.language import layout
@@ -35,14 +35,14 @@ _DESCRIPTIONS = ("PKG-INFO", "pyproject.toml")
 
 
 class SourceTree(Package):
-    """A package as its authors have it, or its folder alone. Nothing there lists its modules, so they are given."""
+    """A checkout or an sdist. Nothing there lists its modules, so those of the installed version are sought."""
 
     written_in = "python"
 
     def __init__(self, formats: Formats, root: Root, name: str, installed: Package | None) -> None:
         super().__init__(formats, str(root.resolve("PKG-INFO")))
         self.root, self.name = root, name
-        stated_name, self.version, self.requirements = _described(root)
+        stated_name, self.version, self.requirements = _stated_in(root)
         if stated_name and normal(stated_name) != name:
             raise DocmuxError(f"it is the package {stated_name[:100]!r}")
         homes = (layout.find(root, each) for each in (installed.modules if installed else [_module(name)]))
@@ -59,7 +59,7 @@ class SourceTree(Package):
 def other_version(
     formats: Formats, name: str, wanted: str | Path, installed: Sequence[Package], downloads: Downloads
 ) -> OtherVersion:
-    name, has = normal(name), {each.name: each for each in reversed(installed)}
+    name, by_name = normal(name), {each.name: each for each in reversed(installed)}
     if isinstance(wanted, str):
         root = downloads.fetched(
             ["python", name, wanted],
@@ -72,13 +72,13 @@ def other_version(
         found = (_recorded(formats, Root(site), name) for site in sites)
         if not (record := next(filter(None, found), None)):
             raise DocmuxError(f"{name} is not installed in that environment")
-        return _joined(record, record.metadata.stated.get("requires_dist", []), has, wanted)
+        return _with_dependencies(record, record.metadata.stated.get("requires_dist", []), by_name, wanted)
     else:
         root = Root(wanted)
     if record := _recorded(formats, root, name):
-        return _joined(record, record.metadata.stated.get("requires_dist", []), has)
-    tree = SourceTree(formats, root, name, has.get(name))
-    return _joined(tree, tree.requirements, has)
+        return _with_dependencies(record, record.metadata.stated.get("requires_dist", []), by_name)
+    tree = SourceTree(formats, root, name, by_name.get(name))
+    return _with_dependencies(tree, tree.requirements, by_name)
 
 
 def _is_wanted(path: str) -> bool:
@@ -94,13 +94,16 @@ def _recorded(formats: Formats, site: Root, name: str) -> Distribution | Editabl
     if site.walk(Globs(_DESCRIPTIONS)).stamps:
         return None  # The `.egg-info` in a source tree may be left from any version.
     for folder in site.names(""):
-        if folder.endswith(RECORDS) and normal(re.split(r"-\d|\.(?:egg|dist)-info", folder)[0]) == name:
+        if (
+            folder.endswith(RECORD_SUFFIXES)
+            and normal(re.split(r"-\d|\.(?:egg|dist)-info", folder)[0]) == name
+        ):
             record = Distribution(formats, site, folder)
             return Editable(record) if record.metadata.editable else record
     return None
 
 
-def _described(root: Root) -> tuple[str, str, list[str]]:
+def _stated_in(root: Root) -> tuple[str, str, list[str]]:
     """A source tree's name, version and requirements, as far as they can be read without a build."""
     if root.stamp("PKG-INFO"):
         stated = parse_email(root.read_bytes("PKG-INFO"))[0]
@@ -114,14 +117,17 @@ def _described(root: Root) -> tuple[str, str, list[str]]:
     )
 
 
-def _joined(
-    package: Package, requirements: Sequence[str], has: Mapping[str, Package], environment: Path | None = None
+def _with_dependencies(
+    package: Package,
+    requirements: Sequence[str],
+    installed: Mapping[str, Package],
+    environment: Path | None = None,
 ) -> OtherVersion:
-    """As pip would, it keeps each dependency whose installed version will do."""
+    """Link it to each installed dependency whose version will do, as pip would, and list the others as needed."""
     requires, needs = {}, []
     for requirement in _parsed(requirements):
         name, marker = normal(requirement.name), requirement.marker
-        own = has.get(name)
+        own = installed.get(name)
         if own and requirement.specifier.contains(own.version, prereleases=True):
             requires[name] = own.manifest
         elif not marker or ("extra" not in str(marker) and marker.evaluate()):

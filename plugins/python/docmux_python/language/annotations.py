@@ -35,7 +35,7 @@ def named_type(annotation: str) -> str:
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """At the separators that are in no brackets."""
+    """Split at the separators that are in no brackets."""
     parts, depth, start = [], 0, 0
     for mark in _MARK.finditer(text):
         depth += (mark[0] in "[(") - (mark[0] in "])")
@@ -62,6 +62,7 @@ def enclosing_class(symbol: Symbol) -> Symbol | None:
 
 
 def class_named(symbol: Symbol, annotation: str) -> Symbol | None:
+    """The class that an annotation means where a symbol is written, with aliases followed."""
     for _ in range(MAX_ALIASES):
         name = named_type(annotation)
         if name.rpartition(".")[2] == "Self":

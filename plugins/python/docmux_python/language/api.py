@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from docmux import Api, Code, Root, Symbol, Table, Use
-from docmux_python.language import annotations, calls, docstrings, gaps, layout, parsing, uses
+from docmux_python.language import annotations, calls, gaps, layout
+from docmux_python.language.added_docs import AddedDocs
 from docmux_python.language.classes import Class, class_of
+from docmux_python.language.docstrings.markdown import to_markdown
+from docmux_python.language.docstrings.sections import is_kwargs
 from docmux_python.language.files import BUILTINS, is_standard
 from docmux_python.language.modules import Modules, module_of
-from docmux_python.language.sections import document, is_keywords
+from docmux_python.language.parsing.module import parse
+from docmux_python.language.uses.values import uses_among
 
 _VALUES = ("variable", "parameter", "option")
 _NAMED_TUPLE = "_typeshed._type_checker_internals", "NamedTupleFallback"
@@ -25,12 +28,14 @@ _IMPLIED = [
 
 
 class PythonApi(Api):
-    parse = staticmethod(parsing.parse)
+    parse = staticmethod(parse)
+    markdown = staticmethod(to_markdown)
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
         self.modules = Modules(table)
-        self._shown: dict[Symbol, Symbol] = {}
+        self._added_docs = AddedDocs(self.modules)
+        self._completed: dict[Symbol, Symbol] = {}
         self._members: dict[Symbol, Mapping[str, Symbol]] = {}
         self._calls: dict[Symbol, calls.Call] = {}
 
@@ -60,27 +65,32 @@ class PythonApi(Api):
         target = self._listed_class(symbol)
         members = class_of(target).members().run() if target else {}
         return members | {
-            name: _shown(each) for name, each in members.items() if not each.text or each.kind == "class"
+            name: _complete(each) for name, each in members.items() if not each.text or each.kind == "class"
         }
 
     def member(self, symbol: Symbol, name: str) -> Symbol | None:
         if not name.isidentifier():
             return None
         if symbol.kind == "module":
-            found, kinds = module_of(symbol).look_up(name).run(), {"module"}
+            found = module_of(symbol).look_up(name).run() or self._implied_member({"module"}, name)
         elif target := self._class_behind(symbol):
             found = class_of(target).member(name) or _of_metaclass(symbol, name)
-            kinds = set() if found else {"class"}.union(*(each.kinds for each in class_of(target).ancestry))
+            if not found:
+                kinds = {"class"}.union(*(each.base_names for each in class_of(target).ancestry))
+                found = self._implied_member(kinds, name)
         else:
             return None
-        if not name.endswith("__"):
-            kinds -= {"module", "class"}
+        return _complete(found) if found else None
+
+    def _implied_member(self, kinds: set[str], name: str) -> Symbol | None:
+        # Every module and class has special names, but not the likes of `type.mro`.
+        kinds = kinds if name.endswith("__") else kinds - {"module", "class"}
         for kind, (module_name, holder_name) in _IMPLIED:
-            if not found and kind in kinds:
-                module = self.modules.get(module_name)
-                holder = module.look_up(holder_name).run() if module else None
-                found = class_of(holder).member(name) if holder and holder.kind == "class" else None
-        return _shown(found) if found else None
+            module = self.modules.get(module_name) if kind in kinds else None
+            holder = module.look_up(holder_name).run() if module else None
+            if holder and holder.kind == "class" and (found := class_of(holder).member(name)):
+                return found
+        return None
 
     def parameters(self, symbol: Symbol) -> Sequence[Symbol]:
         return self._call(symbol).parameters
@@ -93,14 +103,14 @@ class PythonApi(Api):
             reasons.append(gaps.of_import(symbol))
         elif target := self._listed_class(symbol):
             reasons += gaps.of_class(class_of(target))
-        if self._call(symbol).open_keywords:
+        if self._call(symbol).open_kwargs:
             reasons += [*self.open_options(symbol), *gaps.of_generated(module_of(symbol))]
         return list(dict.fromkeys(reasons))
 
     def open_options(self, symbol: Symbol) -> Sequence[str]:
-        if keywords := self._call(symbol).open_keywords:
+        if keywords := self._call(symbol).open_kwargs:
             return [f"`**{keywords}` may take options that are not listed."]
-        if typed := next(filter(is_keywords, self.parameters(symbol)), None):
+        if typed := next(filter(is_kwargs, self.parameters(symbol)), None):
             return [f"`**{typed.name}` takes any keyword when it runs, though its type does not."]
         if symbol.kind == "class" and not calls.constructor_holder(class_of(symbol)):
             made = gaps.of_class(class_of(symbol))
@@ -120,48 +130,46 @@ class PythonApi(Api):
         if symbol.kind not in ("function", "class") or "overload" in self._called(symbol).details:
             return []
         given = [each for each in self.parameters(symbol) if each.kind == "parameter"]
-        return [[each for each in given if each.passing != "name" and not is_keywords(each)]]
+        return [[each for each in given if each.passing != "name" and not is_kwargs(each)]]
 
     def _called(self, symbol: Symbol) -> Symbol:
+        """A class's constructor, or else the symbol itself."""
         holder = calls.constructor_holder(class_of(symbol)) if symbol.kind == "class" else None
         return (calls.constructor_in(holder) if holder else None) or symbol
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         found = annotations.resolve(symbol, annotations.named_type(name))
-        return _shown(found) if found and found.kind != "import" else None
+        return _complete(found) if found and found.kind != "import" else None
 
     def result(self, symbol: Symbol) -> Symbol | None:
         if symbol.kind == "class":
             return symbol
         called = self.member(symbol, "__call__") if symbol.kind in _VALUES else symbol
         found = annotations.result_of(called) if called and called.kind == "function" else None
-        return _shown(found) if found else None
+        return _complete(found) if found else None
 
     def is_borrowed(self, name: str, symbol: Symbol) -> bool:
-        home, (module, dot, _) = module_of(symbol).name, name.rpartition(".")
-        return bool(dot) and name != home and not f"{home}.".startswith(f"{module}.")
-
-    @staticmethod
-    def markdown(text: str) -> str:
-        return docstrings.to_markdown(text)
+        defined_in = module_of(symbol).name
+        module, dot, _ = name.rpartition(".")
+        return bool(dot) and name != defined_in and not f"{defined_in}.".startswith(f"{module}.")
 
     @staticmethod
     def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses.uses_among({path: data})(path)
+        return uses_among({path: data})(path)
 
     @classmethod
     def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
-        return uses.uses_among(files)
+        return uses_among(files)
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:
-        code = layout.code_of(root, layout.home_of(root, path))
+        code = layout.code_of(root, layout.top_package_of(root, path))
         return replace(code, paths=code.paths | {path})
 
     @staticmethod
     def code_named(root: Root, name: str) -> Code | None:
-        home = layout.find(root, name) if name else None
-        return layout.code_of(root, home) if home else None
+        top = layout.find(root, name) if name else None
+        return layout.code_of(root, top) if top else None
 
     def _class_behind(self, symbol: Symbol) -> Symbol | None:
         if symbol.kind in _VALUES:
@@ -169,7 +177,7 @@ class PythonApi(Api):
         return symbol if symbol.kind == "class" else None
 
     def _listed_class(self, symbol: Symbol) -> Symbol | None:
-        """Nobody who reads of a string wants the methods of `str`."""
+        """The class whose members are listed for it. Nobody who reads of a string wants the methods of `str`."""
         target = self._class_behind(symbol)
         is_plain = target and is_standard(target) and module_of(target) is not module_of(symbol)
         return None if is_plain else target
@@ -179,57 +187,25 @@ class PythonApi(Api):
             self._calls[symbol] = calls.call_of(symbol)
         return self._calls[symbol]
 
-    def shown(self, symbol: Symbol) -> Symbol:
-        """One of its symbols, with what other places say of it."""
-        if symbol not in self._shown:
-            whole = annotations.method_behind(symbol) or symbol
-            whole = self._with_added_text(whole) if not whole.text and self._added_docs_paths else whole
-            self._shown[symbol] = _with_constructor(whole) if symbol.kind == "class" else whole
-        return self._shown[symbol]
-
-    @cached_property
-    def _added_docs_paths(self) -> list[str]:
-        return sorted(path for path in self.table.code.paths if "add_newdoc" in path and path.endswith(".py"))
-
-    @cached_property
-    def _added_docs(self) -> dict[str, list[tuple[str, str, str]]]:
-        """The docstrings that the package gives to compiled objects when it runs, by their last names."""
-        docs: dict[str, list[tuple[str, str, str]]] = {}
-        for file in filter(None, map(self.table.file, self._added_docs_paths)):
-            for module, name, text in file.details.get("added_docs", ()):
-                docs.setdefault(name.rpartition(".")[2], []).append((module, name, text))
-        return docs
-
-    def _with_added_text(self, symbol: Symbol) -> Symbol:
-        for module_name, name, text in (
-            self._added_docs.get(symbol.name, ()) if symbol.path.endswith(".pyi") else ()
-        ):
-            owner_name, _, last = name.rpartition(".")
-            module = self.modules.get(module_name)
-            found = module.find(owner_name or last).run() if module else None
-            if found and owner_name:
-                found = class_of(found).member(last) if found.kind == "class" else None
-            if found and found.place == symbol.place:
-                copy = replace(symbol, parameters=[replace(each) for each in symbol.parameters])
-                document(copy, text)
-                for each in copy.parameters:
-                    if not each.owner:
-                        self.table.adopt(each, symbol)
-                return copy
-        return symbol
+    def complete(self, symbol: Symbol) -> Symbol:
+        """One of its symbols, with what its constructor, its bases and other files say of it."""
+        if symbol not in self._completed:
+            whole = self._added_docs.given_to(annotations.method_behind(symbol) or symbol)
+            self._completed[symbol] = _with_constructor(whole) if symbol.kind == "class" else whole
+        return self._completed[symbol]
 
 
-def _shown(symbol: Symbol) -> Symbol:
+def _complete(symbol: Symbol) -> Symbol:
     api = symbol.api
     assert isinstance(api, PythonApi)
-    return api.shown(symbol)
+    return api.complete(symbol)
 
 
 def _with_constructor(symbol: Symbol) -> Symbol:
     """A class with its constructor's signature and text, and its base's text if it has none."""
     target = class_of(symbol)
     holder, text = calls.constructor_holder(target), symbol.text
-    if not text and (described := target.having(_has_text).run()):
+    if not text and (described := target.ancestors_with(_has_text).run()):
         # Another package's base, such as a framework's, says nothing of this class.
         text = described[0].symbol.text if described[0].symbol.table is symbol.table else ""
     # What every exception or dict takes is no news.
@@ -247,7 +223,7 @@ def _with_constructor(symbol: Symbol) -> Symbol:
 
 
 def _of_metaclass(symbol: Symbol, name: str) -> Symbol | None:
-    for each in class_of(symbol).having(_metaclass).run()[:1] if symbol.kind == "class" else ():
+    for each in class_of(symbol).ancestors_with(_metaclass).run()[:1] if symbol.kind == "class" else ():
         if metaclass := annotations.class_named(each.symbol, _metaclass(each)):
             return class_of(metaclass).member(name)
     return None

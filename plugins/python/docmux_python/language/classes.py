@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from docmux import Symbol
-from docmux_python.language.conditions import SHADOWED
-from docmux_python.language.merging import filled, with_stub
+from docmux_python.language.merging import with_facts_from, with_stub
 from docmux_python.language.modules import descend, module_of
+from docmux_python.language.parsing.bindings import SHADOWED
 from docmux_python.language.tasks import Steps, task
 
 MARKERS = frozenset({"object", "Generic", "Protocol", "ABC", "TypedDict", "NamedTuple", "namedtuple"})
@@ -24,12 +24,12 @@ def class_of(symbol: Symbol) -> "Class":
     """The one object for all copies of a class."""
     memo, key = module_of(symbol).memo, (Class, symbol.place)
     if key not in memo:
-        memo[key] = Class(_whole(symbol))
+        memo[key] = Class(_as_defined(symbol))
     found: Class = memo[key]
     return found
 
 
-def _whole(symbol: Symbol) -> Symbol:
+def _as_defined(symbol: Symbol) -> Symbol:
     """A class as its module has it: with what its stub adds, and nothing that it inherits."""
     first, *steps = symbol.local_name.split(".")
     module = module_of(symbol)
@@ -46,19 +46,21 @@ def head_of(written: str) -> str:
 
 
 class Class:
+    """What is worked out about one class. Get it from `class_of`."""
+
     def __init__(self, symbol: Symbol) -> None:
         self.symbol, self.module = symbol, module_of(symbol)
         self.memo: dict[object, Any] = {}
         self._own: dict[str, Symbol] = {}
 
     @cached_property
-    def kinds(self) -> set[str]:
+    def base_names(self) -> set[str]:
         """The last names of its bases, as written."""
         return {head_of(each).rpartition(".")[2] for each in self.symbol.bases}
 
     @cached_property
     def bases(self) -> dict[str, "Class | None"]:
-        """By how they are written. None is for one that cannot be found."""
+        """Its bases, by how they are written. One that cannot be found is None."""
         bases = {}
         for written in self.symbol.bases:
             name = head_of(written)
@@ -80,14 +82,17 @@ class Class:
 
     @task
     def _in_scope(self, name: str) -> Steps[Symbol | None]:
+        """What the name of a base stands for where the class is written."""
         first, *steps = name.split(".")
         owner = self.symbol.owner
         beside = owner.members if owner else {}
-        is_own_name = first == self.symbol.name
-        if earlier := beside.get(first + SHADOWED if is_own_name else first if owner and owner.owner else ""):
+        is_own_name, is_nested = first == self.symbol.name, bool(owner and owner.owner)
+        # In `class A(A)`, the base is an earlier binding of the name: in the file, from a star, or a built-in.
+        earlier = beside.get(first + SHADOWED) if is_own_name else beside.get(first) if is_nested else None
+        if earlier:
             return (yield from descend((yield from self.module.followed(earlier)), steps))
-        if is_own_name and owner and not owner.owner:
-            found = yield from self.module.starred(owner, first)
+        if is_own_name and owner and not is_nested:
+            found = yield from self.module.from_stars(owner, first)
             builtins = self.module.home.get("builtins")
             if not found and builtins:
                 found = yield from builtins.look_up(first)
@@ -108,23 +113,24 @@ class Class:
         return self.order().run()
 
     @task
-    def having(self, test: Callable[["Class"], object]) -> Steps[list["Class"]]:
+    def ancestors_with(self, test: Callable[["Class"], object]) -> Steps[list["Class"]]:
         """Those of its ancestry that pass a test. A long line of single bases is tested only once."""
         bases = list(filter(None, self.bases.values()))
         if len(bases) != 1 or len(self.ancestry) != len(bases[0].ancestry) + 1:
             return list(filter(test, self.ancestry))
-        return [self] * bool(test(self)) + ((yield from bases[0].having(test)) or [])
+        return [self] * bool(test(self)) + ((yield from bases[0].ancestors_with(test)) or [])
 
     def own(self, name: str) -> Symbol:
         """A member that it defines, with an alias followed, and with its original's text if it has none."""
         if name not in self._own:
-            member = self._own[name] = self.symbol.members[name]
-            member = self._own[name] = self._followed(member)
+            self._own[name] = self.symbol.members[name]  # For an alias that leads back to it.
+            member = self._own[name] = self._followed(self._own[name])
             if not member.text and member.kind != "class" and self.symbol.bases:
                 self._own[name] = self._with_inherited_text(member, name)
         return self._own[name]
 
     def _followed(self, member: Symbol) -> Symbol:
+        """The function behind an import, an alias, or a call such as `property(_get)`. Else the member itself."""
         if member.kind == "import":
             return self._imported(member).run() or member
         maker, given = member.details.get("made_by", ""), member.details.get("given", ())
@@ -142,12 +148,8 @@ class Class:
                 found, name=member.name, kind="variable", parameters=[], text=text, details=details
             )
         is_plain_function = found.owner and found.owner.kind == "module" and found.path.endswith(".py")
-        if (
-            is_plain_function
-            and maker != "staticmethod"
-            and found.parameters[:1]
-            and found.parameters[0].required
-        ):
+        takes_self = maker != "staticmethod" and any(each.required for each in found.parameters[:1])
+        if is_plain_function and takes_self:
             return replace(found, parameters=found.parameters[1:])
         return found
 
@@ -157,6 +159,7 @@ class Class:
 
     @cached_property
     def _described(self) -> set[str]:
+        """The names of its members that have text, or whose parameters have."""
         members = self.symbol.members.items()
         return {name for name, each in members if each.text or any(one.text for one in each.parameters)}
 
@@ -170,15 +173,15 @@ class Class:
             replace(each, deprecated="", since="") if each.deprecated or each.since else each
             for each in original.parameters
         ]
-        return replace(member, text=original.text, parameters=filled(member.parameters, texts))
+        return replace(member, text=original.text, parameters=with_facts_from(member.parameters, texts))
 
     def member(self, name: str) -> Symbol | None:
-        if name in self.symbol.members and not self._yields(name):
+        if name in self.symbol.members and not self._defers(name):
             return self.own(name)
         holders = [each for each in self.ancestry if name in each.symbol.members]
         if holders:
             first = holders[0].own(name)
-            real = next((each.own(name) for each in holders if not each._yields(name)), first)
+            real = next((each.own(name) for each in holders if not each._defers(name)), first)
             is_code = real.kind == "function" or "property" in real.details
             return with_stub(real, first) if is_code else first
         for each in self.ancestry:
@@ -186,12 +189,12 @@ class Class:
                 return each.symbol.table.adopt(Symbol(name, "variable", line, line, [name]), each.symbol)
         return None
 
-    def _yields(self, name: str) -> bool:
-        """Whether a base's method or property of that name is the real one: this only sets it, or gives its type."""
+    def _defers(self, name: str) -> bool:
+        """Whether its member only sets an attribute or gives a type, so that a base's method or property counts."""
         member = self.symbol.members[name]
         if member.kind == "variable" and "property" not in member.details and not member.default:
             return True
-        return "stand_in" in member.details or (
+        return "for_checkers" in member.details or (
             member.path != self.symbol.path and member.path.endswith(".pyi")
         )
 
@@ -221,7 +224,7 @@ def _is_public(name: str, member: Symbol) -> bool:
 
 
 def _linearized(lines: Sequence[Sequence[Class]]) -> list[Class]:
-    """C3. Where the bases allow no order, as when one was mistaken, the first that is waiting goes next."""
+    """The bases' ancestries merged as Python does it (C3). Where they allow no order, the first in line goes next."""
     pending = [list(reversed(each)) for each in (*lines, [line[0] for line in lines]) if each]
     waiting = Counter(each for line in pending for each in line[:-1])
     order: dict[Class, None] = {}

@@ -4,9 +4,10 @@ import posixpath
 from functools import cached_property
 
 from docmux import Symbol, Table
-from docmux_python.language.conditions import settle
+from docmux_python.language.parsing.bindings import choose_bindings
 
 SUFFIXES = (".py", ".pyx", ".pxi", ".pyi")
+"""A stub's is last, as a module's source comes before its stub."""
 BUILTINS = "builtins"
 
 
@@ -15,7 +16,7 @@ class Files:
         self._table = table
         self._places = {name or BUILTINS: _stem(place) for name, place in table.code.modules.items()}
         self._names = {place: name for name, place in self._places.items()}
-        self._settled: set[str] = set()
+        self._chosen: set[str] = set()
 
     def top_of(self, name: str) -> str:
         """The name that the package is imported by and that `name` starts with, if any."""
@@ -43,7 +44,7 @@ class Files:
 
     @cached_property
     def children(self) -> dict[str, dict[str, bool]]:
-        """What each package holds, with whether that has a file of its own, as a namespace package has not."""
+        """The submodules of each package, and whether each has a file. A namespace package has none."""
         # A `.pxi` file is only a part of another module.
         paths = (
             path for path in self._table.code.paths if path.endswith(SUFFIXES) and not path.endswith(".pxi")
@@ -60,15 +61,16 @@ class Files:
 
     def _read(self, path: str) -> Symbol | None:
         file = self._table.file(path)
-        if file and "conditional" in file.details and path not in self._settled:
-            self._settled.add(path)
+        if file and "conditional" in file.details and path not in self._chosen:
+            self._chosen.add(path)
             details = self._table.code.details
-            settle(file, tuple(details.get("version", ())), details.get("platform", ""))
+            choose_bindings(file, tuple(details.get("version", ())), details.get("platform", ""))
             self._table.adopt(file, None, path)
         return file
 
 
 def is_standard(symbol: Symbol) -> bool:
+    """Whether it is of the standard library, the one package that is read for a version of Python."""
     return "version" in symbol.table.code.details
 
 

@@ -43,7 +43,7 @@ def _unread_stars(module: Module) -> Iterator[str]:
     for each in pending:
         for file in each.files[-1:]:
             for written, _ in file.details.get("stars", ()):
-                source = each.source_of(file, written)
+                source = each.imported_by(file, written)
                 if not (source and source.files):
                     yield each.absolute(file, written) or written
                 elif source not in seen:
@@ -52,29 +52,34 @@ def _unread_stars(module: Module) -> Iterator[str]:
 
 
 def of_class(target: Class) -> Iterator[str]:
-    for each in target.having(_lacks).run():
-        yield from _lacks(each)
-    if dynamic := target.having(_maker).run():
-        yield f"`{_maker(dynamic[0])}` may give it more members when it runs."
+    for each in target.ancestors_with(_unread_parts).run():
+        yield from _unread_parts(each)
+    if dynamic := target.ancestors_with(_member_adder).run():
+        yield f"`{_member_adder(dynamic[0])}` may give it more members when it runs."
         if generated := GENERATED.get(target.module.name.partition(".")[0]):
             yield generated
 
 
 def of_class_since(target: Class, earlier: Class) -> Iterator[str]:
-    """A class that set attributes by computed names before is unlikely to do so for one that it then wrote out.
+    """Why a class may still have a member that `earlier`, an older version of it, wrote out.
 
-    But old names are often kept working by a `__getattr__`.
+    Computed attributes are no reason if the older version had them too. A `__getattr__` always is, since it is the
+    usual way to keep old names working.
     """
-    makers = target.having(_maker).run()
-    if shim := next((each for each in makers if "__getattr__" in each.symbol.members), None):
-        yield f"`{_maker(shim)}` may give it more members when it runs."
-    if makers and earlier.having(_maker).run():
-        yield from (sentence for each in target.having(_lacks).run() for sentence in _lacks(each))
+    adders = target.ancestors_with(_member_adder).run()
+    if shim := next((each for each in adders if "__getattr__" in each.symbol.members), None):
+        yield f"`{_member_adder(shim)}` may give it more members when it runs."
+    if adders and earlier.ancestors_with(_member_adder).run():
+        yield from (
+            sentence
+            for each in target.ancestors_with(_unread_parts).run()
+            for sentence in _unread_parts(each)
+        )
     else:
         yield from of_class(target)
 
 
-def _lacks(target: Class) -> list[str]:
+def _unread_parts(target: Class) -> list[str]:
     symbol, sentences = target.symbol, []
     for written in (written for written, base in target.bases.items() if not base):
         found = resolve(symbol, head_of(written))
@@ -85,7 +90,7 @@ def _lacks(target: Class) -> list[str]:
     return sentences
 
 
-def _maker(target: Class) -> str:
+def _member_adder(target: Class) -> str:
     """What gives a class members whose names are computed, if anything does."""
     symbol = target.symbol
     if "__getattr__" in symbol.members:
@@ -105,10 +110,10 @@ def _adds_members(symbol: Symbol, name: str) -> bool:
         return found.details["module"].partition(".")[0] not in sys.stdlib_module_names
     if found and (is_standard(found) or module_of(found).name == "typing_extensions"):
         return False
-    makers = (
+    adders = (
         [each.symbol for each in class_of(found).ancestry] if found and found.kind == "class" else [found]
     )
-    return any(each and ("dynamic" in each.details or "__getattr__" in each.members) for each in makers)
+    return any(each and ("dynamic" in each.details or "__getattr__" in each.members) for each in adders)
 
 
 def of_import(statement: Symbol) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docmux import Symbol
-from docmux_python.language.sections import is_keywords
+from docmux_python.language.docstrings.sections import is_kwargs
 
 _FACTS = ("text", "type", "deprecated", "since")
 
 
 def with_stub(written: Symbol, declared: Symbol) -> Symbol:
-    """The source has the text and the real defaults, and the stub has the types."""
+    """A definition joined with its stub. The source has the text and the real defaults, and the stub the types."""
     if (
         written.place == declared.place
         or declared.kind == "import"
@@ -27,24 +27,7 @@ def with_stub(written: Symbol, declared: Symbol) -> Symbol:
     members = dict(written.members)
     for name, member in declared.members.items():
         members[name] = with_stub(members[name], member) if name in members else member
-    parameters = filled(written.parameters, declared.parameters)
-    signatures = [*written.signatures, *declared.signatures]
-    if written.kind == "class":
-        signatures = written.signatures
-    elif written.kind == "function" and all(
-        each.passing == "rest" for each in written.parameters if each.kind == "parameter"
-    ):
-        names = {each.name for each in declared.parameters}
-        options = [each for each in written.parameters if each.kind == "option" and each.name not in names]
-        parameters, signatures = (
-            [*filled(declared.parameters, written.parameters), *options],
-            declared.signatures,
-        )
-    elif _says_all(declared, written):
-        parameters, signatures = filled(declared.parameters, written.parameters), declared.signatures
-    else:
-        parameters += _spelt_out(written, declared)
-        signatures = written.signatures if written.type and len(declared.signatures) == 1 else signatures
+    parameters, signatures = _call_with_stub(written, declared)
     return replace(
         written,
         signatures=signatures,
@@ -59,9 +42,28 @@ def with_stub(written: Symbol, declared: Symbol) -> Symbol:
     )
 
 
-def _spelt_out(written: Symbol, declared: Symbol) -> list[Symbol]:
+def _call_with_stub(written: Symbol, declared: Symbol) -> tuple[list[Symbol], list[str]]:
+    """The parameters and the signatures. They are the stub's where the source's would add nothing."""
+    parameters = with_facts_from(written.parameters, declared.parameters)
+    if written.kind == "class":
+        return parameters, written.signatures
+    if written.kind == "function":
+        if all(each.passing == "rest" for each in written.parameters if each.kind == "parameter"):
+            names = {each.name for each in declared.parameters}
+            options = [
+                each for each in written.parameters if each.kind == "option" and each.name not in names
+            ]
+            return [*with_facts_from(declared.parameters, written.parameters), *options], declared.signatures
+        if len(declared.signatures) == 1 and _defaults(declared) == _defaults(written):
+            return with_facts_from(declared.parameters, written.parameters), declared.signatures
+    is_typed = written.type and len(declared.signatures) == 1
+    signatures = written.signatures if is_typed else [*written.signatures, *declared.signatures]
+    return parameters + _options_in_stub(written, declared), signatures
+
+
+def _options_in_stub(written: Symbol, declared: Symbol) -> list[Symbol]:
     """The options that a stub lists in place of the source's `**kwargs`."""
-    if not any(map(is_keywords, written.parameters)):
+    if not any(map(is_kwargs, written.parameters)):
         return []
     names = {each.name for each in written.parameters}
     others = (
@@ -70,21 +72,16 @@ def _spelt_out(written: Symbol, declared: Symbol) -> list[Symbol]:
     return [replace(each, kind="option", passing="name") for each in others]
 
 
-def _says_all(declared: Symbol, written: Symbol) -> bool:
-    """Whether a stub's one signature has all that the source's has."""
-
-    def facts(symbol: Symbol) -> list[tuple[str, str]]:
-        return [(each.name, each.default.replace("'", '"')) for each in symbol.parameters]
-
-    return written.kind == "function" and len(declared.signatures) == 1 and facts(declared) == facts(written)
+def _defaults(function: Symbol) -> list[tuple[str, str]]:
+    return [(each.name, each.default.replace("'", '"')) for each in function.parameters]
 
 
-def filled(parameters: Sequence[Symbol], others: Sequence[Symbol]) -> list[Symbol]:
+def with_facts_from(parameters: Sequence[Symbol], others: Sequence[Symbol]) -> list[Symbol]:
     """Each parameter, with what it lacks taken from the other of its name."""
     by_name = {each.name: each for each in others}
-    return [_filled(each, by_name[each.name]) if each.name in by_name else each for each in parameters]
+    return [_with_facts(each, by_name[each.name]) if each.name in by_name else each for each in parameters]
 
 
-def _filled(own: Symbol, other: Symbol) -> Symbol:
+def _with_facts(own: Symbol, other: Symbol) -> Symbol:
     lacking = {fact: value for fact in _FACTS if not getattr(own, fact) and (value := getattr(other, fact))}
     return replace(own, **lacking) if lacking else own

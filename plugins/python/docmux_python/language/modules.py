@@ -28,13 +28,9 @@ class Modules:
             self._modules[name] = self._find(name) if name else None
         return self._modules[name]
 
-    def around(self, symbol: Symbol) -> "Module":
+    def holding(self, symbol: Symbol) -> "Module":
         """The module that one of this package's symbols is, or is written in."""
-        if (
-            symbol.kind == "module"
-            and "name" in symbol.details
-            and (named := self.get(symbol.details["name"]))
-        ):
+        if "fileless" in symbol.details and (named := self.get(symbol.details["fileless"])):
             return named
         if symbol.path not in self._by_path:
             name, file = self.files.name_of(symbol.path), self.table.file(symbol.path)
@@ -60,26 +56,14 @@ class Modules:
                 else:
                     source = source or file
         if files := [each for each in (source, stub) if each]:
-            home = modules_of(files[0].table)
             # Its own package makes it, so that all who import it get one and the same.
-            if home is not self and not home._modules.get(name):
-                home._modules[name] = home._find_own(name)
-            return Module(name, files, self) if home is self else home._modules[name]
+            home = modules_of(files[0].table)
+            return Module(name, files, self) if home is self else home.get(name)
         parent, _, last = name.rpartition(".")
         holder = next((each for each in providers if last in each.files.children.get(parent, ())), None)
         if not holder and last in self.files.children.get(parent, ()):
             holder = self
         return Module(name, [], holder) if holder else None
-
-    def _find_own(self, name: str) -> "Module":
-        own = self.files.of(name)
-        stubs = (
-            file
-            for each in self.providers(name)
-            for file in each.files.of(name)
-            if file.path.endswith(".pyi")
-        )
-        return Module(name, list(dict.fromkeys([own[0], next(stubs, own[0])])), self)
 
 
 def modules_of(table: Table) -> Modules:
@@ -88,7 +72,7 @@ def modules_of(table: Table) -> Modules:
 
 
 def module_of(symbol: Symbol) -> "Module":
-    return modules_of(symbol.table).around(symbol)
+    return modules_of(symbol.table).holding(symbol)
 
 
 class Module:
@@ -104,7 +88,7 @@ class Module:
             return first if first.text or not last.text else replace(first, text=last.text)
         parent, _, last_step = self.name.rpartition(".")
         above = next(iter(self.home.files.of(parent)), None)
-        return self.home.table.adopt(Symbol(last_step, "module", details={"name": self.name}), above)
+        return self.home.table.adopt(Symbol(last_step, "module", details={"fileless": self.name}), above)
 
     @cached_property
     def is_package(self) -> bool:
@@ -129,7 +113,7 @@ class Module:
             own, starred = file.members.get(name), None
             is_fallback = own and own.kind == "variable" and "fallback" in own.details
             if "stars" in file.details and (not own or is_fallback):
-                starred = yield from self.starred(file, name)
+                starred = yield from self.from_stars(file, name)
             if is_fallback and name in self.files[-1].members and file is not self.files[-1]:
                 own = None
             bound.append((yield from self.followed(own)) if own and not starred else starred)
@@ -142,7 +126,7 @@ class Module:
 
     @task
     def find(self, dotted: str) -> Steps[Symbol | None]:
-        """What a name in its code stands for. It goes through modules, and through what classes define themselves."""
+        """What a dotted name in its code stands for."""
         first, *steps = dotted.split(".")
         found = yield from self.look_up(first)
         # A package's code does not see its submodules unless it imports them.
@@ -158,7 +142,7 @@ class Module:
         """What one of its bindings stands for."""
         if symbol.kind == "import":
             found = yield from self._imported(symbol)
-            is_guess = symbol.details.get("lazy") == "tabled"
+            is_guess = symbol.details.get("lazy") == "guessed"
             return found or (None if is_guess else symbol)
         if (alias := symbol.details.get("alias")) and not symbol.text and alias != symbol.name:
             found = yield from self.find(alias)
@@ -169,9 +153,9 @@ class Module:
 
     def _imported(self, statement: Symbol) -> Steps[Symbol | None]:
         written, target = statement.details["module"], statement.details["target"]
-        source = self.source_of(statement, written)
+        source = self.imported_by(statement, written)
         if not source and "lazy" in statement.details:
-            source = self.source_of(statement, f".{written}")
+            source = self.imported_by(statement, f".{written}")
         if not (source and target):
             return source.symbol if source else None
         if source is self and target == statement.name:
@@ -181,18 +165,17 @@ class Module:
         # One that leads nowhere is shown where users meet it.
         return None if found and found.kind == "import" and found.table is not statement.table else found
 
-    def starred(self, file: Symbol, name: str) -> Steps[Symbol | None]:
+    def from_stars(self, file: Symbol, name: str) -> Steps[Symbol | None]:
         """What a file's `import *` statements bind a name to. The last one wins."""
         unlisted = []
         for written, _ in reversed(file.details.get("stars", ())):
-            if source := self.source_of(file, written):
+            if source := self.imported_by(file, written):
                 if name in source.listed:
                     if found := (yield from source.look_up(name)):
                         return found
-                elif not (source.has_whole_all or name.startswith("_")):
-                    if name in ((yield from source.exports()) or ()) and (
-                        found := (yield from source.look_up(name))
-                    ):
+                elif not (source.has_complete_all or name.startswith("_")):
+                    exports = (yield from source.exports()) or ()
+                    if name in exports and (found := (yield from source.look_up(name))):
                         return found
                     unlisted.append(source)
         # With no `__all__`, a star also brings what the module itself only imports.
@@ -209,7 +192,8 @@ class Module:
         parts = self.name.split(".") + ["__init__"] * _is_init(within)
         return ".".join(filter(None, [*parts[:-dots], relative])) if dots < len(parts) else ""
 
-    def source_of(self, within: Symbol, written: str) -> "Module | None":
+    def imported_by(self, within: Symbol, written: str) -> "Module | None":
+        """The module that an import in one of its files names."""
         return self.home.get(self.absolute(within, written))
 
     @cached_property
@@ -218,44 +202,48 @@ class Module:
         return {name: None for file in self.files for name, _ in file.details.get("all", ())}
 
     @cached_property
-    def has_whole_all(self) -> bool:
+    def has_complete_all(self) -> bool:
         return any("all" in file.details and "computed" not in file.details for file in self.files)
 
     @task
     def exports(self) -> Steps[dict[str, None]]:
-        """Its public names, but for submodules."""
+        """Its public names, less those of submodules."""
         names = dict(self.listed)
-        for file in () if self.has_whole_all else self.files:
+        for file in () if self.has_complete_all else self.files:
             for written, _ in file.details.get("stars", ()):
-                if source := self.source_of(file, written):
-                    starred = (yield from source.exports()) or ()
-                    names |= dict.fromkeys(name for name in starred if not name.startswith("_"))
-            names |= dict.fromkeys(self._implied(file))
+                if source := self.imported_by(file, written):
+                    exports = (yield from source.exports()) or ()
+                    names |= dict.fromkeys(name for name in exports if not name.startswith("_"))
+            names |= dict.fromkeys(self._public_names(file))
         return names
 
-    def _implied(self, file: Symbol) -> list[str]:
+    def _public_names(self, file: Symbol) -> list[str]:
         """The names that a file offers where `__all__` does not say."""
         only_imports = all(
             each.kind == "import" or name.endswith("__") for name, each in file.members.items()
         )
         names = []
         for name, each in file.members.items():
-            if each.kind != "import":
-                is_public = not each.details.get("made_by", "").endswith(_PLUMBING)
-            else:
-                top = self.absolute(file, each.details["module"]).partition(".")[0]
-                is_own = top.lstrip("_") == self.name.partition(".")[0].lstrip("_")
-                is_passed_on = (is_own and self.is_package) or (
-                    only_imports and top not in sys.stdlib_module_names
-                )
-                is_marked = "lazy" in each.details or each.signatures[0].endswith(f" {name} as {name}")
-                is_public = is_marked or (is_passed_on and bool(each.details["target"]))
-            if is_public and name.isidentifier() and name[0] != "_":
-                names.append(name)
+            if name.isidentifier() and name[0] != "_":
+                is_plumbing = each.details.get("made_by", "").endswith(_PLUMBING)
+                if self._passes_on(each, only_imports) if each.kind == "import" else not is_plumbing:
+                    names.append(name)
         return names
+
+    def _passes_on(self, statement: Symbol, only_imports: bool) -> bool:
+        """Whether an import is there for users: it is marked so, or its file is there to gather names."""
+        name = statement.name
+        if "lazy" in statement.details or statement.signatures[0].endswith(f" {name} as {name}"):
+            return True
+        if not (statement.details["target"] and (self.is_package or only_imports)):
+            return False
+        top = self.absolute(statement, statement.details["module"]).partition(".")[0]
+        is_own = top.lstrip("_") == self.name.partition(".")[0].lstrip("_")
+        return (is_own and self.is_package) or (only_imports and top not in sys.stdlib_module_names)
 
 
 def descend(found: Symbol | None, steps: list[str]) -> Steps[Symbol | None]:
+    """Follow further steps of a dotted name, through modules and what classes define themselves."""
     for step in steps:
         if found and found.kind == "module":
             found = yield from module_of(found).look_up(step)

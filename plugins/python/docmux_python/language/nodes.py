@@ -18,8 +18,8 @@ _MARGIN = re.compile(r"\n *+(?=\S)")
 _ESCAPE = re.compile(r"""\\(?:[\\'"nt\n]|x[0-9a-fA-F]{2}|u(?![dD])[0-9a-fA-F]{4})""")
 
 
-def source_of(path: str, data: bytes) -> bytes:
-    """As UTF-8, with `\\n` line endings."""
+def as_utf8(path: str, data: bytes) -> bytes:
+    """A file's bytes as UTF-8, with `\\n` line endings."""
     try:
         return decode_source(data).encode()
     except (SyntaxError, UnicodeError, LookupError):
@@ -77,7 +77,7 @@ def docstring(statement: Node | None) -> str:
     literal = statement.child(0)
     if literal and literal.type == "binary_operator":  # A template: `"""...""" % values`.
         literal = literal.child(0)
-    return cleaned(string_value(literal))
+    return cleandoc(string_value(literal))
 
 
 def first_statement(body: Node | None) -> Node | None:
@@ -85,7 +85,7 @@ def first_statement(body: Node | None) -> Node | None:
     return next(iter(parts_of(body)), None) if first and first.type == "comment" else first
 
 
-def cleaned(text: str) -> str:
+def cleandoc(text: str) -> str:
     """As `inspect.cleandoc` has it, several times as quickly."""
     if "\n" not in text:
         return text.strip()
@@ -121,7 +121,7 @@ def annotated_notes(node: Node | None) -> dict[str, str]:
     if not node or b"Annotated" not in (node.text or b""):
         return {}
     calls = syntax.descendants(node, "call")
-    return {last_name(each): cleaned("".join(map(string_value, arguments_of(each)[0]))) for each in calls}
+    return {last_name(each): cleandoc("".join(map(string_value, arguments_of(each)[0]))) for each in calls}
 
 
 def _without_docs(node: Node) -> Iterator[tuple[Node, str]]:

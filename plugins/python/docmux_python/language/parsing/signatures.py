@@ -5,14 +5,14 @@ import re
 from tree_sitter import Node
 
 from docmux import Symbol, clip, syntax
+from docmux_python.language.docstrings.sections import deprecation, is_kwargs
 from docmux_python.language.nodes import annotated_notes, arguments_of, called_name, flat, parts_of, text_of
-from docmux_python.language.sections import deprecation, is_keywords
 
 _TO_BASE = re.compile(r"super\([\w, ]*\)\.__init__")
 
 
 def read_signature(function: Symbol, node: Node, is_bound: bool) -> str:
-    """Fill in its parameters and type, and give its `def` up to the colon."""
+    """Fill in its parameters and type, and give its `def` up to the colon. If it is bound, `self` is no parameter."""
     written: list[str] = []
     only_by_name = False
     for each in parts_of(node.child_by_field_name("parameters")):
@@ -66,6 +66,7 @@ def _parameter(node: Node) -> Symbol:
 
 
 def add_notes(symbol: Symbol, annotation: Node | None) -> None:
+    """Give it the text and the deprecation that an `Annotated[...]` holds."""
     if notes := annotated_notes(annotation):
         symbol.text = symbol.text or notes.get("Doc", "")
         if "deprecated" in notes:
@@ -74,7 +75,7 @@ def add_notes(symbol: Symbol, annotation: Node | None) -> None:
 
 def read_passing_on(constructor: Symbol, body: Node) -> None:
     """Note if its `**kwargs` go to a base's constructor, and what else that call gives."""
-    keywords = next(filter(is_keywords, constructor.parameters), None)
+    keywords = next(filter(is_kwargs, constructor.parameters), None)
     if not keywords:
         return
     for call in syntax.descendants(body, "call"):

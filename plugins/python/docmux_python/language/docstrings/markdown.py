@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from docmux import code_block, code_span, prose
-from docmux_python.language.roles import inline
+from docmux_python.language.docstrings.roles import inline
 
 MAX_DEPTH = 12
 
@@ -54,8 +54,8 @@ _MARKDOWN_CODE = re.compile(r" {4,}(?![-*+] |\d+[.)] |>>>|\.\. |```|:)\S")
 _OPTION = re.compile(r"\A(?::[\w-]+:(?: .*)?\n)+")
 
 
-def to_markdown(docstring: str) -> str:
-    return prose.contained(_convert(docstring, 0))
+def to_markdown(text: str) -> str:
+    return prose.contained(_convert(text, 0))
 
 
 def _convert(text: str, depth: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from docmux import Symbol, clip
+from docmux_python.language.docstrings.sections import deprecation, is_kwargs
 from docmux_python.language.nodes import (
     arguments_of,
     field_text,
@@ -15,7 +16,6 @@ from docmux_python.language.nodes import (
     strings_in,
     text_of,
 )
-from docmux_python.language.sections import deprecation, is_keywords
 
 MAX_NOTICE = 500
 
@@ -73,7 +73,7 @@ def _deprecate_parameter(symbol: Symbol, condition: str, notice: str) -> None:
     tests = [_IS_GIVEN.fullmatch(each) for each in condition.split(" or ")]
     for test in filter(None, tests):
         name, keywords = test["name"] or test["key"], parameters.get(test["keywords"])
-        if keywords and is_keywords(keywords) and name not in parameters:
+        if keywords and is_kwargs(keywords) and name not in parameters:
             parameters[name] = Symbol(
                 name, "option", symbol.first_line, symbol.last_line, [name], passing="name"
             )

@@ -1,16 +1,18 @@
 """What an assignment defines: a variable, a field, an attribute or an alias."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from docmux import Symbol, syntax
+from docmux_python.language.docstrings.sections import document
 from docmux_python.language.nodes import (
     DOTTED,
     arguments_of,
     called_name,
-    cleaned,
+    cleandoc,
     docstring,
     field_text,
     flat,
@@ -19,8 +21,7 @@ from docmux_python.language.nodes import (
     string_value,
     text_of,
 )
-from docmux_python.language.sections import document
-from docmux_python.language.signatures import add_notes
+from docmux_python.language.parsing.signatures import add_notes
 
 _FIELD_MAKERS = frozenset({"field", "Field", "ib", "attrib", "attr"})
 _RECORD_MAKERS = frozenset({"namedtuple", "NamedTuple", "TypedDict"})
@@ -86,20 +87,19 @@ class Assignment(NamedTuple):
         return new
 
 
-def attribute(statement: Node, constructor: Symbol, source: bytes) -> Symbol | None:
-    """What a statement of `__init__` sets on `self`, if anything."""
+def attributes(statement: Node, constructor: Symbol, source: bytes) -> Iterator[Symbol]:
+    """What a statement of `__init__` sets on `self`."""
     if not source.startswith(b"self.", statement.start_byte) or statement.type != "expression_statement":
-        return None
-    if statement.children[0].type != "assignment":
-        return None
-    name = field_text(statement.children[0], "left").removeprefix("self.")
-    if not name.isidentifier():
-        return None
-    new = Assignment.of(statement, source).variable(name)
-    new.details["instance"], new.default = True, ""
-    if kept := new.details.pop("alias", None):
-        new.type = new.type or next((each.type for each in constructor.parameters if each.name == kept), "")
-    return new
+        return
+    assignment = Assignment.of(statement, source)
+    for target in map(text_of, assignment.targets):
+        holder, _, name = target.partition(".")
+        if holder == "self" and name.isidentifier():
+            new = assignment.variable(name)
+            new.details["instance"], new.default = True, ""
+            if (alias := new.details.pop("alias", None)) and not new.type:
+                new.type = next((each.type for each in constructor.parameters if each.name == alias), "")
+            yield new
 
 
 def type_alias(statement: Node, source: bytes) -> Symbol:
@@ -137,14 +137,14 @@ def _read_call(new: Symbol, call: Node) -> None:
     elif last in _FIELD_MAKERS:
         factory = named.get("default_factory") or named.get("factory")
         default = flat(named.get("default") or (given[0] if given else None), syntax.MAX_VALUE)
-        new.default = (
-            f"{flat(factory, syntax.MAX_VALUE)}()" if factory else "" if default == "..." else default
-        )
+        new.default = "" if default == "..." else default
+        if factory:
+            new.default = f"{flat(factory, syntax.MAX_VALUE)}()"
         new.details["field"] = {key: flat(named[key]) for key in ("init", "kw_only", "alias") if key in named}
-        new.text = new.text or cleaned(string_value(named.get("description")))
+        new.text = new.text or cleandoc(string_value(named.get("description")))
     elif DOTTED.fullmatch(maker):
         new.details["made_by"] = maker
-        new.text = new.text or cleaned(string_value(named.get("doc")))
+        new.text = new.text or cleandoc(string_value(named.get("doc")))
         if names := [text_of(each) for each in given if each.type in ("identifier", "attribute")]:
             new.details["given"] = names[:3]
 
@@ -180,4 +180,4 @@ def _comments_above(start: int, source: bytes) -> str:
             break
         rows.append(row.lstrip()[2:])
         end -= len(row) + 1
-    return cleaned("\n" + b"\n".join(reversed(rows)).decode()) if rows else ""
+    return cleandoc("\n" + b"\n".join(reversed(rows)).decode()) if rows else ""

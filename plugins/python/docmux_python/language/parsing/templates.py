@@ -13,7 +13,7 @@ MAX_LENGTH = 100_000
 _FIELD = re.compile(r"(?<!\{)\{(\w*)\}|(\{\{|\}\})")
 
 
-def filled(value: Node | None, strings: Mapping[str, Node]) -> str:
+def expanded(value: Node | None, strings: Mapping[str, Node]) -> str:
     """The text of a literal, an f-string, a name in `strings`, or `.format()` of one. A gap that is not known stays."""
     function = value.child_by_field_name("function") if value and value.type == "call" else None
     if value and function and field_text(function, "attribute") == "format":

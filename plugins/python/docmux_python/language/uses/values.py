@@ -6,16 +6,16 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
 from docmux import Use, syntax
 from docmux_python.language.annotations import named_type
 from docmux_python.language.classes import MARKERS, head_of
-from docmux_python.language.nodes import field_text, flat, parts_of, text_of
-from docmux_python.language.own import OwnFiles
-from docmux_python.language.scopes import Binding, Scope, Walk, bases_of
+from docmux_python.language.nodes import arguments_of, field_text, flat, parts_of, text_of
+from docmux_python.language.uses.project_files import ProjectFiles
+from docmux_python.language.uses.scopes import Binding, FileScopes, Scope
 
 MAX_STEPS = 24
 CALL = "()"
@@ -26,73 +26,75 @@ _COMPOUND = (
     "_clause",
     *(f"{each}_statement" for each in ("if", "try", "with", "for")),
 )
-_MISSING = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|TypeError)\b")
-_ASKS = re.compile(r"__version__|VERSION|(?i:version)\w*\W*[<>]|_V\d\b|\bhasattr\(")
+_FOR_A_MISSING_NAME = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|TypeError)\b")
+_ASKS_THE_VERSION = re.compile(r"__version__|VERSION|(?i:version)\w*\W*[<>]|_V\d\b|\bhasattr\(")
 
 
-class Name(NamedTuple):
-    """Something of another package's."""
+class Foreign(NamedTuple):
+    """A name in another package."""
 
     module: str
     steps: tuple[str, ...]
-    is_spelt: bool = True
+    is_named: bool = True
     """Whether the expression names it, and is not just a variable that holds it."""
 
 
-class Own(NamedTuple):
+class OwnClass(NamedTuple):
     """A class of the project, an instance of it, or `super()` in it."""
 
     scope: Scope
-    form: str
+    form: Literal["class", "instance", "super"]
 
 
-class Maker(NamedTuple):
+class OwnFunction(NamedTuple):
     """A function of the project whose result is annotated."""
 
     binding: Binding
 
 
-class Neighbour(NamedTuple):
+class OwnModule(NamedTuple):
     """A module of the project."""
 
     place: str
 
 
-Value = Name | Own | Maker | Neighbour
+Value = Foreign | OwnClass | OwnFunction | OwnModule
 Values = tuple[Value, ...]
 """What an expression may be. There are several only for a class with several bases."""
 
 
 def uses_among(files: Mapping[str, bytes]) -> Callable[[str], list[Use]]:
-    own = OwnFiles(files)
+    own = ProjectFiles(files)
     reader = _Reader(own)
-    return lambda path: _uses(own, own.walk(path), reader)
+    return lambda path: _uses(own, own.scopes(path), reader)
 
 
-def _uses(own: OwnFiles, walk: Walk, reader: "_Reader") -> list[Use]:
-    outside = (each for each in walk.imports if own.place_of(each.module, each.scope) is None)
+def _uses(own: ProjectFiles, scopes: FileScopes, reader: "_Reader") -> list[Use]:
+    outside = (each for each in scopes.imports if own.place_of(each.module, each.scope) is None)
     found = [Use(*_imported(each)[:2], syntax.lines_of(each.node)[0], role="import") for each in outside]
     # The inner calls of a chain go first, so that each is worked out from one that is remembered.
-    for node, scope in sorted(walk.reads, key=lambda read: read[0].end_byte):
+    for node, scope in sorted(scopes.reads, key=lambda read: read[0].end_byte):
         with suppress(RecursionError):  # A chain of hundreds of attributes costs only itself.
             found += reader.uses_at(node, scope)
-    for scope in walk.classes:
+    for scope in scopes.classes:
         found += reader.overrides(scope)
-    guarded = _guarded_lines(walk.top.node)
+    guarded = _guarded_lines(scopes.top.node)
     found = [replace(each, is_guarded=True) if each.line in guarded else each for each in found]
     return sorted(found, key=lambda each: each.line)
 
 
 def _guarded_lines(tree: Node) -> set[int]:
-    """Those of code that tries one way and then another, or asks which version it has."""
+    """The lines of code that tries one way and then another, or asks which version it has."""
     lines: set[int] = set()
     pending = [tree]
     for node in pending:
         if node.type == "try_statement":
             handlers = (each for each in node.children if each.type == "except_clause")
-            is_guard = any(_MISSING.search(flat(each.named_child(0))) for each in handlers)
+            is_guard = any(_FOR_A_MISSING_NAME.search(flat(each.named_child(0))) for each in handlers)
         else:
-            is_guard = node.type == "if_statement" and bool(_ASKS.search(field_text(node, "condition")))
+            is_guard = node.type == "if_statement" and bool(
+                _ASKS_THE_VERSION.search(field_text(node, "condition"))
+            )
         if is_guard:
             first, last = syntax.lines_of(node)
             lines.update(range(first, last + 1))
@@ -106,15 +108,15 @@ def _is_for_checkers(binding: Binding) -> bool:
     return bool(statement and field_text(statement, "condition").rpartition(".")[2] == "TYPE_CHECKING")
 
 
-def _imported(binding: Binding) -> Name:
+def _imported(binding: Binding) -> Foreign:
     if binding.name:
-        return Name(binding.module, (binding.name,))
+        return Foreign(binding.module, (binding.name,))
     first, *steps = binding.module.split(".")
-    return Name(first, tuple(steps))
+    return Foreign(first, tuple(steps))
 
 
 class _Reader:
-    def __init__(self, own: OwnFiles) -> None:
+    def __init__(self, own: ProjectFiles) -> None:
         self._own = own
         self._known: dict[object, Values] = {}
 
@@ -123,28 +125,29 @@ class _Reader:
         line = syntax.lines_of(named)[1]
         for value in self._value(named, scope):
             if node is named:
-                if isinstance(value, Name) and value.is_spelt and value.steps:
+                if isinstance(value, Foreign) and value.is_named and value.steps:
                     yield Use(value.module, value.steps, line)
                 continue
-            for name in self._constructors(value) if isinstance(value, Own) else [value]:
-                if isinstance(name, Name) and name.steps[-1:] not in ((), (CALL,)):
+            for name in self._constructors(value) if isinstance(value, OwnClass) else [value]:
+                if isinstance(name, Foreign) and name.steps[-1:] not in ((), (CALL,)):
                     yield _call(name, line, node, is_unbound=name.steps[-1] == "__init__")
 
     def overrides(self, scope: Scope) -> Iterator[Use]:
-        """What a class defines may be a base's member. Whoever has the base can tell."""
-        for base in self._outside_bases(scope, ""):
+        """All that a class defines, as members of its bases in other packages. The caller sees which they have."""
+        for base in self._outside_bases(scope):
             for name, (first, *_) in scope.names.items():
                 if first.block and not name.startswith("_"):
                     yield Use(
                         base.module, (*base.steps, name), syntax.lines_of(first.node)[0], role="override"
                     )
 
-    def _constructors(self, value: Own) -> list[Name]:
-        """The bases that get the arguments of a call of one of this file's classes."""
+    def _constructors(self, value: OwnClass) -> list[Foreign]:
+        """The bases that get the arguments of a call of one of the project's classes."""
         has_fields = any(each[0].how == "type" for each in value.scope.names.values())
-        if value.form != "class" or has_fields or "__init__" in value.scope.names:
+        if value.form != "class" or has_fields:
             return []
-        return self._outside_bases(value.scope, "__init__")[:1]
+        has_constructor = any("__init__" in each.names for each in self._own_ancestry(value.scope))
+        return [] if has_constructor else self._outside_bases(value.scope)[:1]
 
     def _value(self, node: Node | None, scope: Scope) -> Values:
         if not node:
@@ -159,8 +162,8 @@ class _Reader:
                 if node.id not in self._known:
                     is_super = field_text(node, "function") == "super" and not scope.holder("super")
                     callee = self._value(node.child_by_field_name("function"), scope)
-                    around = scope.around if is_super else None
-                    self._known[node.id] = (Own(around, "super"),) if around else self._results(callee)
+                    around = scope.enclosing_class if is_super else None
+                    self._known[node.id] = (OwnClass(around, "super"),) if around else self._results(callee)
                 return self._known[node.id]
             case "await" | "parenthesized_expression":
                 return self._value(next(iter(parts_of(node)), None), scope)
@@ -169,41 +172,41 @@ class _Reader:
     def _results(self, callees: Values) -> Values:
         results: list[Value] = []
         for each in callees:
-            if isinstance(each, Maker):
+            if isinstance(each, OwnFunction):
                 results += self._instance(
                     flat(each.binding.node.child_by_field_name("return_type")), each.binding
                 )
-            elif isinstance(each, Own):
-                results += [Own(each.scope, "instance")] if each.form == "class" else []
-            elif isinstance(each, Name) and len(each.steps) < MAX_STEPS:
-                results.append(Name(each.module, (*each.steps, CALL), is_spelt=False))
+            elif isinstance(each, OwnClass):
+                results += [OwnClass(each.scope, "instance")] if each.form == "class" else []
+            elif isinstance(each, Foreign) and len(each.steps) < MAX_STEPS:
+                results.append(Foreign(each.module, (*each.steps, CALL), is_named=False))
         return tuple(results)
 
     def _members(self, owners: Values, name: str) -> Values:
         members: list[Value] = []
         for owner in owners:
-            if isinstance(owner, Name) and len(owner.steps) < MAX_STEPS:
-                members.append(Name(owner.module, (*owner.steps, name)))
-            elif isinstance(owner, Neighbour):
+            if isinstance(owner, Foreign) and len(owner.steps) < MAX_STEPS:
+                members.append(Foreign(owner.module, (*owner.steps, name)))
+            elif isinstance(owner, OwnModule):
                 top, inner = self._own.top_of(owner.place), f"{owner.place}/{name}"
-                bound = self._agreed(top.names[name]) if top and name in top.names else ()
-                members += bound or ([Neighbour(inner)] if self._own.has(inner) else [])
-            elif isinstance(owner, Own):
-                own = self._line_of(owner.scope)[owner.form == "super" :]
+                bound = self._common_value(top.names[name]) if top and name in top.names else ()
+                members += bound or ([OwnModule(inner)] if self._own.has(inner) else [])
+            elif isinstance(owner, OwnClass):
+                own = self._own_ancestry(owner.scope)[owner.form == "super" :]
                 if holder := next((each for each in own if name in each.names), None):
-                    members += self._agreed(holder.names[name])
+                    members += self._common_value(holder.names[name])
                     continue
-                for base in self._outside_bases(owner.scope, "")[: 1 if name == "__init__" else None]:
+                for base in self._outside_bases(owner.scope)[: 1 if name == "__init__" else None]:
                     steps = () if name == "__init__" else (name,) if owner.form == "class" else (CALL, name)
-                    members.append(Name(base.module, (*base.steps, *steps)))
+                    members.append(Foreign(base.module, (*base.steps, *steps)))
         return tuple(members)
 
     def _bases(self, scope: Scope) -> Values:
-        """Up to the first that is not known, since that one may have any member."""
+        """A class's bases, up to the first that is not known, since that one may have any member."""
         if scope not in self._known:
             self._known[scope] = ()
             bases: Values = ()
-            for written in bases_of(scope):
+            for written in arguments_of(scope.node)[0]:
                 name = head_of(text_of(written))
                 if name.rpartition(".")[2] not in MARKERS:
                     found = self._dotted(name, scope.outer or scope, scope.node.start_byte)
@@ -213,21 +216,20 @@ class _Reader:
             self._known[scope] = bases
         return self._known[scope]
 
-    def _line_of(self, scope: Scope) -> list[Scope]:
-        """A class, and its ancestors in this file."""
+    def _own_ancestry(self, scope: Scope) -> list[Scope]:
+        """A class, and its ancestors in the project."""
         line = [scope]
         for each in line:
             line += [
-                base.scope for base in self._bases(each) if isinstance(base, Own) and base.scope not in line
+                base.scope
+                for base in self._bases(each)
+                if isinstance(base, OwnClass) and base.scope not in line
             ]
         return line
 
-    def _outside_bases(self, scope: Scope, unless: str) -> list[Name]:
-        """None if an ancestor in this file defines the name `unless`."""
-        line = self._line_of(scope)
-        if any(unless in each.names for each in line):
-            return []
-        return [base for each in line for base in self._bases(each) if isinstance(base, Name)]
+    def _outside_bases(self, scope: Scope) -> list[Foreign]:
+        ancestry = self._own_ancestry(scope)
+        return [base for each in ancestry for base in self._bases(each) if isinstance(base, Foreign)]
 
     def _dotted(self, dotted: str, scope: Scope, at: int) -> Values:
         first, *steps = dotted.split(".")
@@ -239,19 +241,19 @@ class _Reader:
     def _named(self, name: str, scope: Scope, at: int) -> Values:
         holder = scope.holder(name)
         if not holder:
-            stars = () if hasattr(builtins, name) else self._own.around(scope).stars
-            return tuple(Name(each, (name,)) for each in stars)
+            stars = () if hasattr(builtins, name) else self._own.file_around(scope).stars
+            return tuple(Foreign(each, (name,)) for each in stars)
         bindings = holder.names[name]
         if holder is scope and len(bindings) > 1 and bindings[0].how != "type":
             # The last one before it counts, if that is sure to have run.
             last = bindings[max(0, bisect_right(bindings, at, key=lambda each: each.node.end_byte) - 1)]
             if last.block and last.node.end_byte <= at < last.block.end_byte:
                 return self._bound(last)
-        return self._agreed(bindings)
+        return self._common_value(bindings)
 
-    def _agreed(self, bindings: Sequence[Binding]) -> Values:
-        """What a name is wherever it is read: as it is declared, or as all its bindings but `None` have it."""
-        key = "agreed", id(bindings)
+    def _common_value(self, bindings: Sequence[Binding]) -> Values:
+        """What a name is wherever it is read: its declared type, or the value that its bindings but `None` share."""
+        key = "common", id(bindings)
         if key not in self._known:
             self._known[key] = ()
             declared = [each for each in bindings[:1] if each.how == "type" or _is_for_checkers(each)]
@@ -271,21 +273,21 @@ class _Reader:
                 if (place := self._own.place_of(binding.module, binding.scope)) is None:
                     return (_imported(binding),)
                 return (
-                    self._members((Neighbour(place),), binding.name) if binding.name else (Neighbour(place),)
+                    self._members((OwnModule(place),), binding.name) if binding.name else (OwnModule(place),)
                 )
             case "value":
                 values = self._value(binding.node, binding.scope)
                 return tuple(
-                    each._replace(is_spelt=False) if isinstance(each, Name) else each for each in values
+                    each._replace(is_named=False) if isinstance(each, Foreign) else each for each in values
                 )
             case "type":
                 return self._instance(flat(binding.node), binding)
             case "function":
-                return (Maker(binding),)
+                return (OwnFunction(binding),)
             case "class" | "cls":
-                return (Own(binding.scope, "class"),)
+                return (OwnClass(binding.scope, "class"),)
             case "self":
-                return (Own(binding.scope, "instance"),)
+                return (OwnClass(binding.scope, "instance"),)
         return ()
 
     def _instance(self, annotation: str, binding: Binding) -> Values:
@@ -299,12 +301,12 @@ class _Reader:
         named = (
             each
             for each in classes
-            if isinstance(each, Own) or (isinstance(each, Name) and CALL not in each.steps)
+            if isinstance(each, OwnClass) or (isinstance(each, Foreign) and CALL not in each.steps)
         )
         return self._results(tuple(named))
 
 
-def _call(name: Name, line: int, call: Node, is_unbound: bool) -> Use:
+def _call(name: Foreign, line: int, call: Node, is_unbound: bool) -> Use:
     """`is_unbound` is for `Base.__init__(self, ...)`, which is a call of `Base`."""
     arguments = call.child_by_field_name("arguments")
     given = parts_of(arguments) if arguments and arguments.type == "argument_list" else [call]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from tree_sitter import Node
 
-from docmux_python.language.nodes import arguments_of, field_text, last_name, parts_of, text_of
+from docmux_python.language.nodes import field_text, last_name, parts_of, text_of
 
 _COMPREHENSIONS = frozenset(
     {"list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"}
@@ -51,15 +51,16 @@ class Scope:
         return None
 
     @property
-    def around(self) -> "Scope | None":
-        """The class that it is written in."""
+    def enclosing_class(self) -> "Scope | None":
         scope = self.outer
         while scope and scope.kind != "class":
             scope = scope.outer
         return scope
 
 
-class Walk:
+class FileScopes:
+    """One walk of a file's tree, and what it finds."""
+
     def __init__(self, tree: Node) -> None:
         self.reads: list[tuple[Node, Scope]] = []
         """Each call, and each name or chain of attributes that is not a part of a longer one."""
@@ -74,7 +75,7 @@ class Walk:
             self._visit(node)
             self._pending[start:] = reversed(self._pending[start:])
 
-    def _later(self, *nodes: Node | None, scope: Scope | None = None) -> None:
+    def _visit_later(self, *nodes: Node | None, scope: Scope | None = None) -> None:
         self._pending += [(each, scope or self._scope, self._block) for each in nodes if each]
 
     def _visit(self, node: Node) -> None:
@@ -86,28 +87,28 @@ class Walk:
             inner = part("function") if kind == "call" else node
             while inner and inner.type == "attribute":
                 inner = inner.child_by_field_name("object")
-            self._later(None if inner and inner.type == "identifier" else inner, part("arguments"))
+            self._visit_later(None if inner and inner.type == "identifier" else inner, part("arguments"))
         elif kind == "keyword_argument":
-            self._later(part("value"))
+            self._visit_later(part("value"))
         elif kind in ("assignment", "augmented_assignment", "named_expression"):
             self._assignment(node)
         elif kind in ("for_statement", "for_in_clause"):
             self._bind(part("left"), Binding("unknown", node.children[0], self._scope, node))
-            self._later(*parts_of(node)[1:])
+            self._visit_later(*parts_of(node)[1:])
         elif kind == "as_pattern" and (target := part("alias")):
             # A context manager is taken to give itself, and an exception is an instance of what is caught.
             is_caught = bool(node.parent and node.parent.type.startswith("except"))
             binding = Binding("type" if is_caught else "value", node.children[0], self._scope, self._block)
             self._bind(target.named_child(0) if target.named_child_count else target, binding)
-            self._later(node.children[0])
+            self._visit_later(node.children[0])
         elif kind in ("function_definition", "lambda"):
             self._function(node)
         elif kind == "class_definition":
             inner_scope = Scope("class", node, self._scope)
             self.classes.append(inner_scope)
             self._bind(part("name"), Binding("class", node, inner_scope, self._block))
-            self._later(part("superclasses"))
-            self._later(part("body"), scope=inner_scope)
+            self._visit_later(part("superclasses"))
+            self._visit_later(part("body"), scope=inner_scope)
         elif kind in ("import_statement", "import_from_statement"):
             self._import(node)
         elif kind in ("global_statement", "nonlocal_statement"):
@@ -117,21 +118,23 @@ class Walk:
         else:
             self._block = node if kind == "block" else self._block
             scope = Scope("function", node, self._scope) if kind in _COMPREHENSIONS else None
-            self._later(*node.named_children, scope=scope)
+            self._visit_later(*node.named_children, scope=scope)
 
     def _assignment(self, node: Node) -> None:
         part = node.child_by_field_name
         typed, value = part("type"), part("right") or part("value")
-        last = value
-        while last and last.type == "assignment":
-            last = last.child_by_field_name("right")
+        targets = [part("left") or part("name")]
+        while value and value.type == "assignment":
+            targets.append(value.child_by_field_name("left"))
+            value = value.child_by_field_name("right")
         if typed:
             binding = Binding("type", typed, self._scope, self._block)
         else:
-            is_plain = last and node.type != "augmented_assignment"
-            binding = Binding("value" if is_plain else "unknown", last or node, self._scope, self._block)
-        self._bind(part("left") or part("name"), binding)
-        self._later(typed, value)
+            is_plain = value and node.type != "augmented_assignment"
+            binding = Binding("value" if is_plain else "unknown", value or node, self._scope, self._block)
+        for target in targets:
+            self._bind(target, binding)
+        self._visit_later(typed, value)
 
     def _bind(self, target: Node | None, binding: Binding) -> None:
         pending = [target] if target else []
@@ -143,7 +146,7 @@ class Walk:
                     scope = scope.holder(name) or scope.outer
                 scope.names[name].append(binding)
             elif each.type in ("attribute", "subscript"):
-                self._later(each)
+                self._visit_later(each)
                 self._bind_attribute(each, binding)
             else:
                 binding = Binding("unknown", binding.node, binding.scope, binding.block)
@@ -177,9 +180,9 @@ class Walk:
                     "type" if typed and name[:1] != "*" else "unknown", typed or each, outer, node
                 )
             scope.names[name.lstrip("*")].append(binding)
-            self._later(typed, default)
-        self._later(result)
-        self._later(part("body"), scope=scope)
+            self._visit_later(typed, default)
+        self._visit_later(result)
+        self._visit_later(part("body"), scope=scope)
 
     def _import(self, node: Node) -> None:
         source = field_text(node, "module_name")
@@ -196,7 +199,3 @@ class Walk:
                 if not (source or alias):
                     binding = Binding("import", each, self._scope, self._block, module.partition(".")[0])
             self._scope.names[alias or imported.partition(".")[0]].append(binding)
-
-
-def bases_of(scope: Scope) -> list[Node]:
-    return arguments_of(scope.node)[0]

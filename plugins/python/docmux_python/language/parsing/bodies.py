@@ -4,8 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from docmux_python.language.deprecations import may_warn
 from docmux_python.language.nodes import tree_of
+from docmux_python.language.parsing.deprecations import may_warn
 
 _PARTS = {
     b"string": rb"""

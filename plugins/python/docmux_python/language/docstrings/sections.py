@@ -90,7 +90,7 @@ def document(symbol: Symbol, text: str) -> Sections:
     symbol.deprecated = symbol.deprecated or sections.deprecated
     known = {each.name: each for each in symbol.parameters}
     is_unwritten = symbol.kind == "class" or (symbol.kind == "variable" and "property" not in symbol.details)
-    takes_options = is_unwritten or any(map(is_keywords, symbol.parameters))
+    takes_options = is_unwritten or any(map(is_kwargs, symbol.parameters))
     for name, entry in sections.parameters.items():
         if name in known:
             describe(known[name], entry)
@@ -133,7 +133,7 @@ def describe(symbol: Symbol, entry: Entry) -> None:
         symbol.default = symbol.default or entry.default or (default[1] if default else "")
 
 
-def is_keywords(parameter: Symbol) -> bool:
+def is_kwargs(parameter: Symbol) -> bool:
     """Whether it is a `**kwargs`."""
     return parameter.passing == "rest" and parameter.signatures[0].startswith("**")
 

@@ -4,31 +4,31 @@ import posixpath
 from collections.abc import Iterator, Mapping
 
 from docmux import DocmuxError, folders_above
-from docmux_python.language.nodes import source_of, tree_of
-from docmux_python.language.scopes import Scope, Walk
+from docmux_python.language.nodes import as_utf8, tree_of
+from docmux_python.language.uses.scopes import FileScopes, Scope
 
 
-class OwnFiles:
-    """Each is read when it is first wanted."""
+class ProjectFiles:
+    """Each is parsed when it is first wanted."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._files = files
-        self._walks: dict[str, Walk] = {}
+        self._scopes: dict[str, FileScopes] = {}
         self._paths: dict[Scope, str] = {}
 
-    def walk(self, path: str) -> Walk:
-        if path not in self._walks:
-            walk = self._walks[path] = Walk(tree_of(source_of(path, self._files[path])))
-            self._paths[walk.top] = path
-        return self._walks[path]
+    def scopes(self, path: str) -> FileScopes:
+        if path not in self._scopes:
+            scopes = self._scopes[path] = FileScopes(tree_of(as_utf8(path, self._files[path])))
+            self._paths[scopes.top] = path
+        return self._scopes[path]
 
-    def around(self, scope: Scope) -> Walk:
-        return self._walks[self._path_of(scope)]
+    def file_around(self, scope: Scope) -> FileScopes:
+        return self._scopes[self._path_of(scope)]
 
     def top_of(self, place: str) -> Scope | None:
-        """That of a module, given as a path with no suffix."""
+        """The outermost scope of a module, which is given as a path with no suffix."""
         try:
-            return self.walk(path).top if (path := self._file_at(place)) else None
+            return self.scopes(path).top if (path := self._file_at(place)) else None
         except DocmuxError:
             return None
 

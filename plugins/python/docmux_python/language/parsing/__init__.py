@@ -1,0 +1,1 @@
+"""One file as symbols, by its own text alone. `module.py` leads."""
