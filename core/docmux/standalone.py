@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docmux.config.loading import load
 from docmux.config.settings import Config, SearchSettings
-from docmux.config.sources import Declared
+from docmux.config.sources import DeclaredSource
 from docmux.config.urls import is_url, with_secrets
 from docmux.errors import DocmuxError, log
 from docmux.formats.formats import Formats
@@ -45,7 +45,7 @@ def stand_in(
     """
     # Its replies have no place to say that an index is partial, so it waits as long as clients do.
     config = Config(search=SearchSettings(wait_seconds=45))
-    sources = [Declared(type, settings)] if type and settings else []
+    sources = [DeclaredSource(type, settings)] if type and settings else []
     library = LiveLibrary(
         sources, config, config.cache_dir if cache else None, Formats(), gateway=False, paged=False
     )

@@ -143,3 +143,14 @@ def test_a_named_config_is_trusted(project):
     project.write(PAGE, "docs")
     clone = project.write({"docmux.yaml": "sources: [{name: a, path: ../docs}]"}, "clone")
     assert names(project.run("check", "--config", "docmux.yaml", cwd=clone)) == ["a"]
+
+
+def test_the_top_of_the_disk_is_no_config(project):
+    assert "not a config file" in project.run("check", "--config", project.path.anchor, status=2).stderr
+
+
+def test_add_leaves_sources_that_are_written_as_json_text(project):
+    config = "sources: '" + json.dumps([{"name": "a", "path": "a"}]) + "'\n"
+    project.write({"docmux.yaml": config, "a/a.md": "walrus", "b/b.md": "narwhal"})
+    assert "add the source by hand" in project.run("add", "b", status=1).stderr
+    assert (project.path / "docmux.yaml").read_text() == config

@@ -18,6 +18,7 @@ from docmux.config.sources import absolute_path, bare_entries, bare_entry, decla
 from docmux.config.urls import is_url, url_refusal
 from docmux.errors import DocmuxError
 from docmux.gateway.listing import headline
+from docmux.inputs.models import as_list
 from docmux.inputs.yaml import load_yaml
 from docmux.names import free_name
 from docmux.sources.remote import without_credentials
@@ -47,7 +48,7 @@ def _add(place: str, name: str | None, ref: str | None, inside: str | None, conf
     """Add the source, and return the lines that say what was done."""
     file = config_file(config)
     load(installed_plugins().source_types(), config)  # To report its mistakes before any work.
-    listed = (load_yaml(_read(file).encode()) or {}).get("sources")
+    listed = as_list((load_yaml(_read(file).encode()) or {}).get("sources"))
     entry = _entry(place, ref, inside, file.parent, is_named=bool(named_file(config)))
     is_found_config = file == absolute_path(FOUND_NAME)
     kept = _project_entries(entry) if listed is None and is_found_config else []

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from docmux.config.settings import Config
-from docmux.config.sources import Declared, SourceTypes, absolute_path, bare_entries, declare
+from docmux.config.sources import DeclaredSource, SourceTypes, absolute_path, bare_entries, declare
 from docmux.errors import ConfigError, DocmuxError
 from docmux.inputs.models import validate
 from docmux.inputs.yaml import load_yaml
@@ -23,7 +23,7 @@ class Setup:
     """The settings and sources in force, and the config file, if there is one."""
 
     config: Config
-    sources: list[Declared]
+    sources: list[DeclaredSource]
     file: Path | None
 
 
@@ -39,20 +39,10 @@ def load(
     file = None if is_found and (paths or not os.path.lexists(FOUND_NAME)) else config_file(file)
     folder = file.parent if file else Path.cwd()
 
-    # Lowest precedence first: where it is from, how to read it, whether it is confined.
-    layers: list[tuple[str, Callable[[], Any], bool]] = []
-    if file:
-        layers.append((str(file), lambda: _read_file(file), is_found))
-        if (folder / ".env").is_file():
-            layers.append((str(folder / ".env"), lambda: _variables(folder / ".env"), is_found))
-    if any(name.upper().startswith(PREFIX) and name != f"{PREFIX}CONFIG" for name in os.environ):
-        layers.append((f"{PREFIX}* variables", lambda: _variables(None), False))
-    layers.append(("the command line", lambda: flags or {}, False))
-
     mistakes: list[str] = []
     merged: dict[str, Any] = {}
     origin, confined = "the command line", False
-    for name, read, untrusted in layers:
+    for name, read, untrusted in _layers(file, is_found, flags or {}):
         with _collecting(name, mistakes):
             layer = read()
             merged = _merge(merged, layer)
@@ -66,13 +56,10 @@ def load(
     is_unconfigured = entries is None and not paths
     if paths or entries is None:
         entries, origin, confined = bare_entries(paths, types), "the command line", False
-    sources: list[Declared] = []
+    sources: list[DeclaredSource] = []
     with _collecting(origin, mistakes):
-        sources = declare(
-            entries if isinstance(entries, list) else [],
-            types,
-            {"folder": folder, "confined": confined, "unconfigured": is_unconfigured},
-        )
+        context = {"folder": folder, "confined": confined, "unconfigured": is_unconfigured}
+        sources = declare(entries if isinstance(entries, list) else [], types, context)
     if not mistakes:
         with _collecting(str(file or f"{PREFIX}* variables"), mistakes):
             config = validate(Config, merged, {"folder": folder})
@@ -86,7 +73,7 @@ def files_of(file: Path | None, paths: Sequence[str | Path]) -> list[Path]:
     """The files that `load` reads, or would if they came to be."""
     if paths and not named_file(file):
         return []
-    return [config_file(file), config_file(file).with_name(".env")]
+    return [config_file(file), config_file(file).parent / ".env"]
 
 
 def config_file(file: Path | None) -> Path:
@@ -98,6 +85,19 @@ def named_file(file: Path | None) -> Path | None:
     """The config that the user named, with `--config` or a variable."""
     variable = os.environ.get(f"{PREFIX}CONFIG")
     return file or (Path(variable) if variable else None)
+
+
+def _layers(
+    file: Path | None, is_found: bool, flags: Mapping[str, Any]
+) -> Iterator[tuple[str, Callable[[], Any], bool]]:
+    """Each origin of settings, lowest precedence first: its name, how to read it, and whether it is confined."""
+    if file:
+        yield str(file), lambda: _read_file(file), is_found
+        if (dotenv := file.parent / ".env").is_file():
+            yield str(dotenv), lambda: _variables(dotenv), is_found
+    if any(name.upper().startswith(PREFIX) and name != f"{PREFIX}CONFIG" for name in os.environ):
+        yield f"{PREFIX}* variables", lambda: _variables(None), False
+    yield "the command line", lambda: flags, False
 
 
 @contextmanager

@@ -41,12 +41,12 @@ class SourceTypes:
 
 
 @dataclass(frozen=True)
-class Declared:
+class DeclaredSource:
     """An entry of `sources`, checked, and ready to be opened."""
 
     type: SourceType
     settings: SourceSettings
-    redeclare: Callable[[], "Declared"] | None = None
+    redeclare: Callable[[], "DeclaredSource"] | None = None
     """Set where the type cannot be known yet, as for a `url` or a missing path. Called before each opening."""
     trusted: bool = True
     """False if it is from a config that was found, not named."""
@@ -90,7 +90,7 @@ def bare_entry(place: str | Path) -> dict[str, str]:
     return {"name": name if name[:1].isalpha() else f"docs-{name}"} | entry
 
 
-def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, Any]) -> list[Declared]:
+def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, Any]) -> list[DeclaredSource]:
     declared, mistakes = [], []
     names: set[str] = set()
     for number, entry in enumerate(entries):
@@ -117,10 +117,10 @@ def declare(entries: Sequence[Any], types: SourceTypes, context: Mapping[str, An
     return declared
 
 
-def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> Declared:
+def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> DeclaredSource:
     name = entry.get("type")
     if name and (kind := types.known.get(str(name))):
-        return Declared(kind, validate(kind.settings, entry, context))
+        return DeclaredSource(kind, validate(kind.settings, entry, context))
     if name and not types.failures:
         raise DocmuxError(f"type: {unknown_name('source type', str(name), types.known)}")
     try:
@@ -135,17 +135,17 @@ def _declare(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, An
     exists = os.path.exists(settings.path)
     for kind in types.recognising(settings.path):
         if exists:
-            return Declared(kind, validate(kind.settings, entry, context))
+            return DeclaredSource(kind, validate(kind.settings, entry, context))
         # A missing path may have keys of the type that it would have had, which are no mistake.
         if entry.keys() <= kind.settings.model_fields.keys():
             redeclare = partial(_declare, entry, types, context)
-            return Declared(kind, validate(kind.settings, entry, context), redeclare)
+            return DeclaredSource(kind, validate(kind.settings, entry, context), redeclare)
     unrecognised = "is not a kind of source that any plugin recognises; name its folder"
     problem = f"{settings.path.name!r} {unrecognised if exists else 'does not exist'}"
     return _unavailable("unknown", settings, types.with_failures(problem))
 
 
-def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> Declared:
+def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[str, Any]) -> DeclaredSource:
     """A source with a `url`. Until it is fetched its type is unknown, so the first type that fits checks its keys."""
     keys = entry | {"path": "."}
     kinds = sorted(types.known.values(), key=lambda kind: not kind.fallback)
@@ -158,7 +158,7 @@ def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[
     if refusal := url_refusal(remote.url, context):
         return _unavailable("url", settings, refusal)
 
-    def redeclare() -> Declared:
+    def redeclare() -> DeclaredSource:
         if copy := types.fetchers.cached(remote):
             return _declare_copy(keys, copy, types, context)
         raise DocmuxError(NOT_FETCHED)
@@ -168,7 +168,7 @@ def _declare_remote(entry: dict[str, Any], types: SourceTypes, context: Mapping[
 
 def _declare_copy(
     keys: dict[str, Any], copy: Copy, types: SourceTypes, context: Mapping[str, Any]
-) -> Declared:
+) -> DeclaredSource:
     """A source with a `url`, now that there is a copy to recognise."""
     place = copy.root / copy.folder
     has_own_type = any(not kind.fallback for kind in types.recognising(place))
@@ -184,13 +184,13 @@ def _declare_copy(
     if copy.urls and not getattr(declared.settings, "include", True):
         # With no `include` a folder serves only what looks like documentation, but every page of a site counts.
         settled["include"] = ["**/*"]
-    return Declared(declared.type, declared.settings.model_copy(update=settled), copy=copy)
+    return DeclaredSource(declared.type, declared.settings.model_copy(update=settled), copy=copy)
 
 
-def _unavailable(name: str, settings: SourceSettings, reason: str) -> Declared:
+def _unavailable(name: str, settings: SourceSettings, reason: str) -> DeclaredSource:
     """A source that fails with `reason` when it is opened, and so costs only itself."""
 
     def fail(_: SourceSettings) -> NoReturn:
         raise DocmuxError(reason)
 
-    return Declared(SourceType(name, fail), settings)
+    return DeclaredSource(SourceType(name, fail), settings)

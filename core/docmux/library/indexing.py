@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from docmux.config.settings import Config
-from docmux.config.sources import Declared
+from docmux.config.sources import DeclaredSource
 from docmux.formats.formats import Formats
 from docmux.index.bundles import make_bundles
 from docmux.index.snapshot import Snapshot
@@ -35,7 +35,7 @@ class Change:
 
 class IndexedSources:
     def __init__(
-        self, sources: Sequence[Declared], config: Config, cache: Path | None, formats: Formats
+        self, sources: Sequence[DeclaredSource], config: Config, cache: Path | None, formats: Formats
     ) -> None:
         self.config = config
         self.listeners: list[Callable[[Change], None]] = []
@@ -90,7 +90,7 @@ class IndexedSources:
                 part.close()
         self._views.forget()
 
-    def replace(self, sources: Sequence[Declared]) -> bool:
+    def replace(self, sources: Sequence[DeclaredSource]) -> bool:
         """Serve these from now on, and say whether that is a change. Those that are as before go on undisturbed."""
         before = {(each.mount.declared.type.name, each.mount.name): each for each in self.trackers}
         after = []
@@ -159,7 +159,7 @@ class IndexedSources:
         latest = max((each.started_at or 0 for each in trackers), default=0)
         self.wait(trackers, is_done or is_scanned, latest + BRIEF_WAIT_SECONDS)
 
-    def _track(self, declared: Declared) -> Tracker:
+    def _track(self, declared: DeclaredSource) -> Tracker:
         return Tracker(LiveMount(declared, self._shared), self._background)
 
     def _snapshots(self) -> list[Snapshot]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from docmux.config.settings import Config
-from docmux.config.sources import Declared
+from docmux.config.sources import DeclaredSource
 from docmux.errors import DocmuxError
 from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
@@ -41,7 +41,7 @@ class LiveLibrary(IndexedSources, Library):
 
     def __init__(
         self,
-        sources: Sequence[Declared],
+        sources: Sequence[DeclaredSource],
         config: Config,
         cache: Path | None,
         formats: Formats,

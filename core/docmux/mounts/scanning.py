@@ -12,7 +12,7 @@ from typing import Self
 
 from docmux.cache import entry_folder
 from docmux.cancelling import step_aside
-from docmux.config.sources import Declared
+from docmux.config.sources import DeclaredSource
 from docmux.errors import DocmuxError, explain, log
 from docmux.fetching.store import edition_at
 from docmux.formats.converter import Converter
@@ -55,7 +55,9 @@ class ScannedSource:
     Calls into the plugin catch `BaseException`, so that a native panic or an `exit` cannot end a thread.
     """
 
-    def __init__(self, declared: Declared, shared: SharedByMounts, member: Member | None = None) -> None:
+    def __init__(
+        self, declared: DeclaredSource, shared: SharedByMounts, member: Member | None = None
+    ) -> None:
         self.declared = declared
         self.name = declared.settings.name
         self.type = declared.type
@@ -288,7 +290,7 @@ class ScannedSource:
         for member in source.members():
             mount = self.members.get(member.name)
             if not (mount and mount._is_same(member)):
-                mount = type(self)(Declared(self.type, self.settings), self._shared, member)
+                mount = type(self)(DeclaredSource(self.type, self.settings), self._shared, member)
             mounts[member.name] = mount
         return mounts
 

@@ -33,7 +33,9 @@ class Embedder:
     def __init__(self, model: Encoder, store: VectorStore, view: Callable[[tuple[Part, ...]], View]) -> None:
         self.space = Space()
         self.pending: list[int] = []
-        self._followed: tuple[Snapshot, int] | None = None
+        self._snapshot: Snapshot | None = None
+        self._losses = store.losses
+        """How often the store had been emptied when `space` was last read from it."""
         self._paths: dict[int, str] = {}
         self._model = model
         self._store = store
@@ -44,14 +46,19 @@ class Embedder:
         done = len(self.space.ids)
         return done, done + len(self.pending)
 
+    @property
+    def is_member(self) -> bool:
+        return bool(self._snapshot and self._snapshot.scan.member)
+
     def has_all_of(self, snapshot: Snapshot) -> bool:
-        return bool(self._followed and self._followed[0].packs == snapshot.packs and not self.pending)
+        return bool(self._snapshot and self._snapshot.packs == snapshot.packs and not self.pending)
 
     def follow(self, snapshot: Snapshot) -> None:
         """Take up what the store has for `snapshot`, and note the rest as pending."""
-        if self._followed == (snapshot, self._store.losses):
+        is_store_intact = self._losses == self._store.losses
+        if snapshot is self._snapshot and is_store_intact:
             return
-        kept = self.space if self._followed and self._followed[1] == self._store.losses else Space()
+        kept = self.space if is_store_intact else Space()
         paths = dict(map(path_text, (path for _, path in snapshot.documents())))
         sections = self._view((Part(snapshot),)).sections
         text_ids = sections.column("text_id", sections.top(Query.all_query()))
@@ -65,12 +72,12 @@ class Embedder:
         earlier = set(self.pending)
         self.pending = sorted(np.setdiff1d(wanted, space.ids).tolist(), key=lambda each: each not in earlier)
         self._paths = {each: paths[each] for each in self.pending if each < 0}
-        self.space, self._followed = space, (snapshot, self._store.losses)
+        self.space, self._snapshot, self._losses = space, snapshot, self._store.losses
 
     def step(self, mapper: Mapper) -> bool:
         """Deal with one batch, and say whether that got anywhere."""
-        assert self._followed
-        snapshot, batch = self._followed[0], self.pending[-BATCH:]
+        assert self._snapshot
+        snapshot, batch = self._snapshot, self.pending[-BATCH:]
         with suppress(Timeout), self._store.lock_for(snapshot.scan.key):
             view = self._view((Part(snapshot),))
             missing = set(batch) - set(self._store.get(batch)[0])

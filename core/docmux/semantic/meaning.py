@@ -116,7 +116,7 @@ class SemanticSearch:
         name, pause = self._config.search.model, RETRY_SECONDS
         while not self._closed.is_set():
             try:
-                self._embed(name, cores, is_indexed)
+                self._embed(cores, is_indexed)
             except ImportError as error:
                 cure = install_command("docmux", ["semantic"])
                 self._fail(f"it needs the module {error.name!r}; install it with: {cure}")
@@ -139,38 +139,37 @@ class SemanticSearch:
         self.failure, self._loaded, self._embedders = failure, None, {}
         self._warm.set()
 
-    def _embed(self, name: str, cores: int, is_indexed: Callable[[], bool]) -> None:
+    def _embed(self, cores: int, is_indexed: Callable[[], bool]) -> None:
         from docmux.semantic.embedder import Embedder
         from docmux.semantic.encoder import Encoder
         from docmux.semantic.store import VectorStore
 
-        model = Encoder(name)
+        model = Encoder(self._config.search.model)
         store = VectorStore(self._config.cache_dir, model)
         self._loaded = model, store
         with ThreadPoolExecutor(cores) as threads:
             while not self._closed.is_set():
                 indexed = is_indexed()
-                snapshots = {each.scan.key: each for each in self._snapshots()}
-                embedders = {
-                    key: self._embedders.get(key) or Embedder(model, store, self._view) for key in snapshots
-                }
                 try:
-                    for key, snapshot in snapshots.items():
-                        embedders[key].follow(snapshot)
-                    open_keys = {each.scan.key for each in self._all_snapshots()}
-                    self._embedders = {
-                        key: each for key, each in self._embedders.items() if key in open_keys
-                    } | embedders
+                    embedders = self._follow(lambda: Embedder(model, store, self._view))
                     if indexed:
                         self._warm.set()
                     # The project's own documents go first, and packages wait until keyword search has them all.
-                    waiting = [key for key, each in snapshots.items() if indexed or not each.scan.member]
-                    waiting.sort(
-                        key=lambda key: (bool(snapshots[key].scan.member), len(embedders[key].pending))
-                    )
-                    busy = any(embedders[key].step(threads.map) for key in waiting if embedders[key].pending)
+                    due = [each for each in embedders if each.pending and (indexed or not each.is_member)]
+                    due.sort(key=lambda each: (each.is_member, len(each.pending)))
+                    busy = any(each.step(threads.map) for each in due)
                 except DamagedError:  # Its packs were replaced just now, or the next search will mend them.
                     busy = False
                 self.failure = ""
                 if not busy:
                     self._closed.wait(REST_SECONDS)
+
+    def _follow(self, new_embedder: Callable[[], "Embedder"]) -> list["Embedder"]:
+        """The embedders of the sources that can be embedded now, each brought in step with its index."""
+        current = {}
+        for key, snapshot in {each.scan.key: each for each in self._snapshots()}.items():
+            current[key] = self._embedders.get(key) or new_embedder()
+            current[key].follow(snapshot)
+        open_keys = {each.scan.key for each in self._all_snapshots()}
+        self._embedders = {key: each for key, each in self._embedders.items() if key in open_keys} | current
+        return list(current.values())
