@@ -1,4 +1,11 @@
-"""One file as symbols. A method whose type is in another file is kept under a stand-in for that type."""
+"""One file as symbols. A method whose type is in another file is kept under a stand-in for that type.
+
+A symbol's `details`:
+- a file: `imports`, `examples`, and `build`, its `//go:build` line
+- a type or a value: `type_name` if its type has a name, or `form` if it is a struct or interface written in place
+- a value with no type: `made_from`, as `_made_from` gives it
+- a function: `result_name`, the type of its first result
+"""
 
 import re
 from collections.abc import Iterator

@@ -2,6 +2,16 @@
 
 A module's `members` also hold its imports, `impl` blocks and macro calls, told apart by `details["what"]`.
 A name may be defined several times, under different conditions, so the later keys end in `#` and a number.
+
+Other `details`, beside those that `Attributes` sets:
+- a file: `faulty`, whether it has a syntax error; `read`, as in `_Reader`
+- a `use`: `steps`, its path
+- an `impl`: `target` and `trait`, two paths; `bounds`, if the target is a type parameter
+- a struct or a variant: `literal`, whether all its fields are public
+- a macro: `defines`, whether a call may add public names; `templates` or `wraps`, if its rules are plain enough
+  to follow; `whole`, whether its `members` are all that a call makes
+- a macro's call: `words` and `arguments`, its text; `file`, for `include!`; `parsed`, whether its items could be read
+- an item inside such calls: `within`, the name and the `#![...]` of each
 """
 
 import re
