@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docmux import DocmuxError, Outline
-from docmux_mdsel.nodes import File
+from docmux_mdsel.nodes import ParsedFile
 from docmux_mdsel.search import search
 from docmux_mdsel.select import select
 from docmux_mdsel.syntax import is_selector
@@ -169,7 +169,7 @@ namespaces = st.lists(st.text("a1 ,:?[].-*é", min_size=1, max_size=5), min_size
 @settings(max_examples=200)
 @given(documents, namespaces)
 def test_every_printed_selector_selects_its_node(text, names):
-    files = [File.of(name, name, Outline(text)) for name in names]
+    files = [ParsedFile.of(name, name, Outline(text)) for name in names]
 
     def selected(selector):
         assert is_selector(selector, names)
@@ -199,7 +199,7 @@ def test_every_printed_selector_selects_its_node(text, names):
     )
 )
 def test_no_string_crashes_the_parser(text):
-    files = [File.of("tea", "Tea.md", Outline(TEA))]
+    files = [ParsedFile.of("tea", "Tea.md", Outline(TEA))]
     try:
         assert any(select(text, files, False)) if is_selector(text, ["tea"]) else search(text, files)
     except DocmuxError:

@@ -42,8 +42,8 @@ class Tree(Source):
     root: Root
 
     def __init__(self, formats: Formats | None, settings: TreeSettings) -> None:
-        self._only = settings.path.resolve() if formats and settings.path.is_file() else None
-        self.root = Root(self._only.parent if self._only else settings.path)
+        self._file = settings.path.resolve() if formats and settings.path.is_file() else None
+        self.root = Root(self._file.parent if self._file else settings.path)
         self.settings = settings
         self.weights = settings.weights
         self.cross_ref = settings.cross_ref
@@ -53,13 +53,14 @@ class Tree(Source):
         self.manifest: Manifest | None = None
         self._formats = formats
         self._libraries = site_packages(self.root.path) if formats else []
-        self._faults: dict[tuple[str, str], str] = {}
-        if not self._only:
+        self._resource_faults: dict[tuple[str, str], str] = {}
+        """For the path and stamp of each file in `RESOURCES`, why it is skipped, if it is."""
+        if not self._file:
             self._read_manifest()
 
     def scan(self) -> Listing:
-        if self._only and self._formats:
-            return self._one_file(self._formats, self._only.name)
+        if self._file and self._formats:
+            return self._one_file(self._formats, self._file.name)
         self._read_manifest()
         index = self.manifest.index if self.manifest else None
         include, exclude = self.settings.include, self.settings.exclude
@@ -106,13 +107,14 @@ class Tree(Source):
         return listing
 
     def _usual(self, exclude: list[str]) -> Listing:
+        """The documents of a folder for which nothing says which they are."""
         has_docs = any(os.path.isdir(self.root.path / folder) for folder in DOCS_FOLDERS)
-        whole = self.settings.type is None and not has_docs
+        is_whole = self.settings.type is None and not has_docs
         if self._formats:
             listing = self._formats.prose(
-                self.root, ["**/*"] if whole else USUAL_PLACES, exclude, gitignore=whole
+                self.root, ["**/*"] if is_whole else USUAL_PLACES, exclude, gitignore=is_whole
             )
-            if self.settings.notes and not whole:
+            if self.settings.notes and not is_whole:
                 notes = Globs(NOTES, [*exclude, "**/.*/**"], NOT_NOTES, gitignore=True)
                 listing.stamps.update(self.root.walk(notes).stamps)
         else:
@@ -122,7 +124,7 @@ class Tree(Source):
         if not listing.stamps:
             where = (
                 "in the folder"
-                if whole
+                if is_whole
                 else "at README.md or under docs/; a config file can list others in `include`"
             )
             listing.problems.append(f"no {'' if self._formats else 'Markdown '}documents found {where}")
@@ -130,16 +132,20 @@ class Tree(Source):
 
     def _resources(self, exclude: list[str]) -> Listing:
         found = self.root.walk(Globs([RESOURCES + ALL_MARKDOWN], exclude))
-        self._faults = {
-            each: self._faults[each] if each in self._faults else self._fault(each[0])
+        self._resource_faults = {
+            each: self._resource_faults[each]
+            if each in self._resource_faults
+            else self._resource_fault(each[0])
             for each in found.stamps.items()
         }
         stamps = {
-            path.removeprefix(RESOURCES): stamp for (path, stamp), fault in self._faults.items() if not fault
+            path.removeprefix(RESOURCES): stamp
+            for (path, stamp), fault in self._resource_faults.items()
+            if not fault
         }
-        return Listing(stamps, [*found.problems, *filter(None, self._faults.values())])
+        return Listing(stamps, [*found.problems, *filter(None, self._resource_faults.values())])
 
-    def _fault(self, path: str) -> str:
+    def _resource_fault(self, path: str) -> str:
         """Why a file cannot be a resource, if it cannot."""
         try:
             front = read_front_matter(self.root.read_text(path))

@@ -6,11 +6,11 @@ import click
 
 from docmux import Library, Service, SourceSettings, SourceType, Tool, hookimpl, serve, stand_in, validate
 from docmux_catalogue.freeze import freeze
-from docmux_catalogue.source import Frozen
+from docmux_catalogue.source import CatalogueSource
 from docmux_catalogue.tools import tools
 
 CATALOGUE = SourceType(
-    "catalogue", Frozen, recognises=lambda path: path.suffix.lower() == ".json" and not path.is_dir()
+    "catalogue", CatalogueSource, recognises=lambda path: path.suffix.lower() == ".json" and not path.is_dir()
 )
 MAX_REQUEST_BYTES = 64 * 1024
 

@@ -29,7 +29,7 @@ class Release(LenientModel):
     basePath: str
 
 
-class File(LenientModel):
+class EmbeddedFile(LenientModel):
     path: str = Field(min_length=1, max_length=256)
     content: str
 
@@ -41,7 +41,7 @@ class Page(LenientModel):
     markdown: str
     sha256: str
     url: str
-    files: list[File] = Field(default_factory=list, max_length=100)
+    files: list[EmbeddedFile] = Field(default_factory=list, max_length=100)
 
 
 @dataclass(frozen=True)

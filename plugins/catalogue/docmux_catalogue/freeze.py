@@ -17,7 +17,7 @@ import click
 
 from docmux import DocmuxError, Mount, open_source, rewrite_links
 from docmux_catalogue.format import MAX_ID, MAX_TITLE, UNRELEASED, base_path, parse_catalogue, sha256
-from docmux_catalogue.source import Frozen
+from docmux_catalogue.source import CatalogueSource
 
 log = logging.getLogger("docmux")
 
@@ -52,7 +52,7 @@ def freeze(
 
 def _pages(mount: Mount) -> Iterator[dict[str, Any]]:
     inventory = mount.inventory()
-    if isinstance(mount.source, Frozen):
+    if isinstance(mount.source, CatalogueSource):
         yield from (page.model_dump() for page in mount.source.pages.values())
         return
     for problem in inventory.listing.problems:

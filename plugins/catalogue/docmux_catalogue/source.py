@@ -9,7 +9,7 @@ from docmux_catalogue.format import UNRELEASED, check_size, parse_catalogue, sha
 CAUTION = "Unreleased documentation may describe features that the published version lacks."
 
 
-class Frozen(Source):
+class CatalogueSource(Source):
     def __init__(self, settings: SourceSettings) -> None:
         file = settings.path.resolve()
         if not os.path.isfile(file):

@@ -20,7 +20,7 @@ from docmux import (
     unused_arguments,
 )
 from docmux_catalogue.format import Page
-from docmux_catalogue.source import CAUTION, Frozen
+from docmux_catalogue.source import CAUTION, CatalogueSource
 from docmux_catalogue.utf16 import cut
 
 DEFAULT_LIMIT = 8
@@ -49,7 +49,7 @@ class ReadRecipeFile(ReadDoc):
 def search_docs(library: Library, call: SearchDocs) -> str:
     mounts = library.select(call.source, "catalogue")
     found = library.search(call.query, mounts, call.limit)
-    catalogues = {mount.name: mount.source_as(Frozen) for mount in mounts if not mount.error}
+    catalogues = {mount.name: mount.source_as(CatalogueSource) for mount in mounts if not mount.error}
     results = []
     for hit in sorted(found.hits, key=lambda hit: (-round(hit.score, 4), hit.path)):
         catalogue = catalogues[hit.uri.source]
@@ -81,9 +81,9 @@ def read_recipe_file(library: Library, call: ReadRecipeFile) -> str:
 
 def _find(library: Library, call: ReadDoc) -> tuple[Page, dict[str, Any]]:
     mount = library.choose(
-        call.source, "catalogue", lambda each: call.id in each.source_as(Frozen).pages, call.id
+        call.source, "catalogue", lambda each: call.id in each.source_as(CatalogueSource).pages, call.id
     )
-    catalogue = mount.source_as(Frozen)
+    catalogue = mount.source_as(CatalogueSource)
     page = catalogue.pages.get(call.id)
     if not page:
         raise DocmuxError(unknown_name("id", call.id, catalogue.pages, 3))

@@ -24,8 +24,8 @@ _AT_REF = re.compile(r"(git\+\w+://[^/]*/[^@]*[^@/]|\w+://[^/]*/[^@]*\.git)@([^@
 
 
 @dataclass(frozen=True)
-class Named:
-    """What the end of an address names."""
+class Suffix:
+    """The ref and the folder that the end of an address names."""
 
     ref: str = ""
     folder: str = ""
@@ -46,19 +46,19 @@ def split_address(url: str) -> tuple[str, str]:
     return url, ""
 
 
-def named_in(url: str) -> Named:
+def suffix_of(url: str) -> Suffix:
     """The ref of `URL#v1`, `URL#v1:folder`, `URL#tag=v1` or `URL@v1#subdirectory=folder`, as package tools write it."""
     if split_address(url)[1]:
-        return Named()  # A forge's page of a folder has its ref in the path.
+        return Suffix()  # A forge's page of a folder has its ref in the path.
     fragment = url.partition("#")[2]
     if fragment.startswith("semver:"):
         raise DocmuxError("url: a range of versions names no one tag; name the tag in `ref`")
     if fragment and "=" not in fragment:
         ref, _, folder = unquote(fragment).partition(":")
-        return Named(ref, folder, may_be_heading=not (_GIT.match(url) or re.match(r"v?\d", ref)))
+        return Suffix(ref, folder, may_be_heading=not (_GIT.match(url) or re.match(r"v?\d", ref)))
     keys = dict(parse_qsl(fragment.replace("+", "%2B")))
     refs = [keys[key] for key in ("tag", "branch", "commit", "rev", "ref") if key in keys]
-    return Named(refs[0] if refs else _without_ref(url)[1], keys.get("subdirectory", ""))
+    return Suffix(refs[0] if refs else _without_ref(url)[1], keys.get("subdirectory", ""))
 
 
 def _without_ref(url: str) -> tuple[str, str]:

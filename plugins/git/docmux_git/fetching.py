@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from docmux import MAX_FILE_BYTES, Copy, DocmuxError, Draft, Remote
-from docmux_git.addresses import Named, named_in, split_address
+from docmux_git.addresses import Suffix, split_address, suffix_of
 from docmux_git.program import Git
 from docmux_git.repository import Repository, Target
 
@@ -30,17 +30,17 @@ def fetch(remote: Remote, draft: Draft) -> Copy:
     git = Git(draft.scratch)
     git.check_version()
     repository = Repository(git, url, remote.trusted)
-    named = Named(remote.ref) if remote.ref else named_in(remote.url)
-    if named.may_be_heading and not repository.find(named.ref):
-        if named.ref.lower() != "readme":
-            draft.problems.append(f"#{named.ref} is no tag or branch, so the default branch was taken")
-        named = Named()
-    target, shown = _target(repository, named.ref, page)
+    suffix = Suffix(remote.ref) if remote.ref else suffix_of(remote.url)
+    if suffix.may_be_heading and not repository.find(suffix.ref):
+        if suffix.ref.lower() != "readme":
+            draft.problems.append(f"#{suffix.ref} is no tag or branch, so the default branch was taken")
+        suffix = Suffix()
+    target, shown = _target(repository, suffix.ref, page)
     if draft.previous and (draft.previous.commit, draft.previous.ref) == (target.commit, target.name):
         return draft.previous
-    remote = replace(remote, path=posixpath.join(shown or named.folder, remote.path).strip("/"))
+    remote = replace(remote, path=posixpath.join(shown or suffix.folder, remote.path).strip("/"))
     tree = _Tree(git, repository, target, draft)
-    folder = draft.take_docs(remote, tree.files, tree.bring, tree.closed())
+    folder = draft.take_docs(remote, tree.files, tree.write_files, tree.closed_folders())
     return Copy(
         draft.root,
         "git",
@@ -86,26 +86,28 @@ class _Tree:
         listed = git.text("rev-list", "--objects", "--missing=print", self.commit).splitlines()
         self._absent = {line[1:] for line in listed if line.startswith("?")}
 
-    def closed(self) -> dict[str, str]:
+    def closed_folders(self) -> dict[str, str]:
         """The folders that cannot be entered, each with the reason."""
-        closed = dict.fromkeys(self._submodules, "it is a submodule; add its own repository as a source")
+        closed_folders = dict.fromkeys(
+            self._submodules, "it is a submodule; add its own repository as a source"
+        )
         links = [
             path
             for path, (mode, _) in self.files.items()
             if mode == _LINK and not self._draft.formats.of(path)
         ]
-        for link, origin in self._origins(links).items():
+        for link, origin in self._link_targets(links).items():
             if origin.partition("/")[0] in ("", ".."):
-                closed[link] = "it is a link that leads out of the repository"
+                closed_folders[link] = "it is a link that leads out of the repository"
             elif origin not in self.files:
-                closed[link] = f"it is a link to the folder {origin}; name that in `path`"
-        return closed
+                closed_folders[link] = f"it is a link to the folder {origin}; name that in `path`"
+        return closed_folders
 
-    def bring(self, paths: Sequence[str]) -> None:
+    def write_files(self, paths: Sequence[str]) -> None:
         """Write these files. A link to another file of the repository becomes a copy of that."""
         origins = {path: path for path in paths if self.files[path][0] != _LINK}
         links = [path for path in paths if path not in origins]
-        for link, origin in self._origins(links).items():
+        for link, origin in self._link_targets(links).items():
             if origin in self.files and self.files[origin][0] != _LINK:
                 origins[link] = origin
             else:
@@ -118,7 +120,7 @@ class _Tree:
             else:
                 self._draft.write(path, [content])
 
-    def _origins(self, links: Sequence[str]) -> dict[str, str]:
+    def _link_targets(self, links: Sequence[str]) -> dict[str, str]:
         """Where each link leads."""
         return {
             link: posixpath.normpath(posixpath.join(posixpath.dirname(link), os.fsdecode(content or b"")))

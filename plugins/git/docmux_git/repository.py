@@ -63,7 +63,7 @@ class Repository:
         return DocmuxError(f"ref: {unknown_name('tag or branch', name, names, 3)}")
 
     def _restrict(self) -> None:
-        """Hold git to HTTPS and to the addresses that were judged, with no redirects."""
+        """Hold git to HTTPS and to the public addresses that its host has now, with no redirects."""
         if not _is_plain_https(self.url):
             raise DocmuxError(f"{self.url} is not plain HTTPS, and you did not name it; give it as a `url`")
         from urllib.request import getproxies  # It is slow to import, and seldom needed.
@@ -85,23 +85,23 @@ class Repository:
     def _list(self) -> dict[str, str]:
         """The commit of each tag and branch."""
         try:
-            lines = self._ask()
+            lines = self._ls_remote()
         except DocmuxError as error:
             if not (self._restricted and re.search(r"error: 30\d", str(error))):
                 raise DocmuxError(
-                    f"{error}; check the address, and that `git ls-remote` reads it unasked"
+                    f"{error}; check the address, and that `git ls-remote` reads it with no prompt"
                 ) from None
-            # A repository that was renamed. Our own client judges each step of the way.
+            # A renamed repository redirects. docmux's own client follows that, and checks each address.
             with Http() as http:
                 self.url = http.get(self.url.rstrip("/") + _DISCOVERY).url.removesuffix(_DISCOVERY)
             self._restrict()
-            lines = self._ask()
+            lines = self._ls_remote()
         # An annotated tag is followed by the commit that it marks.
         return {
             ref.removesuffix("^{}"): commit for commit, _, ref in (line.partition("\t") for line in lines)
         }
 
-    def _ask(self) -> list[str]:
+    def _ls_remote(self) -> list[str]:
         # Without these flags a forge also lists a ref for every pull request.
         return self._git.text("ls-remote", "--heads", "--tags", "--", self.url).splitlines()
 

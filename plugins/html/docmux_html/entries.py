@@ -15,14 +15,14 @@ _LANGUAGES = {"py": "python", "c": "c", "cpp": "cpp", "js": "js"}
 
 
 @dataclass(frozen=True)
-class Entry:
+class ApiEntry:
     name: str
     """Empty for a term that is words, as in a glossary."""
     signature: str = ""
     language: str = ""
 
 
-def term_entry(terms: list[LexborNode]) -> Entry | None:
+def term_entry(terms: list[LexborNode]) -> ApiEntry | None:
     """The entry of the `<dt>`s that share one definition. Without an id they stay plain terms."""
     term = next((each for each in terms if is_own_id(each.id or "")), None)
     if term is None or "label" in classes_of(term):
@@ -31,10 +31,10 @@ def term_entry(terms: list[LexborNode]) -> Entry | None:
     if short := term.css_first(".sig-name, .descname"):
         domains = classes_of(term.parent) if term.parent else []
         language = next((_LANGUAGES[name] for name in domains if name in _LANGUAGES), "")
-        return Entry(_sphinx_name(term, short.text().strip(), language), signature, language)
+        return ApiEntry(_sphinx_name(term, short.text().strip(), language), signature, language)
     code = term.css_first(".function, .varname") or term.css_first("code")
     name = " ".join(code.text().split()) if code else ""
-    return Entry(name, signature) if name and signature.startswith(name) else Entry("")
+    return ApiEntry(name, signature) if name and signature.startswith(name) else ApiEntry("")
 
 
 def _sphinx_name(term: LexborNode, short: str, language: str) -> str:
@@ -48,19 +48,19 @@ def _sphinx_name(term: LexborNode, short: str, language: str) -> str:
     return (owner.text().strip() if owner else "") + short
 
 
-def heading_entry(node: LexborNode, crate: str) -> Entry | None:
+def heading_entry(node: LexborNode, crate: str) -> ApiEntry | None:
     """The entry of a heading of mkdocstrings or rustdoc. `crate` is what `crate_path` gives for the page."""
     classes = classes_of(node)
     if "doc-heading" in classes and _DOTTED.fullmatch(node.id or ""):
         code = node.css_first("code.highlight")
-        return Entry(node.id or "", " ".join(code.text().split()) if code else "", "python")
+        return ApiEntry(node.id or "", " ".join(code.text().split()) if code else "", "python")
     if not crate:
         return None
     if node.tag == "h1":
-        return Entry(crate)
+        return ApiEntry(crate)
     holder = node.parent if "code-header" in classes else node
     if holder and (member := _RUST_MEMBER.fullmatch(holder.id or "")):
-        return Entry(f"{crate}::{member[1]}", code_text(node).strip(), "rust")
+        return ApiEntry(f"{crate}::{member[1]}", code_text(node).strip(), "rust")
     return None
 
 

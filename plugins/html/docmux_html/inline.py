@@ -91,7 +91,7 @@ class Inline:
 
     def __init__(self, path: str, url: str) -> None:
         self.ids: list[str] = []
-        """Those that it has passed, for the writer to take."""
+        """The ids of the nodes that it has met, until the writer takes them."""
         on_site = re.sub(r"^\w+://[^/]*", "", url) or f"/{path}"
         is_folder = posixpath.basename(path).startswith("index.") and not on_site.endswith(".html")
         self._folder = posixpath.join("/", on_site if is_folder else posixpath.dirname(on_site))

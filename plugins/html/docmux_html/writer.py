@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from docmux import code_block, code_span
 from docmux_html import tables
-from docmux_html.entries import Entry, heading_entry, term_entry
+from docmux_html.entries import ApiEntry, heading_entry, term_entry
 from docmux_html.inline import BLOCKS, MARKED, Inline, classes_of, code_text, one_line, paragraph
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -24,6 +24,8 @@ _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext"})
 
 @dataclass
 class Chunk:
+    """A heading, its ids, and the blocks of Markdown under it."""
+
     level: int = 0
     heading: str = ""
     ids: list[str] = field(default_factory=list)
@@ -113,11 +115,11 @@ class Writer:
             self._block(children)
 
     def _heading(self, node: LexborNode, level: int) -> None:
-        entry = heading_entry(node, self._crate) or Entry("")
+        entry = heading_entry(node, self._crate) or ApiEntry("")
         if self._start(level, entry, node) and not self._is_nested:
             self._level = level
 
-    def _start(self, level: int, entry: Entry, node: LexborNode) -> bool:
+    def _start(self, level: int, entry: ApiEntry, node: LexborNode) -> bool:
         """Begin a section, under the entry's name or else the node's text."""
         words = one_line(self._inline.children(node, links=False))
         heading = (
@@ -171,7 +173,7 @@ class Writer:
                 for term in nodes:
                     self._inline.note_id(term)
                 for other in nodes[1:]:
-                    self._inline.children(other)
+                    self._inline.children(other)  # Only to note the ids inside it.
                 self._start(max(level, 1) + 1, entry, nodes[0])
                 self._level = max(level, 1) + 1
             if not (entry and entry.name):

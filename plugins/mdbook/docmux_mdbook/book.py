@@ -26,7 +26,7 @@ from docmux import (
     validate,
 )
 from docmux_mdbook.includes import ROOTS_CURE, Chapter, read_in_book
-from docmux_mdbook.summary import Item, parse_summary
+from docmux_mdbook.summary import SummaryItem, parse_summary
 
 
 class BookSettings(SourceSettings):
@@ -47,7 +47,7 @@ class Book(Source):
 
     def __init__(self, settings: BookSettings) -> None:
         self.root = Root(settings.path, settings.include_roots)
-        self.items: list[Item] = []
+        self.items: list[SummaryItem] = []
         self.trails: dict[str, list[str]] = {}
         """For each chapter, the titles that lead to it in the summary, its own last."""
         self.unfilled: dict[str, Sequence[str]] = {}
@@ -118,7 +118,7 @@ class Book(Source):
         return self._dependencies[file]
 
 
-def _trails(items: list[Item]) -> dict[str, list[str]]:
+def _trails(items: list[SummaryItem]) -> dict[str, list[str]]:
     trails: dict[str, list[str]] = {}
     above: list[str] = []
     for item in items:

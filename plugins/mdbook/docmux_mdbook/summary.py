@@ -13,7 +13,7 @@ MAX_LEVEL = 50
 
 
 @dataclass(frozen=True)
-class Item:
+class SummaryItem:
     title: str
     path: str | None = None
     """None for a draft, a part or a separator."""
@@ -21,8 +21,8 @@ class Item:
     kind: Literal["chapter", "part", "separator"] = "chapter"
 
 
-def parse_summary(text: str) -> list[Item]:
-    items: list[Item] = []
+def parse_summary(text: str) -> list[SummaryItem]:
+    items: list[SummaryItem] = []
     events: Iterator[Any] = iter(pyromark.events(text))
     depth = 0
     titled = linked = False
@@ -32,7 +32,7 @@ def parse_summary(text: str) -> list[Item]:
                 title = _text_until(events, {"End": {"Heading": "H1"}})
                 # The first is the summary's own title.
                 if titled or items:
-                    items.append(Item(title, kind="part"))
+                    items.append(SummaryItem(title, kind="part"))
                 titled = True
             case {"Start": {"List": _}}:
                 depth += 1
@@ -44,10 +44,10 @@ def parse_summary(text: str) -> list[Item]:
                 linked = False
             case {"Start": {"Link": {"dest_url": target}}} if not (depth and linked):
                 path = posixpath.normpath(target.replace("%20", " ")) if target else None
-                items.append(Item(_text_until(events, {"End": "Link"}), path, max(depth - 1, 0)))
+                items.append(SummaryItem(_text_until(events, {"End": "Link"}), path, max(depth - 1, 0)))
                 linked = True
             case "Rule":
-                items.append(Item("---", kind="separator"))
+                items.append(SummaryItem("---", kind="separator"))
     return items
 
 

@@ -31,7 +31,7 @@ from docmux import (
 )
 from docmux_mdbook.book import Book
 from docmux_mdbook.includes import ROOTS_CURE
-from docmux_mdbook.summary import Item
+from docmux_mdbook.summary import SummaryItem
 
 DEFAULT_RESULTS = 10
 MAX_RESULTS = 100
@@ -64,7 +64,7 @@ def list_structure(library: Library, call: ListStructure) -> str:
     book = library.choose(call.source, "mdbook").source_as(Book)
     about = book.table.model_dump(exclude={"description"})
 
-    def reply(items: Sequence[Item], more: int | None) -> str:
+    def reply(items: Sequence[SummaryItem], more: int | None) -> str:
         return to_json(about | {"chapters": _tree(items)} | _next(more))
 
     return page_items(book.items, call.offset, reply, library.budget())
@@ -110,7 +110,7 @@ def _next(offset: int | None) -> dict[str, Any]:
     return {} if offset is None else {"nextOffset": offset}
 
 
-def _tree(items: Sequence[Item]) -> list[dict[str, Any]]:
+def _tree(items: Sequence[SummaryItem]) -> list[dict[str, Any]]:
     top: list[dict[str, Any]] = []
     parents: list[dict[str, Any]] = []
     for item in items:

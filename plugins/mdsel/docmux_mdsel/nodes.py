@@ -40,14 +40,15 @@ class Node:
 
 
 @dataclass(frozen=True, eq=False)
-class File:
+class ParsedFile:
     namespace: str
     given: str
+    """Its entry in the `files` argument."""
     lines: list[str]
     root: Node
 
     @classmethod
-    def of(cls, namespace: str, given: str, outline: Outline) -> "File":
+    def of(cls, namespace: str, given: str, outline: Outline) -> "ParsedFile":
         lines = outline.lines
         end = _trimmed(lines, len(lines))
         nodes = _nodes(outline.blocks, lines, 0, "")
@@ -57,6 +58,7 @@ class File:
         return cls(namespace, given, lines, Node("*", "*", 0, end, "", nodes, []))
 
     def index(self) -> str:
+        """Its headings with their selectors, and how many blocks it has of each kind."""
         nodes = self.root.nested
         if "html" in self.root.inside:
             return f"{nodes[0].text}\n"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from docmux import check_cancelled
-from docmux_mdsel.nodes import File
+from docmux_mdsel.nodes import ParsedFile
 
 MAX_HITS = 10
 WORD_CUTOFF = 0.7
@@ -14,7 +14,7 @@ PREVIEW = 100
 _WORD = re.compile(r"\w+")
 
 
-def search(query: str, files: Sequence[File]) -> str:
+def search(query: str, files: Sequence[ParsedFile]) -> str:
     wanted = _plain(query)
     nodes = [(file, node, _plain(node.text)) for file in files for node in file.root.nested]
     likeness = _likeness(wanted, {word for *_, text in nodes for word in _WORD.findall(text)})

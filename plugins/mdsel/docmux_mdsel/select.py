@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from docmux import DocmuxError, nearest_names
-from docmux_mdsel.nodes import File, Node
+from docmux_mdsel.nodes import Node, ParsedFile
 from docmux_mdsel.syntax import Selector, Step, parse, split
 
 SUGGESTIONS = 5
@@ -14,7 +14,7 @@ MAX_SELECTED = 64 * 2**20
 
 @dataclass(frozen=True)
 class Match:
-    file: File
+    file: ParsedFile
     node: Node
     cut: tuple[str, int] | None
 
@@ -26,7 +26,7 @@ class Match:
         return "\n".join(lines) + "\n"
 
 
-def select(text: str, files: Sequence[File], qualified: bool) -> tuple[str, str]:
+def select(text: str, files: Sequence[ParsedFile], qualified: bool) -> tuple[str, str]:
     """The matches, and an account of each selector that failed. `qualified` labels name their file."""
     matches: list[Match] = []
     failures = []
@@ -46,11 +46,11 @@ def select(text: str, files: Sequence[File], qualified: bool) -> tuple[str, str]
     return "".join(shown), "".join(failures)
 
 
-def _label(file: File, node: Node, qualified: bool) -> str:
+def _label(file: ParsedFile, node: Node, qualified: bool) -> str:
     return f"{file.namespace}::{node.selector}" if qualified else node.selector
 
 
-def _evaluate(selector: Selector, files: Sequence[File]) -> list[Match]:
+def _evaluate(selector: Selector, files: Sequence[ParsedFile]) -> list[Match]:
     scopes = [(file, file.root) for file in files if selector.namespace in (None, file.namespace)]
     if not scopes:
         names = ", ".join(file.namespace for file in files)
@@ -73,7 +73,7 @@ def _of(scope: Node, step: Step) -> list[Node]:
     return [scope] if step.kind == "*" else scope.inside.get(step.kind, [])
 
 
-def _suggest(namespace: str | None, text: str, files: Sequence[File], qualified: bool) -> list[str]:
+def _suggest(namespace: str | None, text: str, files: Sequence[ParsedFile], qualified: bool) -> list[str]:
     """Selectors that do match, and resemble the one that did not."""
     named = [file for file in files if file.namespace == namespace] or files
     pairs = [(file, node) for file in named for node in file.root.nested]

@@ -20,7 +20,7 @@ from docmux import (
     unused_arguments,
 )
 from docmux_mdsel.files import Opened
-from docmux_mdsel.nodes import File
+from docmux_mdsel.nodes import ParsedFile
 from docmux_mdsel.search import search
 from docmux_mdsel.select import select
 from docmux_mdsel.syntax import is_selector, namespace_of
@@ -43,7 +43,7 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
     """The tool. `open_file` takes an entry of `files`, and the `source` argument."""
 
     def run(call: Mdsel) -> str:
-        files: dict[str, File] = {}
+        files: dict[str, ParsedFile] = {}
         failures, size = "", 0
         for given in call.files:
             check_cancelled()
@@ -57,7 +57,7 @@ def mdsel_tool(library: Library, open_file: Callable[[str, str], Opened]) -> Too
                 raise DocmuxError("the files are over 50 MiB together; pass fewer")
             check_cancelled()
             name = free_name(namespace_of(PurePath(path).stem), files)
-            files[name] = File.of(name, given, outline)
+            files[name] = ParsedFile.of(name, given, outline)
         if not files:
             raise DocmuxError(failures)
         several = len(call.files) > 1

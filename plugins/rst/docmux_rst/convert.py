@@ -1,7 +1,7 @@
 """One page from start to end: parse its blocks, learn what it defines, then write it out."""
 
 from docmux import Conversion, DocmuxError, Document
-from docmux_rst.directives import write_directive
+from docmux_rst.handlers import write_directive
 from docmux_rst.includes import Includes
 from docmux_rst.inline import Inline
 from docmux_rst.lines import split_lines
@@ -11,7 +11,7 @@ from docmux_rst.project import project_of
 from docmux_rst.targets import Targets
 from docmux_rst.writer import Writer
 
-_SETTINGS = ("role", "default-role", "highlight", "currentmodule")
+_SETTING_DIRECTIVES = ("role", "default-role", "highlight", "currentmodule")
 
 
 def convert(conversion: Conversion) -> Document:
@@ -53,7 +53,7 @@ def _convert(conversion: Conversion, written: str, level: int) -> Document:
         language,
         level=level,
     )
-    writer.blocks(node for node in shared.children if getattr(node, "name", "") in _SETTINGS)
+    writer.blocks(node for node in shared.children if getattr(node, "name", "") in _SETTING_DIRECTIVES)
     writer.blocks(page.children)
     text, line_numbers = writer.out.finish()
     # docutils reports a malformed table at the end of a file as on the line after it.
@@ -62,6 +62,6 @@ def _convert(conversion: Conversion, written: str, level: int) -> Document:
         text,
         line_numbers=[min(number, last) for number in line_numbers],
         problems=list(dict.fromkeys(problems)),
-        children=list(dict.fromkeys(writer.children)),
+        children=list(dict.fromkeys(writer.child_pages)),
         cross_ref=True,
     )

@@ -13,9 +13,11 @@ from docmux_rst.directive import ADMONITIONS, CODE, FIXED_LANGUAGES, HIDDEN, VER
 from docmux_rst.ids import label_id, object_id
 from docmux_rst.inline import link, shown
 from docmux_rst.output import escape, inline_literal
-from docmux_rst.pages import Place
+from docmux_rst.pages import Destination
 from docmux_rst.roles import split_title
 from docmux_rst.writer import Cell, Writer, bold
+
+Handler = Callable[[Writer, Directive], None]
 
 _LABELS = {"seealso": "See also", "impl-detail": "Implementation detail"}
 _STYLES = re.compile(r"[a-z][a-z\d -]*")
@@ -28,18 +30,18 @@ def write_directive(writer: Writer, node: Directive) -> None:
         writer.out.anchors.append(label_id(name))
     if handler := _HANDLERS.get(node.name.removeprefix("py:").removeprefix("std:")):
         handler(writer, node)
-    elif node.name in HIDDEN:
+    elif node.name in HIDDEN or _names_a_style(writer, node):
         pass
-    elif (
-        node.name == "class"
-        and not (writer.project.is_sphinx or node.children)
-        and _STYLES.fullmatch(node.argument)
-    ):
-        pass  # Without Sphinx, it names the style of the next block.
     elif objects.is_description(node):
         objects.describe(writer, node)
     else:
         _unknown(writer, node)
+
+
+def _names_a_style(writer: Writer, node: Directive) -> bool:
+    """Without Sphinx, `class` names the style of the next block, and describes no class."""
+    is_bare = node.name == "class" and not (writer.project.is_sphinx or node.children)
+    return is_bare and bool(_STYLES.fullmatch(node.argument))
 
 
 def _unknown(writer: Writer, node: Directive) -> None:
@@ -81,6 +83,7 @@ def _code(writer: Writer, node: Directive) -> None:
     text = node.text
     if node.name == "parsed-literal":
         text = "\n".join(shown(writer.inline.unlinked(line)) for line in text.split("\n"))
+    # SQLAlchemy's `pycon+sql` is shown as `pycon`.
     language = FIXED_LANGUAGES.get(node.name) or re.split(r"[\s+]sql|\s", node.argument)[0]
     _caption(writer, node)
     writer.code(text, language, node.line, node.last_line)
@@ -154,7 +157,7 @@ def _csv_table(writer: Writer, node: Directive) -> None:
 
 
 def _toctree(writer: Writer, node: Directive) -> None:
-    links: dict[Place | str, str] = {}
+    links: dict[Destination | str, str] = {}
     for entry in filter(None, map(str.strip, node.content.data)):
         title, target = split_title(entry)
         if "://" in target:
@@ -162,15 +165,17 @@ def _toctree(writer: Writer, node: Directive) -> None:
         elif "glob" in node.options and re.search(r"[*?\[]", target):
             for each in writer.pages.matching(target):
                 links.setdefault(each, writer.inline.link_to(each, ""))
-        elif place := writer.pages.page(target):
-            links[place] = writer.inline.link_to(place, title)
+        elif destination := writer.pages.page(target):
+            links[destination] = writer.inline.link_to(destination, title)
         elif target not in ("self", "genindex", "modindex", "search") and not entry.startswith(".."):
             writer.problems.append(f"{node} names {target!r}, which is no page; correct or remove it")
-    places = list(reversed(links) if "reversed" in node.options else links)
-    writer.children += [writer.pages.relative(each.path) for each in places if isinstance(each, Place)]
-    if places:
+    destinations = list(reversed(links) if "reversed" in node.options else links)
+    writer.child_pages += [
+        writer.pages.relative(each.path) for each in destinations if isinstance(each, Destination)
+    ]
+    if destinations:
         _caption(writer, node)
-        writer.out.block([f"- {links[each]}" for each in places], node.line, node.last_line)
+        writer.out.block([f"- {links[each]}" for each in destinations], node.line, node.last_line)
 
 
 def _term(writer: Writer, node: Directive) -> None:
@@ -193,9 +198,7 @@ def _role(writer: Writer, node: Directive) -> None:
         writer.inline.roles[name.strip()] = base.strip(") ") or "span"
 
 
-def _each(
-    names: str, handler: Callable[[Writer, Directive], None]
-) -> dict[str, Callable[[Writer, Directive], None]]:
+def _each(names: str, handler: Handler) -> dict[str, Handler]:
     return dict.fromkeys(names.split(), handler)
 
 

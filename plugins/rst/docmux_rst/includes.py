@@ -10,17 +10,19 @@ from docmux import MAX_FILE_BYTES, Conversion, DocmuxError, Root, included_part
 from docmux_rst.directive import Directive
 from docmux_rst.lines import split_lines
 from docmux_rst.pages import Pages
-from docmux_rst.project import Project
+from docmux_rst.project import SphinxProject
 
 MAX_INCLUDES = 5_000
 
 
 class TooLargeError(DocmuxError):
-    """Unlike a broken include, this costs the whole page."""
+    """A page includes too much. Unlike a broken include, this fails the whole page."""
 
 
 class Includes:
-    def __init__(self, conversion: Conversion, project: Project, pages: Pages, problems: list[str]) -> None:
+    def __init__(
+        self, conversion: Conversion, project: SphinxProject, pages: Pages, problems: list[str]
+    ) -> None:
         self._conversion = conversion
         self._project = project
         self._pages = pages
@@ -47,7 +49,7 @@ class Includes:
                 text = Root(Path(rst.__file__).with_name("include")).read_text(name[1:-1])
             else:
                 text = self._conversion.read_text(self._path(node, name))
-            self._spend(len(text))
+            self._count_include(len(text))
             return included_part(text, node.options, whole_lines=node.name == "literalinclude")
         except TooLargeError:
             raise
@@ -61,7 +63,7 @@ class Includes:
         folder = None if self._project.is_sphinx else posixpath.dirname(holder)
         return self._pages.locate(name.replace("\n", ""), folder)
 
-    def _spend(self, size: int) -> None:
+    def _count_include(self, size: int) -> None:
         self._count += 1
         self._size += size
         if self._count > MAX_INCLUDES or self._size > MAX_FILE_BYTES:

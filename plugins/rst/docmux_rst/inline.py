@@ -11,9 +11,9 @@ from docutils import nodes
 from docmux import MAX_FILE_BYTES, DocmuxError
 from docmux_rst.ids import Ids, label_id
 from docmux_rst.output import escape, inline_literal
-from docmux_rst.pages import Pages, Place
+from docmux_rst.pages import Destination, Pages
 from docmux_rst.parser import Inliner, Role, new_document
-from docmux_rst.project import Project
+from docmux_rst.project import SphinxProject
 from docmux_rst.roles import show_role, split_title
 from docmux_rst.targets import Targets, names_of
 
@@ -34,11 +34,11 @@ def shown(markdown: str) -> str:
 
 class Inline:
     def __init__(
-        self, path: str, project: Project, pages: Pages, targets: Targets, problems: list[str]
+        self, path: str, project: SphinxProject, pages: Pages, targets: Targets, problems: list[str]
     ) -> None:
         self.ids = Ids()
         self.roles = {"": project.setting("default_role", "")}
-        """The role on which each of the page's own is based."""
+        """For each role that the page defines, the one that it is based on. The empty name is the default role."""
         self._extlinks: dict[str, object] = project.setting("extlinks", {})
         self._path = path
         self._project = project
@@ -65,9 +65,9 @@ class Inline:
         finally:
             self._linking = outer
 
-    def link_to(self, place: Place, title: str) -> str:
-        text = escape(title) if title else self.unlinked(place.title)
-        return link(text, self._pages.href(place)) if self._linking else text
+    def link_to(self, destination: Destination, title: str) -> str:
+        text = escape(title) if title else self.unlinked(destination.title)
+        return link(text, self._pages.href(destination)) if self._linking else text
 
     def footnote(self, node: nodes.Element) -> str:
         """The Markdown label of a footnote or of a reference to one. Unnamed ones pair up in order."""
@@ -109,7 +109,7 @@ class Inline:
     def _reference(self, node: nodes.reference) -> str:
         text = self._join(node.children)
         target = self._targets.follow(node)
-        if isinstance(target, Place):
+        if isinstance(target, Destination):
             target = self._pages.href(target)
         if not target:
             # A word that only happens to end in an underscore keeps it.
@@ -121,8 +121,8 @@ class Inline:
     def _role(self, written: str, text: str) -> str:
         role = self.roles.get(written, written).rpartition(":")[2]
         title, target = split_title(text)
-        if not written.startswith("external") and (place := self._place(role, target)):
-            return self.link_to(place, title or ("" if place.title else target))
+        if not written.startswith("external") and (destination := self._destination(role, target)):
+            return self.link_to(destination, title or ("" if destination.title else target))
         match self._extlinks.get(written):
             case (str(url), str() | None as caption):
                 url = url.replace("%s", target)
@@ -130,7 +130,7 @@ class Inline:
                 return link(label, url) if self._linking else label
         return show_role(role, text)
 
-    def _place(self, role: str, target: str) -> Place | None:
+    def _destination(self, role: str, target: str) -> Destination | None:
         if role == "doc":
             return self._pages.page(target)
         if role in ("ref", "numref"):

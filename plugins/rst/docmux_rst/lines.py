@@ -12,11 +12,14 @@ _NO_ITEM = re.compile(r"\.\. |(?!\w+[.)])[^\W_]")
 def split_lines(text: str, source: str, line: int | None = None) -> StringList:
     """The lines of `text`, each cited as itself, or all as `line`. Docutils would also split at form feeds."""
     lines = [each.expandtabs().rstrip() for each in text.replace("\f", " ").split("\n")]
-    return _Page(lines, items=[(source, n if line is None else line - 1) for n in range(len(lines))])
+    return _PageLines(lines, items=[(source, n if line is None else line - 1) for n in range(len(lines))])
 
 
-class _Page(StringList):
-    """Lines whose open-ended slices stop early. Docutils takes one for each list, which is quadratic otherwise."""
+class _PageLines(StringList):
+    """Lines whose open-ended slices stop soon after the list that they start with.
+
+    Docutils slices off the rest of the page for each list, which would take quadratic time.
+    """
 
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
@@ -31,7 +34,7 @@ class _Page(StringList):
 
     def _past_any_list(self, start: int) -> int | None:
         for number in range(start, len(self.data) - 1):
-            # Over an indented line, it could be a term.
+            # A line with an indented one below it could be a term of a definition list.
             if _NO_ITEM.match(self.data[number]) and not self.data[number + 1].startswith(" "):
                 return number + 2
         return None

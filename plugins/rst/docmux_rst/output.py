@@ -49,7 +49,10 @@ class Heading:
 
 
 def _ids_to_write(headings: list[Heading]) -> Iterator[tuple[Heading, list[str]]]:
-    """Each heading with its ids, less those that find it anyway: its slug, or letters that only its title has."""
+    """Each heading with the ids that must be written out.
+
+    A fragment finds a heading anyway if it is its slug, or has the letters of its title and of no other.
+    """
     names = Counter(letters for each in headings for letters in set(map(_letters, [each.title, *each.ids])))
     slugs: set[str] = set()
     for heading in headings:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from docmux import DEPENDENCY_FOLDERS, Conversion, DocmuxError, Globs
 from docmux_rst.ids import label_id
-from docmux_rst.project import Project
+from docmux_rst.project import SphinxProject
 
 _RULE = r"(?:={2,}|-{2,}|~{2,}|[!-/:-@\[-`{-~]{3,})[ \t]*+$"
 _TITLE = re.compile(rf"^(?!\.\. |{_RULE})[ \t]*+(\S.*+)\n{_RULE}", re.M)
@@ -21,7 +21,9 @@ _UP_TO_TITLE = re.compile(rf"(?:\n(?:\.\. .*+|[ \t]*+$|{_RULE})){{0,20}}+\n", re
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Destination:
+    """Where a link leads: a page, or a label in one."""
+
     path: str
     title: str = ""
     """As it is written, markup included."""
@@ -29,9 +31,9 @@ class Place:
 
 
 class Pages:
-    """The other pages, as seen from the one being converted. It comes to depend on each that it asks about."""
+    """The other pages, as seen from the one being converted. Each that is looked up becomes a dependency of it."""
 
-    def __init__(self, conversion: Conversion, project: Project) -> None:
+    def __init__(self, conversion: Conversion, project: SphinxProject) -> None:
         self._conversion = conversion
         self._project = project
         self._folder = posixpath.dirname(conversion.path)
@@ -48,23 +50,25 @@ class Pages:
         )
 
     def relative(self, path: str) -> str:
-        # Anchored, since `relpath` would otherwise consult the working folder.
+        # Without the slashes, `relpath` would consult the working folder.
         return posixpath.relpath("/" + path, "/" + self._folder)
 
-    def href(self, place: Place) -> str:
-        return quote(self.relative(place.path)) + (f"#{label_id(place.label)}" if place.label else "")
+    def href(self, destination: Destination) -> str:
+        return quote(self.relative(destination.path)) + (
+            f"#{label_id(destination.label)}" if destination.label else ""
+        )
 
-    def page(self, name: str) -> Place | None:
+    def page(self, name: str) -> Destination | None:
         """The page that `:doc:` or a toctree names, with or without its suffix."""
         # A built site keeps `page.rst` as `page.rst.txt`.
         for suffix in [*self._suffixes, ".md", ".ipynb", "", ".txt"]:
             path = self.locate(name + suffix)
             if self._conversion.exists(path):
                 with suppress(DocmuxError):
-                    return Place(path, self._title(path))
+                    return Destination(path, self._title(path))
         return None
 
-    def matching(self, pattern: str) -> list[Place]:
+    def matching(self, pattern: str) -> list[Destination]:
         """The other pages that a toctree's glob names."""
         stem = self.locate(pattern)
         with suppress(DocmuxError):
@@ -72,17 +76,17 @@ class Pages:
             self._conversion.depend(posixpath.dirname(re.split(r"[*?\[]", stem)[0]))
             paths = self._walk([stem + suffix for suffix in [*self._suffixes, ".md"]])
             others = (self.page(self.relative(path)) for path in paths if path != self._conversion.path)
-            return [place for place in others if place]
+            return [destination for destination in others if destination]
         return []
 
-    def label(self, name: str) -> Place | None:
+    def label(self, name: str) -> Destination | None:
         key = ("rst labels", self._conversion.root.real, self._project.folder, *self._suffixes)
         if key not in self._conversion.memo:
             self._conversion.memo[key] = self._scan()
-        place: Place | None = self._conversion.memo[key].get(_normal(name))
-        if place:
-            self._conversion.depend(place.path)
-        return place
+        destination: Destination | None = self._conversion.memo[key].get(_normal(name))
+        if destination:
+            self._conversion.depend(destination.path)
+        return destination
 
     def _title(self, path: str) -> str:
         key = ("rst title", self._conversion.root.real, path)
@@ -97,9 +101,9 @@ class Pages:
         skipped = (DEPENDENCY_FOLDERS | {"_build"}) - set(self._folder.split("/"))
         return sorted(self._conversion.root.walk(Globs(patterns, (), skipped)).stamps)
 
-    def _scan(self) -> dict[str, Place]:
-        labels: dict[str, Place] = {}
-        titles: dict[str, Place] = {}
+    def _scan(self) -> dict[str, Destination]:
+        labels: dict[str, Destination] = {}
+        titles: dict[str, Destination] = {}
         everything = posixpath.join(glob.escape(self._project.folder), "**/*")
         titles_are_labels = "sphinx.ext.autosectionlabel" in self._project.setting("extensions", [""])
         for path in self._walk([everything + suffix for suffix in self._suffixes]):
@@ -111,12 +115,12 @@ class Pages:
                 gap = _UP_TO_TITLE.match(text, label.end())
                 title = _TITLE.match(text, gap.end()) if gap else None
                 name = _normal(label[1] or label[2])
-                labels.setdefault(name, Place(path, title[1].strip() if title else "", name))
+                labels.setdefault(name, Destination(path, title[1].strip() if title else "", name))
             if titles_are_labels:
                 prefix = self._prefix(path)
                 for each in _TITLE.findall(text):
                     name = each.replace("`", "")
-                    titles.setdefault(_normal(prefix + name), Place(path, each.strip(), name))
+                    titles.setdefault(_normal(prefix + name), Destination(path, each.strip(), name))
         return titles | labels
 
     def _prefix(self, path: str) -> str:

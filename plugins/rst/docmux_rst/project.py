@@ -19,7 +19,7 @@ _UNDERLINE = re.compile(r"^[^#\s].*\n([=~^*#+-])\1{2,}[ \t]*$", re.M)
 
 
 @dataclass(frozen=True)
-class Project:
+class SphinxProject:
     folder: str = ""
     """Where paths that start with a slash start."""
     is_sphinx: bool = False
@@ -31,15 +31,15 @@ class Project:
         return value if isinstance(value, type(default)) else default
 
 
-def project_of(conversion: Conversion) -> Project:
+def project_of(conversion: Conversion) -> SphinxProject:
     """The project of the nearest `conf.py` at or above a file; without one, the whole root."""
     conf = _nearest_conf(conversion.path, conversion.exists)
     if not conf:
-        return Project()
+        return SphinxProject()
     key = ("rst conf", conversion.root.real, conf)
     if key not in conversion.memo:
         conversion.memo[key] = _literals(conversion.root, conf)
-    return Project(posixpath.dirname(conf), True, conversion.memo[key])
+    return SphinxProject(posixpath.dirname(conf), True, conversion.memo[key])
 
 
 def pick_pages(root: Root, paths: Sequence[str]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from docutils.nodes import fully_normalize_name
 
 from docmux_rst.directive import Directive
 from docmux_rst.ids import label_id
-from docmux_rst.pages import Place
+from docmux_rst.pages import Destination
 
 _EMBEDDED = re.compile(r"`([^`<]+)<([^`<>]+)>`_(?!_)")
 _INLINE_TARGET = re.compile(r"(?<!\S)_`([^`]+)`")
@@ -27,9 +27,9 @@ def is_label(node: nodes.target) -> bool:
 class Targets:
     def __init__(self, path: str, documents: Iterable[nodes.document]) -> None:
         self._path = path
-        self._named: dict[str, nodes.target | Place | str] = {}
-        self._titles: dict[str, Place] = {}
-        self._labels: dict[str, Place] = {}
+        self._named: dict[str, nodes.target | Destination | str] = {}
+        self._titles: dict[str, Destination] = {}
+        self._labels: dict[str, Destination] = {}
         self._anonymous: deque[nodes.target] = deque()
         self._substitutions: dict[str, Directive] = {}
         self._untitled: list[str] = []
@@ -37,15 +37,15 @@ class Targets:
             self._collect(document)
         self.label_ids = set(map(label_id, self._labels))
 
-    def label(self, name: str) -> Place | None:
+    def label(self, name: str) -> Destination | None:
         return self._labels.get(fully_normalize_name(name))
 
     def substitution(self, name: str) -> Directive | None:
         return self._substitutions.get(name, self._substitutions.get(name.lower()))
 
-    def follow(self, reference: nodes.Element) -> Place | str | None:
+    def follow(self, reference: nodes.Element) -> Destination | str | None:
         """Where a reference leads: to a place in this page, or to a URL."""
-        target: nodes.Element | Place | str | None = reference
+        target: nodes.Element | Destination | str | None = reference
         if reference.get("anonymous"):
             target = self._anonymous.popleft() if self._anonymous else None
         seen = set()
@@ -84,7 +84,7 @@ class Targets:
 
     def _title(self, title: str) -> None:
         name = fully_normalize_name(re.sub(r":[\w:-]+:(?=`)|[`*]", "", title))
-        self._titles.setdefault(name, Place(self._path, title, name))
+        self._titles.setdefault(name, Destination(self._path, title, name))
         while self._untitled:
             self._add_label(self._untitled.pop(), title)
 
@@ -103,4 +103,4 @@ class Targets:
             self._add_label(fully_normalize_name(name), node.options.get("caption", ""))
 
     def _add_label(self, name: str, title: str = "") -> None:
-        self._labels[name] = Place(self._path, title, name)
+        self._labels[name] = Destination(self._path, title, name)

@@ -13,7 +13,7 @@ from docmux_rst.includes import Includes
 from docmux_rst.inline import Inline, shown
 from docmux_rst.output import Output, inline_literal
 from docmux_rst.pages import Pages
-from docmux_rst.project import Project
+from docmux_rst.project import SphinxProject
 from docmux_rst.targets import Targets, is_label, names_of
 
 Cell = Iterable[nodes.Node]
@@ -27,10 +27,10 @@ _ERROR = 3
 
 @dataclass
 class Writer:
-    """One page on its way out: what it draws on, and where it has got to."""
+    """Writes one page. It holds all that the directives' handlers need, and the state that they share."""
 
     conversion: Conversion
-    project: Project
+    project: SphinxProject
     pages: Pages
     includes: Includes
     targets: Targets
@@ -38,13 +38,14 @@ class Writer:
     problems: list[str]
     write_directive: Callable[["Writer", Directive], None]
     language: str
-    """Of code that names none."""
+    """The language of code that names none."""
     out: Output = field(default_factory=Output)
     level: int = 0
-    """Of the heading that it is under."""
+    """The level of the heading that it is under."""
     scope: dict[str, str] = field(default_factory=dict)
     """The current module, class, program and so on."""
-    children: list[str] = field(default_factory=list)
+    child_pages: list[str] = field(default_factory=list)
+    """Those that its toctrees name."""
 
     def blocks(self, children: Iterable[nodes.Node]) -> None:
         for node in children:

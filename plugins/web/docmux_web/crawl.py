@@ -8,12 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from docmux import DocmuxError
+from docmux_web.draft import SiteDraft
 from docmux_web.losses import Losses
 from docmux_web.markup import NOT_FOUND
 from docmux_web.page import Page
-from docmux_web.reader import HTML_FIRST, MARKDOWN_FIRST, Reader, Role
+from docmux_web.reader import HTML_FIRST, MARKDOWN_FIRST, Reader
+from docmux_web.replies import Role
 from docmux_web.robots import Robots
-from docmux_web.shelf import Shelf
 from docmux_web.twins import Twins
 from docmux_web.urls import file_name, identity, is_media, is_named_like_file, is_within
 
@@ -26,14 +27,14 @@ _VERSION = re.compile(r"(?:v?\d+\.[\dx.]+|next)/")
 
 
 class Crawl:
-    """One run over a site's pages. With a `start` it also follows their links, under the shelf's base."""
+    """One run over a site's pages. With a `start` it also follows their links, under the draft's base."""
 
     def __init__(
-        self, reader: Reader, shelf: Shelf, robots: Robots | None, start: Page | None = None
+        self, reader: Reader, draft: SiteDraft, robots: Robots | None, start: Page | None = None
     ) -> None:
         self.not_found: set[str] = set()
         """The digests of what the site sends for an address that it does not have."""
-        self._reader, self._shelf, self._robots, self._start = reader, shelf, robots, start
+        self._reader, self._draft, self._robots, self._start = reader, draft, robots, start
         self._twins = Twins(reader)
         self._waiting: deque[str] = deque()
         self._seen: set[str] = set()
@@ -41,24 +42,24 @@ class Crawl:
         """The path of each page, by its identity."""
         self._translations: set[str] = set()
         self._left_out: Counter[str] = Counter()
-        self._losses = Losses(shelf)
+        self._losses = Losses(draft)
 
     def run(self, urls: Iterable[str]) -> None:
         self._queue(urls)
         delay = self._robots.delay if self._robots else 0
         # Addresses that give no new page must not keep it going for ever either.
-        requests = 3 * self._shelf.room + 100
+        requests = 3 * self._draft.room + 100
         under_way: deque[tuple[str, Future[tuple[Page, Page]]]] = deque()
         deadline = time.monotonic() + MAX_SECONDS
         pool = ThreadPoolExecutor(AT_ONCE)
         try:
             while self._waiting or under_way:
                 width = 1 if delay or self._twins.is_learning else 4 * AT_ONCE
-                while self._waiting and requests and len(under_way) < min(width, self._shelf.room):
+                while self._waiting and requests and len(under_way) < min(width, self._draft.room):
                     url = self._waiting.popleft()
                     if not url.startswith(tuple(self._translations)):
                         time.sleep(delay)
-                        under_way.append((url, pool.submit(self._visit, url)))
+                        under_way.append((url, pool.submit(self._fetch, url)))
                         requests, deadline = requests - 1, deadline + delay
                 if not under_way:
                     break
@@ -66,8 +67,8 @@ class Crawl:
                     raise DocmuxError(
                         f"it took over the limit of {MAX_SECONDS // 60} minutes; lower `max_pages`"
                     )
-                url, visit = under_way.popleft()
-                self._take(url, *visit.result())
+                url, future = under_way.popleft()
+                self._keep(url, *future.result())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
         self._conclude()
@@ -79,22 +80,22 @@ class Crawl:
             self._seen.add(key)
             if self._start and not self._is_in_scope(url) and url != self._start.url:
                 continue
-            rest = url.removeprefix(self._shelf.base)
+            rest = url.removeprefix(self._draft.base)
             if not self._is_allowed(url):
                 self._left_out["robots.txt forbids them"] += 1
-            elif _VERSION.match(rest) and identity(self._shelf.base + rest.partition("/")[2]) in self._seen:
+            elif _VERSION.match(rest) and identity(self._draft.base + rest.partition("/")[2]) in self._seen:
                 self._left_out["they are other versions of its pages"] += 1
             else:
                 self._waiting.append(url)
 
     def _is_in_scope(self, url: str) -> bool:
-        return not self._start or is_within(url, self._shelf.base)
+        return not self._start or is_within(url, self._draft.base)
 
     def _is_allowed(self, url: str) -> bool:
         return not self._robots or self._robots.allows(url)
 
-    def _visit(self, url: str) -> tuple[Page, Page]:
-        """The page, and the form of it that is to be kept."""
+    def _fetch(self, url: str) -> tuple[Page, Page]:
+        """The page, and the form of it that is to be kept: its Markdown if the site has that, else the page again."""
         if self._start and url == self._start.url:
             page = self._start
         else:
@@ -110,53 +111,53 @@ class Crawl:
             return page, page
         form = self._twins.of(page, self._is_allowed)
         # The server says that it has not changed, but the last copy did not keep it.
-        is_missing = form.body is None and not form.fault and not self._shelf.had(form.digest)
+        is_missing = form.body is None and not form.fault and not self._draft.had(form.digest)
         if is_missing and not self._is_translation(page):
             accept = MARKDOWN_FIRST if form.kind == "text" else HTML_FIRST
             form = self._reader.get(form.url, accept, whole=True)
         return page, form
 
-    def _take(self, url: str, page: Page, form: Page) -> None:
-        shelf = self._shelf
+    def _keep(self, url: str, page: Page, form: Page) -> None:
+        draft = self._draft
         self._losses.count(url, page, form)
-        shelf.partial |= form.passing or form.unread
+        draft.partial |= form.passing or form.unread
         if page.kind == "file" or (self._start and is_named_like_file(url) and page.kind in _LISTS):
             return
         if page.kind == "stub" and not page.passing:
-            shelf.note(f"is only a redirect to {page.links[0].partition('?')[0]}", url)
+            draft.note(f"is only a redirect to {page.links[0].partition('?')[0]}", url)
             self._queue(page.links)
             return
         if self._is_translation(page):
-            self._translations.add(shelf.base + page.url.removeprefix(shelf.base).partition("/")[0] + "/")
+            self._translations.add(draft.base + page.url.removeprefix(draft.base).partition("/")[0] + "/")
             return
-        is_stale = form.passing and shelf.had(form.digest)
+        is_stale = form.passing and draft.had(form.digest)
         if form.fault or not form.is_document:
-            shelf.note((form.fault or "is not a page") + ("; its last copy is kept" if is_stale else ""), url)
+            draft.note((form.fault or "is not a page") + ("; its last copy is kept" if is_stale else ""), url)
         if is_stale or (not form.fault and form.is_document):
             key = identity(page.url)
             self._seen.update([key, identity(form.url)])
             if key not in self._kept:
                 self._kept[key] = self._put(page.url, form)
-            shelf.urls |= dict.fromkeys([url, page.url, form.url], self._kept[key])
+            draft.urls |= dict.fromkeys([url, page.url, form.url], self._kept[key])
         if self._start:
             self._queue(link for link in page.links if not is_media(link))
 
     def _put(self, url: str, form: Page) -> str:
-        stem, suffix = self._shelf.stem(url), ".html" if form.kind == "html" else ".md"
+        stem, suffix = self._draft.stem(url), ".html" if form.kind == "html" else ".md"
         if form.kind == "text" and (own := re.search(r"\.(?:mdx|markdown|rst)$", file_name(url))):
             stem, suffix = stem.removesuffix(own[0]), own[0]
-        return self._shelf.put(stem, suffix, form.digest, form.body)
+        return self._draft.put(stem, suffix, form.digest, form.body)
 
     def _is_translation(self, page: Page) -> bool:
         """Whether it is in another language than the start page, in a folder that is named for that."""
         if not (self._start and page.language) or page.language == (self._start.language or "en"):
             return False
-        path = page.url.removeprefix(self._shelf.base)
+        path = page.url.removeprefix(self._draft.base)
         return bool(re.match(rf"(?i){re.escape(page.language)}(?:[-_]\w+)?/", path))
 
     def _conclude(self) -> None:
         self._losses.conclude()
         if self._waiting:
-            self._shelf.note_limit()
+            self._draft.note_limit()
         for reason, count in self._left_out.items():
-            self._shelf.note(f"{count:,} of its addresses were left out, as {reason}")
+            self._draft.note(f"{count:,} of its addresses were left out, as {reason}")

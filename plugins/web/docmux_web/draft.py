@@ -1,23 +1,27 @@
-"""The pages of a site on their way into a copy: one file for each, and a note for each gap."""
+"""A site's copy while it is being made: a file for each page, and a note for each that is missing."""
 
 from docmux import Copy, DocmuxError, Draft, Remote, free_name
 from docmux_web.page import Page
 from docmux_web.urls import stem_of, without_query
 
+EXACT, LIKENESS = 0, 1
+"""The places of a page's two digests in `SiteDraft.digests`."""
 
-class Shelf:
+
+class SiteDraft:
     def __init__(self, remote: Remote, draft: Draft, base: str) -> None:
         self.base = base
         self.urls: dict[str, str] = {}
-        self.earlier = draft.previous.urls if draft.previous else {}
+        """The path of the page at each address."""
+        self.earlier_urls = draft.previous.urls if draft.previous else {}
         """The last copy's `urls`."""
-        self.earlier_marks: dict[str, list[str]] = draft.memory.get("marks", {})
-        self.marks: dict[str, list[str]] = {}
-        """The digest and the likeness of the page at each address."""
-        draft.memory["marks"] = self.marks
+        self.earlier_digests: dict[str, list[str]] = draft.memory.get("marks", {})
+        self.digests: dict[str, list[str]] = {}
+        """For each address, its page's `digest` and `likeness`."""
+        draft.memory["marks"] = self.digests
         self.partial = False
         self._remote, self._draft = remote, draft
-        self._before: dict[str, str] = draft.memory.get("files", {})
+        self._earlier_files: dict[str, str] = draft.memory.get("files", {})
         self._files: dict[str, str] = {}
         """The path of each content, by its digest."""
         self._taken: set[str] = set()
@@ -25,17 +29,19 @@ class Shelf:
 
     @property
     def room(self) -> int:
+        """How many more pages it may take."""
         return self._remote.max_pages - len(self._files)
 
     def had(self, digest: str) -> bool:
-        return digest in self._before
+        """Whether the last copy has a page with this content."""
+        return digest in self._earlier_files
 
     def put(self, stem: str, suffix: str, digest: str, body: bytes | None) -> str:
         """Keep a page, unless the same one is here under another name. With no `body`, it is the last copy's."""
         if digest not in self._files:
             if body is None:
                 assert self._draft.previous
-                body = (self._draft.previous.root / self._before[digest]).read_bytes()
+                body = (self._draft.previous.root / self._earlier_files[digest]).read_bytes()
             # Some file systems cannot tell names apart by their case.
             free = free_name(stem.lower(), self._taken)
             self._taken.add(free)

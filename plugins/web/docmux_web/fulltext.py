@@ -18,7 +18,7 @@ _TITLE = re.compile(r"^# ++(.++)", re.M)
 
 
 @dataclass(frozen=True)
-class Part:
+class SplitPage:
     text: str
     link: str
 
@@ -28,11 +28,11 @@ class Part:
         return "-".join(re.findall(r"\w+", title[1].lower() if title else "")) or "index"
 
 
-def split_pages(text: str) -> list[Part]:
+def split_pages(text: str) -> list[SplitPage]:
     starts = _addressed(text) or _titled(text)
     edges = sorted({0, *starts, len(text)})
-    parts = (Part(_trimmed(text[at:end]), starts.get(at, "")) for at, end in pairwise(edges))
-    return [part for part in parts if part.text.strip()]
+    pages = (SplitPage(_trimmed(text[at:end]), starts.get(at, "")) for at, end in pairwise(edges))
+    return [page for page in pages if page.text.strip()]
 
 
 def _addressed(text: str) -> dict[int, str]:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from docmux import DocmuxError
+from docmux_web.draft import EXACT, LIKENESS, SiteDraft
 from docmux_web.page import Page
-from docmux_web.shelf import Shelf
 from docmux_web.urls import identity
 
 FAILURES_IN_A_ROW = 12
@@ -12,14 +12,14 @@ FAILURES_IN_A_ROW = 12
 MAX_FAILED_SHARE = 0.1
 MAX_GONE_SHARE = 0.5
 ALIKE = 3
-"""So many pages do not become one by chance."""
+"""How many different pages must have become one before that is taken for a fault."""
 
 _CURE = "try again later, or accept that with `docmux sync --force`"
 
 
 class Losses:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, draft: SiteDraft) -> None:
+        self._draft = draft
         self._failed: list[str] = []
         self._gone: list[str] = []
         self._in_a_row = 0
@@ -30,40 +30,41 @@ class Losses:
         self._in_a_row = self._in_a_row + 1 if form.passing else 0
         if self._in_a_row >= FAILURES_IN_A_ROW:
             raise DocmuxError(f"{FAILURES_IN_A_ROW} pages in a row failed, the last as {form.fault}")
-        if form.fault and url in self._shelf.earlier:
-            (self._failed if form.passing else self._gone).append(self._shelf.named(form.fault, url))
+        if form.fault and url in self._draft.earlier_urls:
+            (self._failed if form.passing else self._gone).append(self._draft.named(form.fault, url))
         if form.is_document and (form.passing or not form.fault):
-            self._shelf.marks[url] = [form.digest, form.likeness]
+            self._draft.digests[url] = [form.digest, form.likeness]
             if identity(page.url) != identity(url):
                 self._redirected.add(url)
 
     def conclude(self) -> None:
-        had = len(set(self._shelf.earlier.values()))
+        """Raise if too many of the last copy's pages have failed, are gone, or have become one page."""
+        had = len(set(self._draft.earlier_urls.values()))
         if len(self._failed) > MAX_FAILED_SHARE * had or len(self._gone) > MAX_GONE_SHARE * had:
             faults = self._failed + self._gone
             raise DocmuxError(f"{len(faults):,} of its {had:,} pages failed ({faults[0]}); {_CURE}")
-        for mark in (0, 1):
-            for urls in self._alike(mark):
+        for kind in (EXACT, LIKENESS):
+            for urls in self._alike(kind):
                 # Redirects are also how a site merges a few pages on purpose.
                 direct = [url for url in urls if url not in self._redirected]
                 enough = max(min(ALIKE, had), 2)
-                is_many = self._pages_before(urls, mark) >= max(enough, MAX_FAILED_SHARE * had)
-                if is_many or self._pages_before(direct, mark) >= enough:
+                is_many = self._pages_before(urls, kind) >= max(enough, MAX_FAILED_SHARE * had)
+                if is_many or self._pages_before(direct, kind) >= enough:
                     raise DocmuxError(
                         f"{len(urls):,} of its pages are now one and the same, as at {urls[0]}; {_CURE}"
                     )
-        for urls in self._alike(0):
+        for urls in self._alike(EXACT):
             if (count := len(set(urls) - self._redirected)) >= ALIKE:
-                self._shelf.note(f"is also what {count - 1:,} other addresses give", urls[0])
+                self._draft.note(f"is also what {count - 1:,} other addresses give", urls[0])
 
-    def _alike(self, mark: int) -> list[list[str]]:
-        """The addresses that share a digest, or with a `mark` of 1, a likeness."""
+    def _alike(self, kind: int) -> list[list[str]]:
+        """The groups of addresses that share a digest of that kind."""
         groups = defaultdict(list)
-        for url, marks in self._shelf.marks.items():
-            groups[marks[mark]].append(url)
+        for url, digests in self._draft.digests.items():
+            groups[digests[kind]].append(url)
         return [urls for shared, urls in groups.items() if shared and len(urls) > 1]
 
-    def _pages_before(self, urls: list[str], mark: int) -> int:
+    def _pages_before(self, urls: list[str], kind: int) -> int:
         """How many different pages these were in the last copy."""
-        before = self._shelf.earlier_marks
-        return len({before[url][mark] for url in urls if url in before})
+        before = self._draft.earlier_digests
+        return len({before[url][kind] for url in urls if url in before})

@@ -6,13 +6,15 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 Kind = Literal["html", "text", "stub", "llms", "llms-full", "sitemap", "sitemaps", "archive", "file", "other"]
+"""A `stub` only redirects, `sitemaps` is a list of sitemaps, and a `file` is no page."""
 
 
 @dataclass(frozen=True)
 class Page:
     """One reply, and what it turned out to be.
 
-    All but its body is remembered, so that a refresh can go on from a reply of "not modified".
+    All but its body is saved with the copy, so that a refresh can go on from a reply of "not modified".
+    Copies outlive a release of docmux, so no field may be renamed or removed.
     """
 
     url: str
@@ -50,7 +52,7 @@ class Page:
 
 
 def likeness_of(text: str, url: str) -> str:
-    """Times, request ids and the page's own address are left out."""
+    """A digest of a page's words, less times, request ids and its own address."""
     path = urlsplit(url).path
     words = [word for word in text.split() if path not in word and not any(map(str.isdigit, word))]
     return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:16]

@@ -64,6 +64,6 @@ def _site(reader: Reader, remote: Remote, draft: Draft, typed: str, start: Page)
             f"{remote.shown}: the server sends a web page in place of that file; check the address, or add the site's"
         )
     site = Site(reader, remote, draft, scope_of(typed, start))
-    if not is_within(typed, site.shelf.base):
-        site.shelf.note(f"the address leads to {site.shelf.base}, so the pages under that were taken")
+    if not is_within(typed, site.draft.base):
+        site.draft.note(f"the address leads to {site.draft.base}, so the pages under that were taken")
     return site.from_page(start)

@@ -7,11 +7,11 @@ from urllib.parse import urljoin, urlsplit
 
 from docmux import Copy, DocmuxError, Draft, Remote
 from docmux_web.crawl import Crawl
+from docmux_web.draft import SiteDraft
 from docmux_web.fulltext import split_pages
 from docmux_web.page import Page
 from docmux_web.reader import Reader
 from docmux_web.robots import Robots
-from docmux_web.shelf import Shelf
 from docmux_web.urls import absolute, file_name, fit_name, folder_of, identity, is_within, without_query
 
 MAX_LISTS = 100
@@ -23,14 +23,14 @@ _EDITION = re.compile(r"(?:^|/)(?:v?\d[\d.x]*|latest|stable|current|[a-z]{2}(?:-
 
 class Site:
     def __init__(self, reader: Reader, remote: Remote, draft: Draft, base: str) -> None:
-        self.shelf = Shelf(remote, draft, base)
-        self._reader, self._draft = reader, draft
+        self.draft = SiteDraft(remote, draft, base)
+        self._reader, self._previous, self._problems = reader, draft.previous, draft.problems
         self._lists: set[str] = set()
 
     def from_page(self, start: Page) -> Copy:
-        base = self.shelf.base
+        base = self.draft.base
         robots = Robots(self._reader, base)
-        crawl = Crawl(self._reader, self.shelf, robots, start)
+        crawl = Crawl(self._reader, self.draft, robots, start)
         for url in filter(robots.allows, dict.fromkeys([f"{base}llms.txt", urljoin(base, "/llms.txt")])):
             page = self._reader.get_optional(url)
             if page.kind == "html":
@@ -46,13 +46,13 @@ class Site:
             return self.from_llms(page)
         if not robots.allows(start.url):
             raise DocmuxError("its robots.txt forbids a crawl; add its repository or an archive of its pages")
-        listed = self._mapped(robots.sitemaps)
+        listed = self._in_sitemaps(robots.sitemaps)
         crawl.run([start.url, *listed])
-        return self.shelf.copy("sitemap" if listed else "crawl")
+        return self.draft.copy("sitemap" if listed else "crawl")
 
     def from_sitemap(self, sitemap: Page) -> Copy:
-        Crawl(self._reader, self.shelf, Robots(self._reader, sitemap.url)).run(self._listed(sitemap))
-        return self.shelf.copy("sitemap")
+        Crawl(self._reader, self.draft, Robots(self._reader, sitemap.url)).run(self._listed(sitemap))
+        return self.draft.copy("sitemap")
 
     def from_llms(self, page: Page) -> Copy:
         if page.kind == "llms-full":
@@ -68,14 +68,14 @@ class Site:
 
     def _from_links(self, links: list[str]) -> Copy:
         """The pages that llms.txt lists. They are there for programs to read, so robots.txt has no say."""
-        before = len(self.shelf.urls)
-        Crawl(self._reader, self.shelf, None).run(links)
-        if len(self.shelf.urls) == before:
-            raise DocmuxError(f"it gave no pages: {'; '.join(self._draft.problems[:3]) or 'it lists none'}")
-        return self.shelf.copy("llms.txt")
+        before = len(self.draft.urls)
+        Crawl(self._reader, self.draft, None).run(links)
+        if len(self.draft.urls) == before:
+            raise DocmuxError(f"it gave no pages: {'; '.join(self._problems[:3]) or 'it lists none'}")
+        return self.draft.copy("llms.txt")
 
     def _from_text(self, page: Page) -> Copy:
-        previous = self._draft.previous
+        previous = self._previous
         if page.body is None and not page.fault:
             if previous and previous.route == "llms-full.txt":
                 return previous
@@ -85,39 +85,39 @@ class Site:
                 f"{page.url}: {page.fault or 'is a web page, not the text that its name promises'}"
             )
         for part in split_pages((page.body or b"").decode()):
-            if not self.shelf.room:
-                self.shelf.note_limit()
+            if not self.draft.room:
+                self.draft.note_limit()
                 break
             urls = absolute(page.url, [part.link]) if part.link else []
             # The file may have been built for another host than the one that serves it.
-            stem = self.shelf.stem(urljoin(page.url, urlsplit(urls[0]).path)) if urls else fit_name(part.slug)
+            stem = self.draft.stem(urljoin(page.url, urlsplit(urls[0]).path)) if urls else fit_name(part.slug)
             self._put_text(stem, part.text, urls[0] if urls else page.url)
-        return self.shelf.copy("llms-full.txt")
+        return self.draft.copy("llms-full.txt")
 
     def _put_text(self, stem: str, text: str, url: str) -> None:
         body = text.encode()
-        self.shelf.urls.setdefault(url, self.shelf.put(stem, ".md", hashlib.sha256(body).hexdigest(), body))
+        self.draft.urls.setdefault(url, self.draft.put(stem, ".md", hashlib.sha256(body).hexdigest(), body))
 
-    def _mapped(self, declared: list[str]) -> list[str]:
+    def _in_sitemaps(self, declared: list[str]) -> list[str]:
         """The pages in scope of all the sitemaps: those that robots.txt declares, and any in the usual places."""
-        base, links = self.shelf.base, list[str]()
+        base, links = self.draft.base, list[str]()
         for url in [*declared, f"{base}sitemap.xml", urljoin(base, "/sitemap.xml")]:
             if identity(url) in self._lists:
                 continue
-            if self._is_full(url):
+            if self._is_past_limit(url):
                 break
             self._lists.add(identity(url))
             page = self._reader.get_optional(url, "sitemap")
             if page.kind in ("sitemap", "sitemaps"):
                 links += self._listed(page)
             elif url in declared:
-                self.shelf.note_list(page, url)
+                self.draft.note_list(page, url)
         return [without_query(link) for link in links if is_within(link, base)]
 
-    def _is_full(self, url: str) -> bool:
-        if is_full := len(self._lists) > MAX_LISTS:
-            self.shelf.note(f"is past the limit of {MAX_LISTS} lists", url)
-        return is_full
+    def _is_past_limit(self, url: str) -> bool:
+        if is_past := len(self._lists) > MAX_LISTS:
+            self.draft.note(f"is past the limit of {MAX_LISTS} lists", url)
+        return is_past
 
     def _listed(self, page: Page) -> Iterator[str]:
         """The pages that it lists, itself or through further lists."""
@@ -125,7 +125,7 @@ class Site:
         for link in page.links:
             if page.kind != "sitemaps" and file_name(link) != "llms.txt":
                 yield link
-            elif self._is_full(link):
+            elif self._is_past_limit(link):
                 return
             elif identity(link) not in self._lists:
                 self._lists.add(identity(link))
@@ -133,7 +133,7 @@ class Site:
                 if inner.kind in ("llms", "sitemap", "sitemaps"):
                     yield from self._listed(inner)
                 else:
-                    self.shelf.note_list(inner, link)
+                    self.draft.note_list(inner, link)
 
 
 def scope_of(typed: str, start: Page) -> str:
