@@ -51,6 +51,11 @@ def test_a_name_that_looks_alike_is_no_use(code):
     assert not [each for each in used(code) if each.endswith("fire")]
 
 
+@pytest.mark.parametrize("half_typed", ["match a { => 1 }", "if let = a {}"])
+def test_a_pattern_with_no_name_costs_no_other_use(half_typed):
+    assert "kiln::fire" in used(f"fn f() {{ {half_typed} kiln::fire(); }}")
+
+
 def test_calls_and_literals_have_their_arguments_and_lines():
     code = b"fn f() {\n kiln::Load {\n cone: 6,\n hold, ..rest }\n .fire(1, 2); }"
     literal, call = RustApi.uses("main.rs", code)

@@ -1,6 +1,7 @@
 """A project's own source files, and the names of packages that they use."""
 
 import codecs
+import logging
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -43,12 +44,17 @@ class ProjectFiles:
         ]
 
     def uses(self, path: str) -> list[Use]:
+        """A failure becomes a problem, so that it costs no other file."""
         if path not in self._uses:
             self._uses[path] = []
             try:
                 self._uses[path] = list(self._uses_in(path))
             except (DocmuxError, RecursionError) as error:
                 self.problems.append(f"Not read: {path}: {str(error).removeprefix(f'{path}: ')}.")
+            except Exception as error:
+                logging.getLogger("docmux").exception("finding the uses in %s failed", path)
+                cause = f"it failed with {type(error).__name__}; the log has the details"
+                self.problems.append(f"Not read: {path}: {cause}.")
         return self._uses[path]
 
     def code(self, path: str, number: int) -> str:

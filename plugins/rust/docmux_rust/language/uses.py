@@ -265,7 +265,7 @@ class _Reader:
         if not node:
             return
         text, type = syntax.text_of(node), node.child_by_field_name("type")
-        if node.type in ("identifier", "shorthand_field_identifier") and not text[0].isupper():
+        if node.type in ("identifier", "shorthand_field_identifier") and not text[:1].isupper():
             scope.values[text] = value
         elif node.type in _PATHS:
             self.visit(node, scope)
