@@ -53,7 +53,7 @@ class Tree(Source):
         self.manifest: Manifest | None = None
         self._formats = formats
         self._libraries = site_packages(self.root.path) if formats else []
-        self._resource_faults: dict[tuple[str, str], str] = {}
+        self._faults: dict[tuple[str, str], str] = {}
         """For the path and stamp of each file in `RESOURCES`, why it is skipped, if it is."""
         if not self._file:
             self._read_manifest()
@@ -132,20 +132,16 @@ class Tree(Source):
 
     def _resources(self, exclude: list[str]) -> Listing:
         found = self.root.walk(Globs([RESOURCES + ALL_MARKDOWN], exclude))
-        self._resource_faults = {
-            each: self._resource_faults[each]
-            if each in self._resource_faults
-            else self._resource_fault(each[0])
+        self._faults = {
+            each: self._faults[each] if each in self._faults else self._fault(each[0])
             for each in found.stamps.items()
         }
         stamps = {
-            path.removeprefix(RESOURCES): stamp
-            for (path, stamp), fault in self._resource_faults.items()
-            if not fault
+            path.removeprefix(RESOURCES): stamp for (path, stamp), fault in self._faults.items() if not fault
         }
-        return Listing(stamps, [*found.problems, *filter(None, self._resource_faults.values())])
+        return Listing(stamps, [*found.problems, *filter(None, self._faults.values())])
 
-    def _resource_fault(self, path: str) -> str:
+    def _fault(self, path: str) -> str:
         """Why a file cannot be a resource, if it cannot."""
         try:
             front = read_front_matter(self.root.read_text(path))
