@@ -96,3 +96,14 @@ def test_a_name_that_only_looks_alike(code):
 
 def test_a_very_long_chain_costs_only_itself():
     assert "kiln.fire" in names(f'import * as k from "kiln"; k{".a()" * 3000};\nk.fire()')
+
+
+@pytest.mark.parametrize(
+    ("specifier", "path"), [("./pots.js", "pots.ts"), ("./pots.ts", "pots.ts"), ("./pots.cjs", "pots.cts")]
+)
+def test_a_value_is_followed_into_another_of_the_projects_files(specifier, path):
+    files = {
+        path: b'import { Pot } from "kiln"; export const pot = new Pot()',
+        "app.ts": f'import {{ pot }} from "{specifier}"; pot.fill()'.encode(),
+    }
+    assert [each.steps for each in TypeScriptApi.uses_among(files)("app.ts")] == [("Pot", "()", "fill")]

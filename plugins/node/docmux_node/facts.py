@@ -3,7 +3,8 @@
 # Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
 FACTS = r"""
     # A comment is passed over, but for the defaults that it gives options: declarations seldom have those.
-      /\*(?s:.*?)(?:\*/|\Z|@(?=param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++=)(?P<constant_>)) | //.*
+      /\* (?: [^*@]++ | \*(?!/) | @(?!param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++=) )*+ (?: \*/ | @(?P<constant_>) )?
+    | //.*
     | @param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++= (?P<constant__>)
     | \n(?:\ \ |\ {4}|\t)(?:async\ |static\ )?
       (?!constructor|function|switch|return)[a-z]\w{5,}+\((?=[^()\n]*+\)\ \{) (?P<method>)

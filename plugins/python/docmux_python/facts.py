@@ -4,7 +4,7 @@
 # the search skip ahead many times as quickly.
 FACTS = r'''
     # An example in a docstring or a comment is no fact.
-      """(?s:.*?)""" | \'\'\'(?s:.*?)\'\'\' | \#.*
+      """(?:[^"]++|"(?!""))*+""" | \'\'\'(?:[^']++|'(?!''))*+\'\'\' | \#.*
     | " (?=[^"\n]*?[A-Za-z]{2}\ [A-Za-z']++\ [A-Za-z{%]) (?:[^"\\\n]|\\.)*+" (?P<message>)
     | ' (?=[^'\n]*?[A-Za-z]{2}\ [A-Za-z]++\ [A-Za-z{%]) (?:[^'\\\n]|\\.)*+' (?P<message_>)
     | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?

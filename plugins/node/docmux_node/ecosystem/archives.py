@@ -13,7 +13,7 @@ _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib
 
 
 class ArchiveRoot(Root):
-    """It reaches only what lies under `inside`. Yarn puts a checksum in an archive's name, and never changes it."""
+    """The folder `inside` of an archive. Yarn puts a checksum in an archive's name, and never changes its content."""
 
     def __init__(self, archive: Path, inside: str) -> None:
         self.archive, self._inside = archive, inside
@@ -85,7 +85,7 @@ def root_at(real: str) -> Root:
 def _open(
     path: Path, inside: str, changed: int, process: int
 ) -> tuple[zipfile.ZipFile, dict[str, zipfile.ZipInfo]]:
-    """Kept for each process, as a forked one would share the position in the file."""
+    """An archive and its files. Each process opens its own, as a forked one would share the position in it."""
     archive, start = zipfile.ZipFile(path), f"{inside}/"
     entries = (each for each in archive.infolist() if each.filename.startswith(start) and not each.is_dir())
     files = {each.filename.removeprefix(start): each for each in entries}

@@ -2,12 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 
 from docmux import DocmuxError, Formats, Globs, Listing, Origin, Package, Root, Symbol, fields
 from docmux_node.ecosystem.archives import root_at
-from docmux_node.ecosystem.manifests import MANIFEST
 from docmux_node.ecosystem.package import NodePackage
-from docmux_node.versions import numbers_in, oldest
+from docmux_node.manifest import MANIFEST
+from docmux_node.ranges import numbers_in, oldest
 
 NODE_TYPES = "@types/node"
 FIRST_LIBRARY = "lib/lib.es5.d.ts"
@@ -68,17 +69,17 @@ def runtime_of(root: Root, folders: list[str]) -> tuple[str, tuple[int, ...]]:
         found = []
         for name in (MANIFEST, ".nvmrc", ".node-version"):
             path = os.path.join(folder, name)
-            try:
-                if name == MANIFEST and root.stamp(path):
-                    found.append(
-                        ("`engines`", oldest(fields.text_at(fields.read_json(root, path), "engines", "node")))
-                    )
-                elif root.stamp(path):
-                    lines = (line.partition("#")[0].strip() for line in root.read_text(path).splitlines())
-                    named = next(filter(None, lines), "")
-                    found.append((f"`{name}`", numbers_in(named) if re.match(r"v?\d", named) else ()))
-            except DocmuxError:
-                continue
-        if named_versions := [each for each in found if each[1]]:
-            return min(named_versions, key=lambda each: each[1])
+            with suppress(DocmuxError):
+                if root.stamp(path) and (version := _node_named_in(root, path)):
+                    found.append(("`engines`" if name == MANIFEST else f"`{name}`", version))
+        if found:
+            return min(found, key=lambda each: each[1])
     return "", ()
+
+
+def _node_named_in(root: Root, path: str) -> tuple[int, ...]:
+    if path.endswith(MANIFEST):
+        return oldest(fields.text_at(fields.read_json(root, path), "engines", "node"))
+    lines = (line.partition("#")[0].strip() for line in root.read_text(path).splitlines())
+    named = next(filter(None, lines), "")
+    return numbers_in(named) if re.match(r"v?\d", named) else ()

@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from docmux import Declared, DocmuxError, Root, fields, load_yaml
+from docmux_node.manifest import MANIFEST
 
-MANIFEST = "package.json"
 PNPM_WORKSPACE = "pnpm-workspace.yaml"
 NAME = re.compile(r"(?:@[A-Za-z0-9][\w.~-]{0,100}/)?[A-Za-z0-9][\w.~-]{0,100}", re.A)
 _KINDS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")

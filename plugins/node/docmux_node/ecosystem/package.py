@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from docmux import Formats, Globs, Listing, Origin, Package, fields, repository_in, site_in
+from docmux_node.copies import plain_declarations, plain_scripts
 from docmux_node.ecosystem.archives import root_at
-from docmux_node.ecosystem.manifests import MANIFEST, NAME
-from docmux_node.ecosystem.scripts import plain_scripts
+from docmux_node.ecosystem.manifests import NAME
 from docmux_node.ecosystem.well_known import ELSEWHERE, NICKNAMES
-from docmux_node.language.manifest import DECLARATIONS, SUFFIXES, Manifest, import_name, stem, without_copies
+from docmux_node.manifest import DECLARATIONS, MANIFEST, SUFFIXES, Manifest, import_name, stem
 
 MODULES = "node_modules"
 _DOCS_FOLDERS = ("docs", "doc", "dist/docs")
@@ -34,7 +34,7 @@ class NodePackage(Package):
         self.version = version if _VERSION.fullmatch(version) else ""
         self.is_linked = MODULES not in Path(real).parts
         self.declares = import_name(name) if name.startswith("@types/") else ""
-        """For an `@types` package, whose types it has."""
+        """The package whose types it has, if it is an `@types` package."""
         self.modules = {import_name(name): ""}
         self.entries = self.root.names("")
         self.origin = self._origin()
@@ -42,7 +42,7 @@ class NodePackage(Package):
         self.parts = self._parts()
 
     def read_with(self, typescript: str) -> None:
-        """Few packages have other declarations for other versions of TypeScript. The rest are shared regardless."""
+        """Note the project's TypeScript, if the declarations depend on it. Any other index is shared regardless."""
         if "typesVersions" in self.fields or "types@" in str(self.fields.get("exports")):
             self.details = {"typescript": ".".join(typescript.split(".")[:2])}
 
@@ -50,11 +50,11 @@ class NodePackage(Package):
         self.root.stamp(MANIFEST)
         # The README of an `@types` package says only how to install it.
         patterns = _CODE if self.declares else (*_PROSE, *_CODE)
-        # Those are the package `javascript`.
+        # TypeScript's libraries are served as the package `javascript`.
         libraries = ["lib/lib.*.d.ts"] if self.name == "typescript" else []
         found = self.root.walk(Globs(patterns, [*_NOT_SERVED, *libraries], skip={MODULES}))
         stamps = found.stamps
-        kept = {*without_copies(stamps), *plain_scripts(stamps, self.fields)}
+        kept = {*plain_declarations(stamps), *plain_scripts(stamps, self.fields)}
         kept |= {
             path for path in stamps if not path.endswith(("ts", "js")) and not _ABOUT_THE_PROJECT.match(path)
         }

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from docmux import DocmuxError, Root, fields
 from docmux_node.ecosystem.manifests import NAME
 from docmux_node.ecosystem.package import NodePackage
-from docmux_node.language.manifest import import_name
+from docmux_node.manifest import import_name
 
 SCRIPTS = (".pnp.cjs", ".pnp.js")
 DATA = ".pnp.data.json"

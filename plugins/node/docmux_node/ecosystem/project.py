@@ -18,11 +18,11 @@ from docmux import (
 )
 from docmux_node.ecosystem import plug_n_play
 from docmux_node.ecosystem.libraries import FIRST_LIBRARY, NODE_TYPES, JavaScript, NodeTypes, runtime_of
-from docmux_node.ecosystem.manifests import MANIFEST, NAME, PNPM_WORKSPACE, read_manifests
+from docmux_node.ecosystem.manifests import NAME, PNPM_WORKSPACE, read_manifests
 from docmux_node.ecosystem.package import MODULES, NodePackage
 from docmux_node.ecosystem.versions import Versions
 from docmux_node.ecosystem.well_known import WELL_KNOWN
-from docmux_node.language.manifest import import_name
+from docmux_node.manifest import MANIFEST, import_name
 
 INSTALL = "install the project's packages, as with `npm install`"
 NO_JAVASCRIPT = (
@@ -55,10 +55,8 @@ class NodeProject(Project):
             try:
                 packages = plug_n_play.read_packages(root, os.path.dirname(script), own, finder.opened)
             except DocmuxError as error:
-                packages, installed.cure = (
-                    [],
-                    str(error).replace(os.path.join(os.path.dirname(script), ""), ""),
-                )
+                packages = []
+                installed.cure = str(error).replace(os.path.join(os.path.dirname(script), ""), "")
         else:
             installed.environment = self._search_folders(finder, root, declared)
             packages = list(finder.packages.values())
@@ -71,7 +69,7 @@ class NodeProject(Project):
         return Versions(self.formats, installed, downloads).release(name, wanted)
 
     def _search_folders(self, finder: "_Finder", root: Root, declared: Declared) -> str:
-        """Gives the first few that have packages."""
+        """Add the packages of every `node_modules` in reach, and name the first few folders that have any."""
         own, above = os.path.join(root.real, MODULES), list(map(str, self._installed_above()))
         workspaces = [os.path.join(root.real, each, MODULES) for each in declared.workspaces]
         for folder in [own, *workspaces, *above]:
@@ -109,6 +107,8 @@ class NodeProject(Project):
 
 
 class _Finder:
+    """Collects packages, opening each once."""
+
     def __init__(self, formats: Formats, root: Root, declared: Declared, problems: list[str]) -> None:
         self._formats, self._root, self._declared, self._problems = formats, root, declared, problems
         self.packages: dict[str, NodePackage] = {}

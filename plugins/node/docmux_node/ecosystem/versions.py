@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from docmux import (
@@ -20,27 +21,26 @@ from docmux import (
     unpack_files,
 )
 from docmux_node.ecosystem.libraries import NODE_TYPES, NodeTypes
-from docmux_node.ecosystem.manifests import MANIFEST, NAME
+from docmux_node.ecosystem.manifests import NAME
 from docmux_node.ecosystem.package import MODULES, NodePackage
-from docmux_node.language.manifest import SUFFIXES, import_name
+from docmux_node.manifest import MANIFEST, SCRIPT_SUFFIXES, SUFFIXES, import_name
 
 # Anything else could name a repository, whose scripts npm would run.
 _WANTED = re.compile(r"[~^]?\w[\w.+-]{0,100}", re.A)
 _EXACT = re.compile(r"v?\d+\.\d+\.\d+[\w.+-]*")
-_KEPT = (*SUFFIXES, ".js", ".mjs", ".cjs", ".md", ".mdx", MANIFEST)
+_KEPT = (*SUFFIXES, *SCRIPT_SUFFIXES, ".md", ".mdx", MANIFEST)
 
 
 class Versions:
     def __init__(self, formats: Formats, installed: Sequence[Package], downloads: Downloads) -> None:
         self._formats, self._downloads = formats, downloads
         parts = (each for package in reversed(installed) for each in (package, package.types))
-        self._has = {each.name: each for each in parts if isinstance(each, NodePackage)}
+        self._installed = {each.name: each for each in parts if isinstance(each, NodePackage)}
 
     def release(self, name: str, wanted: str | Path) -> OtherVersion:
         """A version may be followed by that of its types, as in `4.19.2, types 4.17.21`."""
         version, _, of_types = wanted.partition(", types ") if isinstance(wanted, str) else ("", "", "")
-        is_environment = isinstance(wanted, Path) and bool(_installed_in(wanted, name))
-        environment = wanted if isinstance(wanted, Path) and is_environment else None
+        environment = wanted if isinstance(wanted, Path) and _installed_in(wanted, name) else None
         package = declaring = self._package(name, version or wanted)
         if not any(path.endswith(SUFFIXES) for path in package.files().stamps):
             declaring = package.types = self._types(package, of_types or environment)
@@ -48,7 +48,7 @@ class Versions:
         return OtherVersion(package, list(self._needs(declaring, environment)))
 
     def _package(self, name: str, wanted: str | Path) -> NodePackage:
-        own = self._has.get(name)
+        own = self._installed.get(name)
         # It may be installed under another name than it was published by.
         published = (own and fields.text_at(own.fields, "name")) or name
         if isinstance(wanted, str):
@@ -63,32 +63,32 @@ class Versions:
         package = (NodeTypes if name == NODE_TYPES else NodePackage)(self._formats, name, folder)
         if (stated := fields.text_at(package.fields, "name")) not in (name, published):
             raise DocmuxError(f"it is the package {stated[:100]!r}, and has no {name} installed")
-        package.read_with(self._has["typescript"].version if "typescript" in self._has else "")
+        package.read_with(self._installed["typescript"].version if "typescript" in self._installed else "")
         return package
 
     def _types(self, package: NodePackage, wanted: str | Path | None) -> NodePackage:
-        """Their first two numbers are meant to be those of the version that they describe, but often lag."""
+        """Its `@types` package: of the same minor version, or since types often lag, of the same major one."""
         name = "@types/" + package.name.removeprefix("@").replace("/", "__")
         major, minor, *_ = *package.version.split("."), ""
         *likelier, last = [wanted] if wanted else [f"{major}.{minor}", *([major] if major != "0" else [])]
         for each in likelier:
-            try:
+            with suppress(DocmuxError):
                 return self._package(name, each)
-            except DocmuxError:
-                continue
         try:
             return self._package(name, last)
         except DocmuxError as error:
             raise type(error)(f"it has no declarations, and {name} cannot stand in: {error}") from None
 
     def _needs(self, package: NodePackage, environment: Path | None) -> Iterator[Need]:
-        """It keeps its peers, and each dependency that it asks for as the installed version does."""
-        own, ranges = self._has.get(package.name), fields.mapping_at(package.fields, "dependencies")
+        """The dependencies that must be fetched. It keeps the installed peers, and those whose range is unchanged."""
+        own, ranges = self._installed.get(package.name), fields.mapping_at(package.fields, "dependencies")
         earlier: Mapping[str, str] = fields.mapping_at(own.fields, "dependencies") if own else {}
         package.requires = dict(own.requires) if own else {}
         for name, wanted in ranges.items():
-            has = self._has.get(name)
-            is_met = has and (wanted in ("*", has.version.rpartition(" ")[2]) or earlier.get(name) == wanted)
+            found = self._installed.get(name)
+            is_met = found and (
+                wanted in ("*", found.version.rpartition(" ")[2]) or earlier.get(name) == wanted
+            )
             if NAME.fullmatch(name) and not is_met and f"@types/{name}" not in ranges:
                 package.requires = {
                     key: each for key, each in package.requires.items() if key != import_name(name)

@@ -10,13 +10,17 @@ from typing import Any
 
 from docmux import Api, Code, DocmuxError, Globs, Root, Symbol, Table, Use, folders_above
 from docmux_node import TYPESCRIPT
-from docmux_node.language import jsdoc, manifest, members, parsing, uses
+from docmux_node.copies import plain_declarations
+from docmux_node.language import gaps, jsdoc, members
 from docmux_node.language.files import Files
-from docmux_node.language.manifest import Manifest
+from docmux_node.language.parsing.module import parse
+from docmux_node.language.uses.values import uses_among
+from docmux_node.manifest import DECLARATIONS, MANIFEST, SUFFIXES, Manifest
 
 
 class TypeScriptApi(Api):
-    parse = staticmethod(parsing.parse)
+    parse = staticmethod(parse)
+    markdown = staticmethod(jsdoc.to_markdown)
 
     def __init__(self, table: Table) -> None:
         super().__init__(table)
@@ -32,9 +36,10 @@ class TypeScriptApi(Api):
     def _roots(self) -> dict[str, None]:
         files = self.files
         declared = [name for name in files.ambient if "*" not in name and not name.startswith(".")]
+        # A file of globals that also has `declare module` blocks is known by their names, and not by its path.
         wrappers = {path for name in declared for path in files.ambient[name]} & {*files.global_paths}
         entries = [name for name, path in files.entries.items() if name == files.name or path not in wrappers]
-        if "" in self.table.code.modules:
+        if files.is_library:
             entries = []
         return dict.fromkeys([*entries, *declared, *([""] if files.global_paths else [])])
 
@@ -51,10 +56,10 @@ class TypeScriptApi(Api):
         return members.parameters(symbol)[0]
 
     def unexpanded(self, symbol: Symbol) -> Sequence[str]:
-        return members.unexpanded(symbol)
+        return gaps.unexpanded(symbol)
 
     def open_options(self, symbol: Symbol) -> Sequence[str]:
-        return members.open_options(symbol)
+        return gaps.open_options(symbol)
 
     def positions(self, symbol: Symbol) -> Sequence[Sequence[Symbol]]:
         return members.positions(symbol)
@@ -72,22 +77,18 @@ class TypeScriptApi(Api):
         return "default" in steps[1:] or any(each in self._roots for each in better)
 
     @staticmethod
-    def markdown(text: str) -> str:
-        return jsdoc.to_markdown(text)
-
-    @staticmethod
     def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses.uses_among({path: data})(path)
+        return uses_among({path: data})(path)
 
     @classmethod
     def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
-        return uses.uses_among(files)
+        return uses_among(files)
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:
         for folder in folders_above(path):
             with suppress(DocmuxError):
-                if name := Manifest.of(root.read_text(posixpath.join(folder, manifest.NAME))).name:
+                if name := Manifest.of(root.read_text(posixpath.join(folder, MANIFEST))).name:
                     code = _code(root, folder, {name: folder})
                     if Files(Table(TYPESCRIPT, code)).entries:
                         return code
@@ -97,8 +98,8 @@ class TypeScriptApi(Api):
 
 
 def _code(root: Root, folder: str, modules: dict[str, str]) -> Code:
-    patterns = [manifest.DECLARATIONS, "**/*.js", manifest.NAME] if modules else [manifest.DECLARATIONS]
+    patterns = [DECLARATIONS, "**/*.js", MANIFEST] if modules else [DECLARATIONS]
     globs = Globs([posixpath.join(escape(folder), each) for each in patterns], skip={"node_modules"})
     stamps = root.walk(globs).stamps
-    others = [path for path in stamps if not path.endswith(manifest.SUFFIXES)]
-    return Code(root, frozenset([*manifest.without_copies(stamps), *others]), modules)
+    others = [path for path in stamps if not path.endswith(SUFFIXES)]
+    return Code(root, frozenset([*plain_declarations(stamps), *others]), modules)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from docmux import Symbol, Table
-from docmux_node.language.manifest import NAME, SUFFIXES, Manifest, stem
 from docmux_node.language.merging import Parts, stored
-from docmux_node.language.parsing import GLOBAL
+from docmux_node.language.parsing.module import GLOBAL
+from docmux_node.manifest import MANIFEST, SUFFIXES, Manifest, stem
 
 _REFERENCE = re.compile(r"""///[ \t]*<reference\s+path\s*=\s*["']([^"'\n]+)""")
 _MODULE_BLOCK = re.compile(r"""declare module ["']([^"'\n]+)""")
@@ -23,7 +23,7 @@ _DECLARED = re.compile(
 
 
 class Files:
-    """Texts are searched for what may be in them, so that few files need be parsed."""
+    """One package's declaration files. Their text is searched for names first, so that few need be parsed."""
 
     def __init__(self, table: Table) -> None:
         self._table = table
@@ -32,8 +32,10 @@ class Files:
         self._typescript = table.code.details.get("typescript", "")
         self.name = next(iter(table.code.modules), "")
         """What it is imported by. Empty if it is no package."""
+        self.is_library = "" in table.code.modules
+        """Whether it is one of the language's own libraries."""
         self._folder = table.code.modules.get(self.name, "")
-        self.manifest = Manifest.of(table.text(posixpath.join(self._folder, NAME)), self._typescript)
+        self.manifest = Manifest.of(table.text(posixpath.join(self._folder, MANIFEST)), self._typescript)
 
     def entry(self, specifier: str) -> str | None:
         """The file that importing one of the package's own modules reads."""
@@ -41,7 +43,7 @@ class Files:
             return None if specifier.startswith((".", "/")) else self._first([specifier])
         if not f"{specifier}/".startswith(f"{self.name}/"):
             return None
-        return self._mapped("." + specifier.removeprefix(self.name))
+        return self._by_manifest("." + specifier.removeprefix(self.name))
 
     def imported(self, specifier: str, importer: str) -> str | None:
         """The file that an import in one of its files reads, if that is its own too."""
@@ -51,27 +53,29 @@ class Files:
                 self._found[target] = self._first([target])
             return self._found[target]
         if specifier.startswith("#"):
-            return self._mapped(specifier)
+            return self._by_manifest(specifier)
         # Whatever name it is installed under, it knows itself by that of its manifest.
         own = self.manifest.name
         return (
-            self._mapped("." + specifier.removeprefix(own)) if f"{specifier}/".startswith(f"{own}/") else None
+            self._by_manifest("." + specifier.removeprefix(own))
+            if f"{specifier}/".startswith(f"{own}/")
+            else None
         )
 
     @cached_property
     def entries(self) -> dict[str, str]:
         """Each name that users import, with its file."""
         if not self.name:
-            return {} if self._is_library else {stem(path): path for path in self._declarations}
+            return {} if self.is_library else {stem(path): path for path in self._declarations}
         inside = [path.removeprefix(f"{self._folder}/") for path in self._paths]
-        found = {self.name + each[1:]: self._mapped(each) for each in self.manifest.subpaths(inside)}
+        found = {self.name + each[1:]: self._by_manifest(each) for each in self.manifest.subpaths(inside)}
         return {name: path for name, path in found.items() if path}
 
     @cached_property
     def ambient(self) -> dict[str, list[str]]:
         """The files that have a `declare module` block, by the name that it gives."""
         found = defaultdict(list)
-        for path, (modules, _) in self._blocks.items():
+        for path, (modules, _) in self._additions.items():
             for name in modules:
                 found[name].append(path)
         return dict(found)
@@ -83,10 +87,13 @@ class Files:
         if not (adding and self.name):
             return {}
         return {
-            path: name for name, path in self.entries.items() if path in adding and path != self._mapped(".")
+            path: name
+            for name, path in self.entries.items()
+            if path in adding and path != self._by_manifest(".")
         }
 
     def blocks(self, name: str) -> Parts:
+        """The package's `declare module` blocks of that name."""
         return tuple(
             each for file in self._parsed(self.ambient.get(name, ())) for each in stored(file, f'"{name}"')
         )
@@ -101,11 +108,7 @@ class Files:
 
     @cached_property
     def global_paths(self) -> list[str]:
-        return [path for path, (_, has_globals) in self._blocks.items() if has_globals]
-
-    @property
-    def _is_library(self) -> bool:
-        return "" in self._table.code.modules
+        return [path for path, (_, has_globals) in self._additions.items() if has_globals]
 
     @cached_property
     def _declarations(self) -> list[str]:
@@ -115,7 +118,7 @@ class Files:
         return sorted(found, key=lambda path: (path != "lib.es5.d.ts", not path.startswith("lib.es"), path))
 
     @cached_property
-    def _blocks(self) -> dict[str, tuple[list[str], bool]]:
+    def _additions(self) -> dict[str, tuple[list[str], bool]]:
         """For each file that adds to modules or to the globals: which modules, and whether to the globals."""
         found, referenced = {}, self._referenced()
         for path in dict.fromkeys([*referenced, *self._declarations]):
@@ -132,9 +135,9 @@ class Files:
         if not self.name:
             return dict.fromkeys(self._declarations)
         found: dict[str, None] = {}
-        main = self._mapped(".")
+        main = self._by_manifest(".")
         for start in filter(None, [main, *self.entries.values()]):
-            pending = [] if main and start != main and self._is_library else [start]
+            pending = [] if main and start != main and self.is_library else [start]
             for path in pending:
                 if path not in found:
                     found[path] = None
@@ -145,11 +148,12 @@ class Files:
 
     @cached_property
     def _globals(self) -> dict[str, list[str]]:
+        """The files that may declare each global name."""
         found = defaultdict(list)
         for path in self.global_paths:
             text = f"\n{self._table.text(path)}"
             # In a file of only `declare module` blocks, nothing is global before the first `global` block.
-            if self._blocks[path][0] and not _OUTSIDE_BLOCKS.search(text):
+            if self._additions[path][0] and not _OUTSIDE_BLOCKS.search(text):
                 text = text[inner.start() :] if (inner := _GLOBAL_BLOCK.search(text)) else ""
             for name in set(_DECLARED.findall(text)):
                 found[name].append(path)
@@ -158,7 +162,7 @@ class Files:
     def _parsed(self, paths: Iterable[str]) -> Iterator[Symbol]:
         return filter(None, map(self._table.file, paths))
 
-    def _mapped(self, subpath: str) -> str | None:
+    def _by_manifest(self, subpath: str) -> str | None:
         return self._first(posixpath.join(self._folder, each) for each in self.manifest.targets(subpath))
 
     def _first(self, targets: Iterable[str], in_folders: bool = True) -> str | None:
@@ -167,7 +171,7 @@ class Files:
             suffixes = (".d.mts", *SUFFIXES) if target.endswith((".mjs", ".d.mts")) else SUFFIXES
             inside = "" if target == "." else f"{target}/"
             files = [stem(target) + each for each in suffixes]
-            if in_folders and (manifest := inside + NAME) in self._paths:
+            if in_folders and (manifest := inside + MANIFEST) in self._paths:
                 mains = Manifest.of(self._table.text(manifest), self._typescript).targets(".")
                 files.append(self._first((posixpath.join(target, each) for each in mains), False) or "")
             files += [f"{inside}index{each}" for each in SUFFIXES]

@@ -45,7 +45,7 @@ class Comment:
 
 
 def read(written: str) -> Comment:
-    """`written` is all from `/**` to `*/`."""
+    """Take the facts out of a comment, which is all from `/**` to `*/`."""
     text, margins = _MARGIN.subn("\n", written[3:-2].rstrip("*"))
     if not margins and "\n" in text:
         first, _, rest = text.partition("\n")
@@ -82,15 +82,16 @@ def _value(body: str) -> str:
     return "" if "\n" in value else value[1:-1] if is_span else value
 
 
-def to_markdown(comment: str) -> str:
+def to_markdown(text: str) -> str:
+    # The items of a list are gathered under its title. Any other block keeps its own place.
     blocks: dict[str | int, list[str]] = {}
-    for number, (tag, text) in enumerate(_tags(comment)):
+    for number, (tag, body) in enumerate(_tags(text)):
         if tag in _LISTS:
-            found = _PARAMETER.fullmatch(_without_type(text))
+            found = _PARAMETER.fullmatch(_without_type(body))
             if found and found[2]:
                 blocks.setdefault(_LISTS[tag], []).append(prose.item(code_span(found[1]), _prose(found[2])))
         elif tag not in _FOR_TOOLS:
-            blocks[number] = [_block(tag, text)]
+            blocks[number] = [_block(tag, body)]
     joined = (
         prose.titled(key, "\n".join(lines)) if isinstance(key, str) else lines[0]
         for key, lines in blocks.items()

@@ -1,18 +1,17 @@
 """What users can name after a symbol: its members, its parameters and their options."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from docmux import Symbol, code_span
 from docmux_node.language import scopes, shapes
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import NEW, Parts, merged, overloads_of, parts_of
-from docmux_node.language.scopes import completed, file_of, files_of, global_named, globals_of
+from docmux_node.language.scopes import files_of, global_named, globals_of, with_augmentations
 from docmux_node.language.shapes import EMPTY, Shape
 from docmux_node.language.types import Context, instance_of, value_of
 
-MAX_GAPS = 4
 _PLAIN_TYPE = re.compile(r"""((?:import\([^()]*\)\.)?[\w$.]+)(?:<(.*)>)?(?: \| (?:undefined|null))*""")
 
 
@@ -21,8 +20,8 @@ def root(package: Symbol, name: str) -> Symbol | None:
     parts = scopes.own_module(package.table, name)
     if not parts:
         return None
-    module = _whole(parts)
-    default = _namesake(module)
+    module = _as_one(parts)
+    default = _main_default(module)
     if not default:
         # A CommonJS module is its own default export.
         is_common = bool(module.owner)
@@ -32,19 +31,21 @@ def root(package: Symbol, name: str) -> Symbol | None:
     return replace(module, signatures=default.signatures, text=default.text, details=details)
 
 
-def _namesake(module: Symbol) -> Symbol | None:
+def _main_default(module: Symbol) -> Symbol | None:
+    """Its default export, if that is named after the package."""
     default = scopes.exported(parts_of(module), "default") if module.kind == "module" else ()
     name = files_of(module.table).name.rpartition("/")[2]
-    return _whole(default) if default and default[0].name.lower() == name and default[0].owner else None
+    return _as_one(default) if default and default[0].name.lower() == name and default[0].owner else None
 
 
-def _whole(parts: Parts) -> Symbol:
-    symbol = scopes.conditioned(merged(completed(parts)))
-    return _dressed(symbol) if symbol.kind == "variable" or "parts" in symbol.details else symbol
+def _as_one(parts: Parts) -> Symbol:
+    """The symbol that users see for these declarations."""
+    symbol = scopes.with_condition(merged(with_augmentations(parts)))
+    return _with_type_behind(symbol) if symbol.kind == "variable" or "parts" in symbol.details else symbol
 
 
 @remembered(None)
-def _dressed(symbol: Symbol) -> Symbol:
+def _with_type_behind(symbol: Symbol) -> Symbol:
     """A value with the signatures and the text that are behind the name of its type."""
     parts = parts_of(symbol)
     values = [each for each in parts if each.kind == "variable"]
@@ -117,12 +118,13 @@ def _calls(symbol: Symbol) -> tuple[shapes.Call, ...]:
 
 
 @remembered(EMPTY)
-def _shape(symbol: Symbol) -> Shape:
+def shape_of(symbol: Symbol) -> Shape:
+    """All that it offers, as a type and as a value."""
     instance, value = _instance(symbol), _value(symbol)
     # A class may be declared as a value that has a `prototype`.
     if instance is EMPTY and (prototype := value.members.get("prototype")):
         instance = _value(prototype)
-    return shapes.overload((instance, value))
+    return shapes.merge((instance, value))
 
 
 @remembered({})
@@ -133,10 +135,12 @@ def listed(symbol: Symbol) -> dict[str, Symbol]:
         names = (
             name for scope in files_of(symbol.table).global_scopes() for name in scope.details["exports"]
         )
-        return {name: _whole(parts) for name in dict.fromkeys(names) if (parts := global_named(symbol, name))}
+        return {
+            name: _as_one(parts) for name in dict.fromkeys(names) if (parts := global_named(symbol, name))
+        }
     found = {
         name: each
-        for name, each in _shape(symbol).members.items()
+        for name, each in shape_of(symbol).members.items()
         if "hidden" not in each.details and name != "prototype"
     }
     if symbol.kind == "module" or "parts" in symbol.details:
@@ -148,35 +152,35 @@ def listed(symbol: Symbol) -> dict[str, Symbol]:
         elif not default.name.startswith("_"):
             # Users give a default export a name, and mostly the one that it was declared with.
             found.setdefault(default.name, default)
-    if namesake := symbol.details.get("default"):
-        found |= {name: each for name, each in listed(namesake).items() if name not in found}
+    if main := symbol.details.get("default"):
+        found |= {name: each for name, each in listed(main).items() if name not in found}
     return found
 
 
 def _export(module: Symbol, name: str, parts: Parts) -> Symbol:
     is_global = module.details.get("script") and global_named(globals_of(module), name)
-    return _whole(is_global or parts)
+    return _as_one(is_global or parts)
 
 
 @remembered(None)
 def named(symbol: Symbol, name: str) -> Symbol | None:
     if "globals" in symbol.details:
         parts = global_named(symbol, name)
-        return _whole(parts) if parts else None
+        return _as_one(parts) if parts else None
     types = tuple(each for each in parts_of(symbol) if each.kind == "class")
     if name == "prototype" and types:
         details = types[0].details | {"parts": types, "prototype": True}
         return replace(merged(types), details=details)
-    shape = _instance(symbol) if "prototype" in symbol.details else _shape(symbol)
+    shape = _instance(symbol) if "prototype" in symbol.details else shape_of(symbol)
     if found := shape.members.get(name):
-        return _beside_option(symbol, _dressed(found))
+        return _with_option_text(symbol, _with_type_behind(found))
     if parts := scopes.exported(parts_of(symbol), name):
         return _export(symbol, name, parts)
     if default := scopes.exported(parts_of(symbol), "default"):
         if default[0].name == name:
-            return _whole(default)
-        if namesake := symbol.details.get("default"):
-            return named(namesake, name)
+            return _as_one(default)
+        if main := symbol.details.get("default"):
+            return named(main, name)
     if symbol.type.startswith("typeof ") and (same := _behind(symbol)) and (inner := named(same, name)):
         return inner
     if name == "default" and symbol.details.get("common"):
@@ -185,8 +189,8 @@ def named(symbol: Symbol, name: str) -> Symbol | None:
     return next(filter(None, (_instance(merged(each)).members.get(name) for each in builtins if each)), None)
 
 
-def _beside_option(owner: Symbol, member: Symbol) -> Symbol:
-    """A function's member is not its option of that name, as a class's mostly is. So a reply tells of both."""
+def _with_option_text(owner: Symbol, member: Symbol) -> Symbol:
+    """A function's member that has no text, with that of its option of the same name, which is another thing."""
     if member.text or member.kind != "variable" or owner.kind == "class":
         return member
     option = next((each for each in parameters(owner)[0] if each.name == member.name and each.text), None)
@@ -252,56 +256,8 @@ def positions(symbol: Symbol) -> list[list[Symbol]]:
     return [overload for call, _ in _calls(symbol) for overload in overloads_of(call)]
 
 
-def open_options(symbol: Symbol) -> list[str]:
-    types = parameters(symbol)[1]
-    return [f"It may also take the options of {_some(types)}, not expanded."] if types else []
-
-
-def unexpanded(symbol: Symbol) -> list[str]:
-    parts, found = parts_of(symbol), []
-    if symbol.kind == "import":
-        source = symbol.details["module"]
-        return [
-            f"It comes from {code_span(source)}, whose declarations are not found." if source else _UNDECLARED
-        ]
-    shape = _shape(symbol)
-    missing = [each.lower() for each in shape.builtins if not global_named(globals_of(symbol), each)]
-    if gaps := [*shape.gaps, *missing]:
-        found.append(f"It also has the members of {_some(gaps)}, not expanded.")
-    if shape.doubts:
-        found.append(f"{_some(shape.doubts)} may leave out some of these.")
-    found += open_options(symbol)
-    if lost := list(_lost_stars(parts)):
-        found.append(f"It also exports what {_some(lost)} does, whose declarations are not found.")
-    if added := scopes.added_to(parts):
-        found.append(f"It only adds to what {code_span(added)} declares.")
-    scopes_read = [each for layer in scopes.layers(parts) for each in layer]
-    if broken := [each.path for each in (*parts, *scopes_read) if file_of(each).details.get("broken")]:
-        found.append(f"Some of the syntax of {_some(broken)} is not understood, so members may be missing.")
-    if namesake := symbol.details.get("default"):
-        found += unexpanded(namesake)
-    return list(dict.fromkeys(found))
-
-
-_UNDECLARED = "Its declaration is not found."
-
-
-def _lost_stars(parts: Parts) -> Iterator[str]:
-    for scope in (each for layer in scopes.layers(parts) for each in layer):
-        for specifier in scope.details.get("stars", ()):
-            if not any(each.kind == "module" for each in scopes.imported(file_of(scope), specifier)):
-                yield specifier
-
-
-def _some(names: Iterable[str]) -> str:
-    *others, last = [code_span(each) for each in dict.fromkeys(names)]
-    if len(others) >= MAX_GAPS:
-        others, last = others[:MAX_GAPS], "more"
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def resolve(symbol: Symbol, name: str) -> Symbol | None:
-    """A name in any of its signatures, which may be written in other files than its own."""
+    """What a name in any of its signatures stands for. Those may be written in other files than its own."""
     places = [*parts_of(symbol), *(call for call, _ in _value(symbol).calls)]
     for place in places:
         if Context(place).declaring(name):
@@ -309,15 +265,15 @@ def resolve(symbol: Symbol, name: str) -> Symbol | None:
         inline = re.search(rf"import\([^()]*\)\.{re.escape(name)}(?![\w$])", " ".join(place.signatures))
         for meaning in (scopes.is_type, scopes.is_anything):
             found = scopes.lookup(place, inline[0] if inline else name, meaning)
-            if found and found[0].kind != "import" and found[0].kind != "parameter":
-                return _whole(found)
+            if found and found[0].kind not in ("import", "parameter"):
+                return _as_one(found)
     return None
 
 
 def result(symbol: Symbol) -> Symbol | None:
-    """A promise stands for what it gives, as that is what code goes on with."""
-    if namesake := symbol.details.get("default"):
-        return result(namesake)
+    """The type that a call gives. A promise stands for what it holds, as that is what code goes on with."""
+    if main := symbol.details.get("default"):
+        return result(main)
     calls = [call for call, _ in _calls(symbol)]
     if symbol.kind == "class" and (not calls or any(call.name == NEW for call in calls)):
         return symbol

@@ -24,6 +24,7 @@ def store(members: dict[str, Symbol], name: str, new: Symbol) -> str:
 
 
 def stored(scope: Symbol, name: str) -> Parts:
+    """All the declarations that `store` has added under a name."""
     first = scope.members.get(name)
     if not first:
         return ()
@@ -33,7 +34,7 @@ def stored(scope: Symbol, name: str) -> Parts:
 
 
 def add_text(symbol: Symbol, text: str) -> None:
-    """Overloads mostly repeat their first line, and then say little that is new."""
+    """Add another declaration's text, unless its first line is there already, as with most overloads."""
     if not symbol.text:
         symbol.text = text
     elif (
@@ -43,7 +44,7 @@ def add_text(symbol: Symbol, text: str) -> None:
 
 
 def add_overload(old: Symbol, new: Symbol) -> None:
-    """While a file is parsed. Parameters of one name stay apart if their types differ."""
+    """Join `new` into `old`, while their file is parsed. Parameters of one name stay apart if their types differ."""
     if new.deprecated and not old.deprecated:
         new.text = f"The overload `{new.signatures[0]}`: {new.deprecated}"
     elif old.deprecated and not new.deprecated:
@@ -79,7 +80,7 @@ def _overloads(function: Symbol) -> list[list[tuple[str, str, bool]]]:
 
 
 def overloads_of(function: Symbol) -> list[list[Symbol]]:
-    """The parameters of each, as they were before `add_overload` joined them."""
+    """The parameters of each overload, as they were before `add_overload` joined them."""
     joined = {(each.name, each.type): each for each in function.parameters}
     return [
         [replace(joined[name, type], required=required) for name, type, required in overload]
@@ -97,7 +98,7 @@ def parts_of(symbol: Symbol) -> Parts:
 
 
 def merged(parts: Parts) -> Symbol:
-    """One symbol for all. It is in the place of the first that is no namespace."""
+    """One symbol that holds all the parts. It is in the place of the first that is no namespace."""
     if len(parts) == 1:
         return parts[0]
     return _merged(next((each for each in parts if each.kind != "module"), parts[0]), parts)

@@ -8,9 +8,10 @@ from docmux import Symbol, Table
 from docmux_node.language.files import Files
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import Parts, stored, unique
-from docmux_node.language.parsing import GLOBAL, WHOLE
+from docmux_node.language.parsing.module import GLOBAL, WHOLE
 
 Meaning = Callable[[Symbol], bool]
+"""Which declarations can be meant where a name stands: TypeScript keeps types, values and namespaces apart."""
 
 _INLINE_IMPORT = re.compile(r"""import\(\s*["']([^"']*)["'][^)]*\)\.?""")
 
@@ -94,17 +95,19 @@ def _augmenting(file: Symbol) -> Parts:
     )
 
 
-def completed(parts: Parts) -> Parts:
+def with_augmentations(parts: Parts) -> Parts:
     """With the declarations that add to them by way of a module that passes them on."""
     first = parts[0] if parts else None
     if not first or first.kind not in ("class", "module") or not files_of(first.table).ambient:
         return parts
-    return unique([*_additions(globals_of(first)).get(first, ()), *parts])
+    return unique([*_augmentations(globals_of(first)).get(first, ()), *parts])
 
 
 @remembered({})
-def _additions(package: Symbol) -> dict[Symbol, Parts]:
-    files, found = files_of(package.table), dict[Symbol, Parts]()
+def _augmentations(package: Symbol) -> dict[Symbol, Parts]:
+    """For each declaration that the package's own blocks add to, or that adds: all the parts."""
+    files = files_of(package.table)
+    found: dict[Symbol, Parts] = {}
     for name, paths in files.ambient.items():
         if not any(files.imported(name, path) for path in paths):
             continue
@@ -142,14 +145,14 @@ def _members_named(parts: Parts, name: str) -> Parts:
 
 
 def _declared(scope: Symbol, key: str) -> Parts:
-    """An import that cannot be followed stands for itself."""
+    """A scope's declarations of a name, with imports followed. One that cannot be followed stands for itself."""
     found: list[Symbol] = []
     for each in stored(scope, key):
         found += (each.kind == "import" and _targets(each)) or [each]
     return tuple(found)
 
 
-def layers(module: Parts) -> Iterator[Parts]:
+def star_layers(module: Parts) -> Iterator[Parts]:
     """A module's own scopes, then those of each module that it passes on with `export *`, the nearest first."""
     pending, seen = [module], {module}
     for parts in pending:
@@ -162,7 +165,7 @@ def layers(module: Parts) -> Iterator[Parts]:
                     pending.append(source)
 
 
-def _listed(scopes: Parts, name: str) -> Parts:
+def _own_export(scopes: Parts, name: str) -> Parts:
     """What these scopes themselves export under a name."""
     found: list[Symbol] = []
     for scope in scopes:
@@ -173,15 +176,15 @@ def _listed(scopes: Parts, name: str) -> Parts:
 
 def exported(module: Parts, name: str) -> Parts:
     found: Parts = ()
-    for scopes in layers(module):
-        found = (*_listed(scopes, name), *found)
-        if name == "default" or _settles(scopes, name):
+    for scopes in star_layers(module):
+        found = (*_own_export(scopes, name), *found)
+        if name == "default" or _hides_stars(scopes, name):
             break
     return unique(found)
 
 
-def _settles(scopes: Parts, name: str) -> bool:
-    """An augmentation adds to what `export *` brings, where any other declaration hides it."""
+def _hides_stars(scopes: Parts, name: str) -> bool:
+    """Whether they declare a name so as to hide what `export *` brings. An augmentation only adds to that."""
     return any(name in each.details["exports"] and not _is_augmentation(each) for each in scopes)
 
 
@@ -203,23 +206,25 @@ def added_to(parts: Parts) -> str:
 
 def exports(module: Parts) -> dict[str, Parts]:
     found: dict[str, Parts] = {}
-    for depth, scopes in enumerate(layers(module)):
+    for depth, scopes in enumerate(star_layers(module)):
         for name in (name for each in scopes for name in each.details["exports"]):
             if name not in found and not (depth and name == "default"):
-                found[name] = _listed(scopes, name) if _settles(scopes, name) else exported(module, name)
+                found[name] = (
+                    _own_export(scopes, name) if _hides_stars(scopes, name) else exported(module, name)
+                )
     return found
 
 
 @remembered(())
 def global_named(package: Symbol, name: str) -> Parts:
-    """`package` is the module of a package's globals. The language's libraries add to them."""
+    """The declarations of a global name: in a package, which `globals_of` gives, and in the language's libraries."""
     tables = (package.table, *package.table.imported(""))
     scopes = tuple(scope for table in tables for scope in files_of(table).global_scopes(name))
-    return _listed(scopes, name)
+    return _own_export(scopes, name)
 
 
-def conditioned(symbol: Symbol) -> Symbol:
-    """With the import that it needs, if it is only added by that."""
+def with_condition(symbol: Symbol) -> Symbol:
+    """With a note of the import that it needs, if only a file such as `react/canary` adds it."""
     name = files_of(symbol.table).opt_ins.get(symbol.path)
     return _needing(symbol, name) if name else symbol
 
@@ -252,9 +257,9 @@ def lookup(scope: Symbol, dotted: str, meaning: Meaning, is_global: bool = True)
             if not found and is_global:
                 found = global_named(globals_of(scope), first)
     for step in steps:
-        inner = exported(completed(found), step)
+        inner = exported(with_augmentations(found), step)
         found = inner or (found if step == "default" else _members_named(found, step))
-    return completed(found)
+    return with_augmentations(found)
 
 
 def lookup_type(scope: Symbol, dotted: str) -> Parts:
@@ -270,7 +275,7 @@ def _type_in_module(module: Symbol, dotted: str) -> Parts:
 
 
 def _in_scope(scope: Symbol | None, name: str, meaning: Meaning) -> Parts:
-    """A parameter hides only a value: in `stream: stream.Readable`, the type is still the namespace's."""
+    """The nearest declarations of a name. A parameter hides only values, so `stream: stream.Readable` works."""
     while scope:
         found = _visible(scope, name) if scope.kind == "module" else ()
         if meaning in (is_value, is_anything):
@@ -299,7 +304,7 @@ def _visible(scope: Symbol, name: str) -> Parts:
     scopes = tuple(each for each in others if each.kind == "module")
     # An `export { name }` in a namespace refers to what is outside it.
     declaring = tuple(each for each in scopes if each.details["exports"].get(name) == name)
-    found = unique([*_listed(declaring, name), *own])
+    found = unique([*_own_export(declaring, name), *own])
     if found and not declaring:
         return found
     return unique([*exported(tuple(each for each in scopes if not each.owner), name), *found])

@@ -12,7 +12,7 @@ from docmux_node.language.merging import Parts, merged
 
 @dataclass(frozen=True)
 class Arguments:
-    """What one mention of a generic type gives it."""
+    """The type arguments in one mention of a generic type."""
 
     parts: Parts
     """The type."""
@@ -54,6 +54,7 @@ EMPTY = Shape()
 
 
 def gap(written: str, is_generic: bool = False) -> Shape:
+    """The shape of a type that is not expanded."""
     return Shape(gaps=(written,), is_generic=is_generic)
 
 
@@ -72,7 +73,7 @@ def _not_empty(shapes: Iterable[Shape]) -> list[Shape]:
 
 
 def inherit(shapes: Iterable[Shape]) -> Shape:
-    """A member of an earlier shape overrides that of a later one, but takes its text if it has none."""
+    """The members of all. An earlier shape's overrides a later one's, but takes its text if it has none."""
     first, *others = listed = _not_empty(shapes)
     if not others:
         return first
@@ -86,8 +87,8 @@ def inherit(shapes: Iterable[Shape]) -> Shape:
     return _together(listed, members)
 
 
-def overload(shapes: Iterable[Shape]) -> Shape:
-    """For the parts of one type, whose members of one name are one."""
+def merge(shapes: Iterable[Shape]) -> Shape:
+    """The shape of several declarations of one type. Their members of one name are merged."""
     listed = _not_empty(shapes)
     if len(listed) == 1:
         return listed[0]
@@ -153,7 +154,7 @@ def keep(shape: Shape, names: Collection[str]) -> Shape:
 
 
 def with_sign(shape: Shape, sign: str) -> Shape:
-    """As `?` or `-?` in a mapped type leaves it."""
+    """With its members made optional by a mapped type's `?`, or required by its `-?`."""
     if "?" not in sign:
         return shape
     return shape._replace(

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from docmux import Symbol
 from docmux_node.language import shapes
-from docmux_node.language.declarations import Form
 from docmux_node.language.memo import remembered
 from docmux_node.language.merging import CALL, INDEX, NEW, Parts, merged, parts_of
+from docmux_node.language.parsing.declarations import Form
 from docmux_node.language.scopes import (
-    completed,
-    conditioned,
     exports,
     file_of,
     is_type,
     is_value,
     lookup,
     lookup_type,
+    with_augmentations,
+    with_condition,
 )
 from docmux_node.language.shapes import EMPTY, Arguments, Shape, gap
 
@@ -32,12 +32,12 @@ Keys = frozenset[str] | None
 
 
 class Context(NamedTuple):
-    """Where a type is written."""
+    """Where a type is written, which decides what its names mean."""
 
     scope: Symbol
     arguments: Arguments | None = None
     bags_only: bool = False
-    """Whether a class, or any type that is no bag of options, counts as empty."""
+    """Whether only bags count: plain object types that a caller writes out as options, unlike a class."""
 
     def shape(self, form: Form) -> Shape:
         if form is None:
@@ -94,16 +94,18 @@ class Context(NamedTuple):
                     return left - right if name == "Exclude" else left & right
             case ["generic", name, given, _]:
                 if declaring := self.declaring(name):
-                    bound = self._argument(declaring, name)
-                    return bound[0].keys(bound[1], depth + 1) if bound else None
+                    argument = self._argument(declaring, name)
+                    return argument[0].keys(argument[1], depth + 1) if argument else None
                 parts = tuple(filter(is_type, lookup_type(self.scope, name)))
                 if parts and parts[0].details.get("keyword") == "type":
-                    inner = Context(parts[0], self._giving(parts, given))
+                    inner = Context(parts[0], self._arguments_for(parts, given))
                     return inner.keys(parts[0].details["form"], depth + 1)
         return None
 
     def _object(self, keys: list[str]) -> Shape:
-        members = {member.name: conditioned(member) for member in map(self.scope.members.__getitem__, keys)}
+        members = {
+            member.name: with_condition(member) for member in map(self.scope.members.__getitem__, keys)
+        }
         calls = tuple((members.pop(name), self.arguments) for name in (CALL, NEW) if name in members)
         index = members.pop(INDEX, None)
         gaps = tuple(f"{{ {each} }}" for each in index.signatures) if index else ()
@@ -111,13 +113,7 @@ class Context(NamedTuple):
 
     def _named(self, name: str, given: Form, written: str) -> Shape:
         if declaring := self.declaring(name):
-            if bound := self._argument(declaring, name):
-                return bound[0].shape(bound[1])._replace(is_generic=True)
-            limit = _limit(declaring, name, self.bags_only)
-            whole = _limit(declaring, name, False)
-            # No argument makes a text or a class into a bag of options.
-            is_closed = self.bags_only and not limit.members and (whole.builtins or whole.members)
-            return limit._replace(gaps=limit.gaps or (() if is_closed else (name,)), is_generic=True)
+            return self._type_parameter(declaring, name)
         if name in _UTILITIES and given and not self._is_redefined(name):
             return self._utility(name, given, written)
         if name == "InstanceType" and given and isinstance(given[0], list) and given[0][0] == "typeof":
@@ -133,17 +129,28 @@ class Context(NamedTuple):
         shape = instance_of(parts[0], parts, None, self.bags_only)
         if not (shape.is_generic and "generics" in parts[0].details):
             return shape._replace(is_generic=False) if shape.is_generic else shape
-        arguments = self._giving(parts, given)
+        arguments = self._arguments_for(parts, given)
         if arguments.depth > MAX_INSTANCES or arguments.is_recursive:
             return gap(written, is_generic=True)
         shape = instance_of(parts[0], parts, arguments, self.bags_only)
         return shape if shape.is_generic else shape._replace(is_generic=True)
 
+    def _type_parameter(self, declaring: Symbol, name: str) -> Shape:
+        """The shape of its argument, or with none, of its bound."""
+        if argument := self._argument(declaring, name):
+            context, form = argument
+            return context.shape(form)._replace(is_generic=True)
+        bound, whole = _bound_of(declaring, name, self.bags_only), _bound_of(declaring, name, False)
+        # No argument makes a text or a class into a bag of options.
+        is_closed = self.bags_only and not bound.members and (whole.builtins or whole.members)
+        return bound._replace(gaps=bound.gaps or (() if is_closed else (name,)), is_generic=True)
+
     def _is_redefined(self, name: str) -> bool:
+        """Whether a module has its own type of a built-in one's name."""
         found = lookup(self.scope, name, is_type, is_global=False)
         return bool(found) and not file_of(found[0]).details["script"]
 
-    def _giving(self, parts: Parts, given: Form) -> Arguments:
+    def _arguments_for(self, parts: Parts, given: Form) -> Arguments:
         depth = self.arguments.depth + 1 if self.arguments else 1
         return Arguments(parts, given, id(given), self.scope, self.arguments, depth)
 
@@ -155,6 +162,7 @@ class Context(NamedTuple):
         return scope
 
     def _argument(self, declaring: Symbol, name: str) -> tuple["Context", Form] | None:
+        """What was given for a type parameter, and where that is written."""
         arguments, generics = self.arguments, declaring.details["generics"]
         if not arguments or declaring not in arguments.parts:
             return None
@@ -189,7 +197,8 @@ class Context(NamedTuple):
         if keys is None:
             return gap(written, is_generic)
         members = {
-            key: _key_of(self.scope, key, "" if "-" in sign else sign[-1:], value) for key in sorted(keys)
+            key: _mapped_member(self.scope, key, "" if "-" in sign else sign[-1:], value)
+            for key in sorted(keys)
         }
         return Shape(members, is_generic=is_generic)
 
@@ -198,7 +207,7 @@ class Context(NamedTuple):
 
 
 @remembered(None)
-def _key_of(owner: Symbol, name: str, sign: str, value: str) -> Symbol:
+def _mapped_member(owner: Symbol, name: str, sign: str, value: str) -> Symbol:
     details = {"mapped": True, "form": ["unknown", value]}
     key = Symbol(
         name, "variable", owner.first_line, owner.last_line, [f"{name}{sign}: {value}"], details=details
@@ -208,7 +217,7 @@ def _key_of(owner: Symbol, name: str, sign: str, value: str) -> Symbol:
 
 
 @remembered(_CYCLE)
-def _limit(declaring: Symbol, name: str, bags_only: bool) -> Shape:
+def _bound_of(declaring: Symbol, name: str, bags_only: bool) -> Shape:
     """What any argument for a type parameter must have."""
     return Context(declaring, None, bags_only).shape(declaring.details["generics"][name][0])
 
@@ -217,7 +226,7 @@ def _limit(declaring: Symbol, name: str, bags_only: bool) -> Shape:
 def instance_of(first: Symbol, parts: Parts, arguments: Arguments | None, bags_only: bool) -> Shape:
     """The shape of the type that these declarations make."""
     contexts = [Context(each, arguments, bags_only) for each in parts if each.kind == "class"]
-    own = shapes.overload(each.shape(each.scope.details["form"]) for each in contexts)
+    own = shapes.merge(each.shape(each.scope.details["form"]) for each in contexts)
     bases = [each.shape(base) for each in contexts for base in each.scope.details.get("bases", ())]
     return shapes.inherit([own, *bases])
 
@@ -235,11 +244,13 @@ def value_of(first: Symbol, parts: Parts, bags_only: bool) -> Shape:
             found.append(_statics(Context(each, None, bags_only)))
         elif each.kind != "module" and is_value(each):
             found.append(Context(each, None, bags_only).shape(each.details.get("form")))
-    shape = shapes.unite(found) if first.kind == "parameter" else shapes.overload(found)
+    shape = shapes.unite(found) if first.kind == "parameter" else shapes.merge(found)
     if bags_only or all(each.kind != "module" for each in parts):
         return shape
     inner = {
-        name: merged(completed(each)) for name, each in exports(parts).items() if any(map(is_value, each))
+        name: merged(with_augmentations(each))
+        for name, each in exports(parts).items()
+        if any(map(is_value, each))
     }
     return shapes.inherit([Shape(inner), shape])
 
@@ -263,15 +274,13 @@ def _is_bag(first: Symbol, parts: Parts) -> bool:
         return False
     shape = instance_of(first, tuple(filter(is_type, parts)), None, False)
     required = [each for each in shape.members.values() if each.required]
-    if first.path.startswith("lib.es") and required:
-        return False
-    if _is_element(first, required):
+    if required and (first.path.startswith("lib.es") or _is_element(first, required)):
         return False
     return not shape.calls and sum(each.kind == "function" for each in required) <= MAX_METHODS
 
 
 def _is_element(first: Symbol, required: list[Symbol]) -> bool:
     """Whether it has the fields of `JSX.Element`, which markup makes and nobody writes out."""
-    parts = tuple(filter(is_type, lookup(first, "JSX.Element", is_type, is_global=False))) if required else ()
+    parts = tuple(filter(is_type, lookup(first, "JSX.Element", is_type, is_global=False)))
     fields = instance_of(parts[0], parts, None, False).members.values() if parts else ()
     return not {each.place for each in fields}.isdisjoint(each.place for each in required)

@@ -15,8 +15,8 @@ from tree_sitter import Node
 
 from docmux import Symbol, clip, syntax
 from docmux_node.language import jsdoc
-from docmux_node.language.grammar import Parsed, one_line
 from docmux_node.language.merging import CALL, INDEX, NEW, add_overload, add_text, store
+from docmux_node.language.parsing.grammar import SyntaxTree, one_line
 
 Form = Any
 Edit = tuple[Node, bytes]
@@ -50,39 +50,39 @@ _NO_COMMENT = jsdoc.Comment("")
 
 
 class Declarations:
-    def __init__(self, parsed: Parsed, since: str) -> None:
+    def __init__(self, tree: SyntaxTree, since: str) -> None:
         """`since` holds for all that the file declares."""
-        self._parsed, self._since = parsed, since
+        self._tree, self._since = tree, since
 
     def read(self, node: Node, statement: Node) -> Iterator[Symbol]:
         """What a declaration defines, if anything. `statement` is the declaration with its `export` or `declare`."""
-        parsed, kind = self._parsed, node.type
+        tree, kind = self._tree, node.type
         if kind in ("lexical_declaration", "variable_declaration"):
             for each in syntax.descendants(node, "variable_declarator"):
-                new, comment = self.new(parsed.field(each, "name"), statement)
+                new, comment = self.new(tree.field(each, "name"), statement)
                 self._read_value(new, each, each.child_by_field_name("type"), collapse=True)
-                new.signatures[0] = f"{parsed.text(node.children[0])} {new.signatures[0]}"
-                yield _described(new, comment)
+                new.signatures[0] = f"{tree.text(node.children[0])} {new.signatures[0]}"
+                yield _with_parameter_tags(new, comment)
         elif kind in ("function_signature", "function_declaration"):
-            new, comment = self.new(parsed.field(node, "name"), statement)
+            new, comment = self.new(tree.field(node, "name"), statement)
             self._read_function(new, node)
-            yield _described(new, comment)
+            yield _with_parameter_tags(new, comment)
         elif kind == "type_alias_declaration":
             new, comment = self._new_type(node, statement, "type")
             self._read_value(new, node, node.child_by_field_name("value"), collapse=True)
             new.type = ""
-            yield _described(new, comment)
+            yield _with_parameter_tags(new, comment)
         elif kind in _WITH_BODY and (body := node.child_by_field_name("body")):
             new, comment = self._new_type(node, statement, _WITH_BODY[kind])
             new.signatures = [self._signature(node, end=body.start_byte).rstrip()]
             new.details["form"] = self._object(new, body, is_own=True)
             self._read_bases(new, node)
-            yield _described(new, comment)
+            yield _with_parameter_tags(new, comment)
 
     def new(self, name: str, node: Node) -> tuple[Symbol, jsdoc.Comment]:
         """A variable with the lines of a node, and what its comment says."""
         new = Symbol(name, "variable", node.start_point[0] + 1, node.end_point[0] + 1, since=self._since)
-        written = self._parsed.comments.get(node.start_byte)
+        written = self._tree.comments.get(node.start_byte)
         if not written:
             return new, _NO_COMMENT
         comment = jsdoc.read(written.decode())
@@ -91,7 +91,7 @@ class Declarations:
         return new, comment
 
     def _new_type(self, node: Node, statement: Node, keyword: str) -> tuple[Symbol, jsdoc.Comment]:
-        new, comment = self.new(self._parsed.field(node, "name") or "default", statement)
+        new, comment = self.new(self._tree.field(node, "name") or "default", statement)
         new.kind, new.details["keyword"] = "class", keyword
         self._read_generics(new, node)
         return new, comment
@@ -100,17 +100,15 @@ class Declarations:
         forms = []
         for child in node.named_children:
             if child.type == "extends_type_clause":
-                new.bases += map(self._parsed.line, child.named_children)
+                new.bases += map(self._tree.line, child.named_children)
                 forms += [self._form(new, each, 1) for each in child.named_children]
-            elif (
-                child.type == "class_heritage"
-                and (clause := child.named_children[0]).type == "extends_clause"
-            ):
-                new.bases.append(self._parsed.line(clause).removeprefix("extends").strip())
+            elif child.type == "class_heritage" and child.named_children[0].type == "extends_clause":
+                clause = child.named_children[0]
+                new.bases.append(self._tree.line(clause).removeprefix("extends").strip())
                 arguments = clause.child_by_field_name("type_arguments")
                 given = [self._form(new, each, 1) for each in arguments.named_children] if arguments else []
                 forms.append(
-                    ["generic", self._parsed.field(clause, "value"), given, new.bases[-1][:MAX_WRITTEN]]
+                    ["generic", self._tree.field(clause, "value"), given, new.bases[-1][:MAX_WRITTEN]]
                 )
         if forms:
             new.details["bases"] = forms
@@ -119,7 +117,7 @@ class Declarations:
         """Note each type parameter's bound and default."""
         if listed := node.child_by_field_name("type_parameters"):
             new.details["generics"] = {
-                self._parsed.field(each, "name"): [
+                self._tree.field(each, "name"): [
                     self._form(new, each.child_by_field_name(part), 1) for part in ("constraint", "value")
                 ]
                 for each in listed.named_children
@@ -131,19 +129,19 @@ class Declarations:
         edits = _collapsing(typed) if typed and collapse and new.members else ()
         new.signatures.append(self._signature(node, edits, size=MAX_TYPE))
         if typed:
-            new.type = self._parsed.line(typed).removeprefix(":").strip()[:MAX_TYPE]
+            new.type = self._tree.line(typed).removeprefix(":").strip()[:MAX_TYPE]
         elif value := node.child_by_field_name("value"):
-            new.default = self._parsed.line(value)[: syntax.MAX_VALUE]
+            new.default = self._tree.line(value)[: syntax.MAX_VALUE]
 
     def _read_function(self, new: Symbol, node: Node) -> None:
-        parsed = self._parsed
+        tree = self._tree
         new.kind, new.signatures = "function", [self._signature(node)]
         if result := node.child_by_field_name("return_type") or node.child_by_field_name("type"):
-            new.type = parsed.line(result).removeprefix(":").strip()[:MAX_TYPE]
+            new.type = tree.line(result).removeprefix(":").strip()[:MAX_TYPE]
         self._read_generics(new, node)
         listed = node.child_by_field_name("parameters")
         for each in listed.named_children if listed else ():
-            pattern = parsed.field(each, "pattern")
+            pattern = tree.field(each, "pattern")
             if pattern and pattern != "this":
                 name = pattern.removeprefix("...")
                 parameter = self.new("options" if name.startswith(("{", "[")) else name, each)[0]
@@ -157,11 +155,11 @@ class Declarations:
         self, node: Node, edits: Iterable[Edit] = (), end: int = 0, size: int = syntax.MAX_SIGNATURE
     ) -> str:
         """A declaration on one line, up to the byte `end`."""
-        code, position, edited = self._parsed.code, node.start_byte, b""
+        code, position, edited = self._tree.code, node.start_byte, b""
         listed = node.child_by_field_name("type_parameters")
         # Long bounds would bury the signature.
         if listed and listed.end_byte - listed.start_byte > MAX_TYPE_PARAMETERS:
-            names = ", ".join(self._parsed.field(each, "name") for each in listed.named_children)
+            names = ", ".join(self._tree.field(each, "name") for each in listed.named_children)
             edits = [(listed, f"<{names}>".encode()), *edits]
         for part, replacement in edits:
             edited += code[position : part.start_byte] + replacement
@@ -169,18 +167,18 @@ class Declarations:
         return clip(one_line(edited + code[position : end or node.end_byte]).rstrip(";,"), size)
 
     def _form(self, owner: Symbol, node: Node | None, depth: int) -> Form:
-        """The members of the object types in it are added to `owner`."""
+        """A type's form. The members of the object types in it are added to `owner`."""
         while node and (kind := node.type) in _WRAPPERS:
             node = node.named_child(0) if node.named_child_count else None
         if not node:
             return None
-        parsed = self._parsed
+        tree = self._tree
         if kind in _NAMES:
-            return parsed.text(node)
+            return tree.text(node)
         if kind == "predefined_type":
-            return _PREDEFINED.get(parsed.text(node))
+            return _PREDEFINED.get(tree.text(node))
         if kind == "literal_type":
-            text = parsed.text(node)
+            text = tree.text(node)
             if text in ("true", "false"):
                 return _PREDEFINED["boolean"]
             return None if text in ("undefined", "null") else ["text", text.strip("\"'")]
@@ -196,7 +194,7 @@ class Declarations:
         match node.type:
             case "generic_type":
                 given = [self._form(owner, each, depth) for each in node.named_children[-1].named_children]
-                return ["generic", self._parsed.field(node, "name"), given, self._written(node)]
+                return ["generic", self._tree.field(node, "name"), given, self._written(node)]
             case "union_type" | "intersection_type":
                 forms = [self._form(owner, each, depth) for each in _operands(node)]
                 return ["or" if node.type == "union_type" else "and", [each for each in forms if each]]
@@ -205,24 +203,20 @@ class Declarations:
             case "function_type" | "constructor_type" if owner.kind == "parameter":
                 return ["object", []]
             case "function_type" | "constructor_type":
-                call = Symbol(
-                    CALL if node.type == "function_type" else NEW, "function", *syntax.lines_of(node)
-                )
+                name = CALL if node.type == "function_type" else NEW
+                call = Symbol(name, "function", *syntax.lines_of(node))
                 self._read_function(call, node)
                 call.details["inline"] = True
                 return ["object", [store(owner.members, call.name, call)]]
             case "type_query":
-                return ["typeof", self._parsed.line(node.named_children[0]).partition("<")[0]]
+                return ["typeof", self._tree.line(node.named_children[0]).partition("<")[0]]
             case "index_type_query":
                 return ["keyof", self._form(owner, node.named_children[0], depth)]
             case "lookup_type":
-                return [
-                    "at",
-                    *(self._form(owner, each, depth) for each in node.named_children[:2]),
-                    self._written(node),
-                ]
+                forms = [self._form(owner, each, depth) for each in node.named_children[:2]]
+                return ["at", *forms, self._written(node)]
             case "conditional_type":
-                if self._parsed.field(node, "right") in ("any", "unknown"):
+                if self._tree.field(node, "right") in ("any", "unknown"):
                     return form_of("consequence")
                 return ["if", form_of("consequence"), form_of("alternative"), self._written(node)]
         return None
@@ -239,10 +233,10 @@ class Declarations:
         return ["mapped", keys, sign, value.strip(), self._written(body)]
 
     def _object(self, owner: Symbol, body: Node, is_own: bool = False) -> Form:
+        """`is_own` is for the body of a class or an interface, whose nameless members show in its signature."""
         keys: dict[tuple[str, bool], str] = {}
         for node in body.named_children:
-            found = self._member(node)
-            if not found:
+            if not (found := self._member(node)):
                 continue
             member, is_static = found
             if is_own and member.name in (CALL, NEW, INDEX):
@@ -259,21 +253,21 @@ class Declarations:
 
     def _member(self, node: Node) -> tuple[Symbol, bool] | None:
         """A member that users can reach, and whether it is static."""
-        parsed, kind = self._parsed, node.type
+        tree, kind = self._tree, node.type
         if kind in _NAMELESS:
             member, comment = self.new(_NAMELESS[kind], node)
             self._read_function(member, node)
-            return _described(member, comment), False
+            return _with_parameter_tags(member, comment), False
         named = node if kind in ("property_identifier", "string") else node.child_by_field_name("name")
         if not named:
             return None
-        modifiers = parsed.code[node.start_byte : named.start_byte].split()
-        name = parsed.text(named).strip("\"'")
+        modifiers = tree.code[node.start_byte : named.start_byte].split()
+        name = tree.text(named).strip("\"'")
         if b"private" in modifiers or named.type == "private_property_identifier":
             return None
         is_constructor = name == "constructor" and kind in _METHODS
         member, comment = self.new(NEW if is_constructor else name, node)
-        member.required = not parsed.code.startswith(b"?", named.end_byte)
+        member.required = not tree.code.startswith(b"?", named.end_byte)
         if kind not in _METHODS:
             typed = node.child_by_field_name("type")
             self._read_value(member, node, typed)
@@ -286,18 +280,15 @@ class Declarations:
             self._read_function(member, node)
         if not is_constructor and (comment.is_hidden or not _PUBLIC_NAME.fullmatch(name)):
             member.details["hidden"] = True
-        return _described(member, comment), is_constructor or b"static" in modifiers
+        return _with_parameter_tags(member, comment), is_constructor or b"static" in modifiers
 
     def _written(self, node: Node) -> str:
-        start = node.start_byte
-        if node.end_byte - start <= MAX_WRITTEN:
-            return self._parsed.line(node)
-        return clip(
-            one_line(self._parsed.code[start : min(node.end_byte, start + 3 * MAX_WRITTEN)]), MAX_WRITTEN
-        )
+        """The start of a type's text, to name it by."""
+        end = min(node.end_byte, node.start_byte + 3 * MAX_WRITTEN)
+        return clip(one_line(self._tree.code[node.start_byte : end]), MAX_WRITTEN)
 
 
-def _described(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
+def _with_parameter_tags(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
     """Give each `@param` to its parameter, or to an option that is written in place. Any other stays in the text."""
     if not comment.parameters:
         return symbol
@@ -321,7 +312,7 @@ def _described(symbol: Symbol, comment: jsdoc.Comment) -> Symbol:
 
 
 def _operands(node: Node) -> list[Node]:
-    """Those of a union or an intersection, which the grammar nests once for each."""
+    """The operands of a union or an intersection, which the grammar nests once for each."""
     kind, found = node.type, []
     while node.type == kind and node.named_child_count:
         node, *others = node.named_children

@@ -35,7 +35,9 @@ _REWORDINGS = [
 ]
 
 
-class Parsed:
+class SyntaxTree:
+    """Take text from here, and not from a node: the grammar was given a reworded copy of `code`."""
+
     def __init__(self, path: str, data: bytes) -> None:
         comments: list[bytes] = []
 
@@ -49,14 +51,15 @@ class Parsed:
             comments.append(text)
             return b"\0" + gap
 
-        marked = _COMMENT_OR_STRING.sub(set_aside, text_in(path, data))
+        # A NUL marks each JSDoc comment's place. It is moved up to the next code, and gives that code's offset.
+        marked = _COMMENT_OR_STRING.sub(set_aside, as_utf8(path, data))
         pieces = _MARKS.sub(_marks_last, marked).split(b"\0")
         self.comments = dict(zip(accumulate(map(len, pieces)), comments, strict=False))
         """Each JSDoc comment, by the start of the code that follows it."""
         self.code = reworded = b"".join(pieces)
         for pattern, replacement in _REWORDINGS:
             reworded = pattern.sub(replacement, reworded)  # type: ignore[call-overload]
-        self.tree = Parser(TYPESCRIPT).parse(reworded).root_node
+        self.root = Parser(TYPESCRIPT).parse(reworded).root_node
 
     def text(self, node: Node | None) -> str:
         return self.code[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
@@ -68,7 +71,7 @@ class Parsed:
         return one_line(self.code[node.start_byte : node.end_byte])
 
 
-def text_in(path: str, data: bytes) -> bytes:
+def as_utf8(path: str, data: bytes) -> bytes:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:

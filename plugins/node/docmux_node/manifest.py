@@ -3,17 +3,17 @@
 import json
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from docmux import fields
-from docmux_node.versions import satisfies
+from docmux_node.ranges import satisfies
 
-NAME = "package.json"
+MANIFEST = "package.json"
 SUFFIXES = (".d.ts", ".d.mts", ".d.cts")
+SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 DECLARATIONS = "**/*.d.{ts,mts,cts}"
 
 _EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
@@ -32,30 +32,11 @@ def import_name(name: str) -> str:
     return "@" + declared.replace("__", "/") if declared != name and "__" in declared else declared
 
 
-def without_copies(stamps: Mapping[str, str]) -> list[str]:
-    """Of a module's declarations in several formats, the first, unless it is so short that it is no copy."""
-    modules = defaultdict(list)
-    for suffix in SUFFIXES:
-        for path in (path for path in stamps if path.endswith(suffix)):
-            modules[path.removesuffix(suffix)].append((path, size_in(stamps[path])))
-    kept = []
-    for copies in modules.values():
-        half = max(size for _, size in copies) / 2
-        kept.append(next(path for path, size in copies if size >= half))
-        # A short file for ES modules takes its names from shared ones, and may offer more than a bundle does.
-        kept += [path for path, size in copies if size < half and path.endswith(".d.mts")]
-    return kept
-
-
-def size_in(stamp: str) -> int:
-    return int(stamp.partition(":")[0] or 0)
-
-
 @dataclass
 class Manifest:
     fields: dict[str, Any]
     typescript: str = ""
-    """The project's version of it. Without one, the newest is assumed."""
+    """The project's version of TypeScript. Without one, the newest is assumed."""
 
     @classmethod
     def of(cls, text: str, typescript: str = "") -> "Manifest":
@@ -78,32 +59,33 @@ class Manifest:
             found = [each for path in plain for each in (*self._for_version(posixpath.normpath(path)), path)]
         else:
             key, star = _fitting(listed, subpath)
-            found = [each.replace("*", star) for each in self._leaves(listed.get(key))]
+            found = [each.replace("*", star) for each in self._paths_in(listed.get(key))]
         return list(map(posixpath.normpath, found))
 
     def subpaths(self, paths: Collection[str]) -> list[str]:
         """What users may import, `.` first. `paths` are the package's files."""
-        exports, declared = self._exports, [stem(each) for each in sorted(paths) if each.endswith(SUFFIXES)]
-        if exports is None:
-            is_types = fields.text_at(self.fields, "name").startswith("@types/")
-            scripts = {stem(each) for each in paths if not each.endswith(SUFFIXES)}
-            left_out = (*self.other_versions(), *self._folders(self._versioned))
-            stems = [each for each in declared if not (_INTERNAL.match(each) or each.startswith(left_out))]
-            found = [
-                each for each in stems if (is_types or each in scripts) and each != stem(self.targets(".")[0])
-            ]
-            found += [key for key in self._versioned if "*" not in key and key == stem(key)]
-            found += [posixpath.dirname(each) for each in sorted(paths) if each.endswith(f"/{NAME}")]
-            return [
-                ".",
-                *(f"./{each}".removesuffix("/index") for each in found if not _INTERNAL.match(f"{each}/")),
-            ]
+        declared = [stem(each) for each in sorted(paths) if each.endswith(SUFFIXES)]
+        if (exports := self._exports) is None:
+            names = (each for each in self._importable(paths, declared) if not _INTERNAL.match(f"{each}/"))
+            return [".", *(f"./{each}".removesuffix("/index") for each in names)]
         found = [key for key in exports if "*" not in key and (key == stem(key) or stem(key) not in exports)]
         for key in (key for key in exports if "*" in key):
-            for pattern in dict.fromkeys(map(stem, self._leaves(exports[key]))):
-                matches = (_starred(pattern, f"./{each}") for each in declared)
+            for pattern in dict.fromkeys(map(stem, self._paths_in(exports[key]))):
+                matches = (_star_match(pattern, f"./{each}") for each in declared)
                 found += [key.replace("*", match) for match in matches if match]
         return sorted(found, key=lambda each: each != ".")
+
+    def _importable(self, paths: Collection[str], declared: list[str]) -> Iterator[str]:
+        """The modules beside the main one, in a package with no `exports`."""
+        is_types = fields.text_at(self.fields, "name").startswith("@types/")
+        scripts = {stem(each) for each in paths if not each.endswith(SUFFIXES)}
+        left_out = (*self.other_versions(), *self._folders(self._versioned))
+        main = stem(self.targets(".")[0])
+        for each in declared:
+            if (is_types or each in scripts) and each != main and not each.startswith(left_out):
+                yield each
+        yield from (key for key in self._versioned if "*" not in key and key == stem(key))
+        yield from (posixpath.dirname(each) for each in sorted(paths) if each.endswith(f"/{MANIFEST}"))
 
     def other_versions(self) -> tuple[str, ...]:
         """The folders of the declarations for other versions of TypeScript."""
@@ -135,32 +117,33 @@ class Manifest:
         patterns = (each.removeprefix("./") for each in fields.texts_at(paths, "*"))
         return [each.removesuffix("*") for each in patterns if each.endswith("/*")]
 
-    def _leaves(self, target: object) -> list[str]:
+    def _paths_in(self, target: object) -> list[str]:
         """The paths that a type checker for Node would try: for an `import`, then for a `require`."""
-        return [each for way in ("import", "require") for each in self._under(target, way, 0)]
+        return [each for way in ("import", "require") for each in self._paths_for(target, way, 0)]
 
-    def _under(self, target: object, way: str, depth: int) -> Iterator[str]:
+    def _paths_for(self, target: object, way: str, depth: int) -> Iterator[str]:
         if isinstance(target, str):
             yield target
         elif isinstance(target, list) and depth < MAX_NESTING:
             for each in target:
-                yield from self._under(each, way, depth + 1)
+                yield from self._paths_for(each, way, depth + 1)
         elif isinstance(target, dict) and depth < MAX_NESTING:
             for condition, inner in target.items():
                 is_versioned = condition.startswith("types@") and satisfies(self.typescript, condition[6:])
                 if is_versioned or condition in ("types", "node", "default", way):
-                    yield from self._under(inner, way, depth + 1)
+                    yield from self._paths_for(inner, way, depth + 1)
 
 
 def _fitting(keys: Collection[str], text: str) -> tuple[str, str]:
     """The key that a text fits, and what its `*` stands for. Of several, Node takes that with the longest start."""
     if text in keys:
         return text, ""
-    fitting = (key for key in keys if "*" in key and _starred(key, text))
+    fitting = (key for key in keys if "*" in key and _star_match(key, text))
     key = max(fitting, key=lambda each: (each.index("*"), len(each)), default="")
-    return key, _starred(key, text)
+    return key, _star_match(key, text)
 
 
-def _starred(pattern: str, text: str) -> str:
+def _star_match(pattern: str, text: str) -> str:
+    """What a pattern's `*` stands for in a text. Empty if the text does not fit."""
     start, _, end = pattern.partition("*")
     return text[len(start) : len(text) - len(end)] if text.startswith(start) and text.endswith(end) else ""

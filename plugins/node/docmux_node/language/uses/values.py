@@ -8,32 +8,34 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from docmux import Use, syntax
-from docmux_node.language.bindings import Binding, Scope, Walk, unquoted
-from docmux_node.language.own import OwnFiles, is_own
+from docmux_node.language.uses.project_files import ProjectFiles, is_own
+from docmux_node.language.uses.scopes import Binding, FileScopes, Scope, unquoted
 
 CALL = "()"
 MAX_STEPS = 24
 
 _WRAPPERS = ("await_expression", "parenthesized_expression", "non_null_expression", "satisfies_expression")
+_IDENTIFIERS = ("identifier", "type_identifier", "shorthand_property_identifier")
+_MEMBERS = ("member_expression", "nested_type_identifier", "nested_identifier", "subscript_expression")
 _ELEMENTS = ("jsx_opening_element", "jsx_self_closing_element")
 _KEYLESS = ("array", "string", "template_string", "number", "arrow_function", "function_expression")
 _OPAQUE = ("identifier", "member_expression", "call_expression", "spread_element", "ternary_expression")
 
 
-class Name(NamedTuple):
-    """Something of another package's."""
+class Foreign(NamedTuple):
+    """A name in another package."""
 
     module: str
     steps: tuple[str, ...]
 
 
-class Neighbour(NamedTuple):
+class OwnModule(NamedTuple):
     """A module of the project."""
 
     top: Scope
 
 
-class Record(NamedTuple):
+class OwnType(NamedTuple):
     """One of the project's own object types."""
 
     body: Node | None
@@ -41,38 +43,38 @@ class Record(NamedTuple):
     bases: list["Value"]
 
 
-Value = Name | Binding | Scope | Neighbour | Record | None
+Value = Foreign | Binding | Scope | OwnModule | OwnType | None
 """What an expression is: a name, one of the project's functions, classes, types or modules, or unknown."""
 
 
 def uses_among(files: Mapping[str, bytes]) -> Callable[[str], list[Use]]:
-    own = OwnFiles(files)
+    own = ProjectFiles(files)
     reader = _Reader(own)
-    return lambda path: _uses(own.walk(path), reader)
+    return lambda path: _uses(own.scopes(path), reader)
 
 
-def _uses(walk: Walk, reader: "_Reader") -> list[Use]:
+def _uses(scopes: FileScopes, reader: "_Reader") -> list[Use]:
     found: list[Use] = []
     # From the inside out, so that a long chain of calls needs no deep recursion.
-    for node, scope in reversed(walk.reads):
+    for node, scope in reversed(scopes.reads):
         with suppress(RecursionError):  # A chain of hundreds of variables costs only itself.
             found += reader.uses_at(node, scope)
     with suppress(RecursionError):
-        outside = ((node, binding) for node, binding in walk.taken if not _is_neighbours(binding))
+        outside = ((node, binding) for node, binding in scopes.taken if not _is_own_import(binding))
         taken = (each for node, binding in outside for each in _use(reader.bound(binding), node))
         found += [replace(each, role="import") for each in taken]
-        found += [each for node, binding in walk.literals for each in _keys(reader.bound(binding), node)]
-        found += [each for scope in walk.classes for each in reader.overrides(scope)]
-    called = {(each.module, each.steps, each.line) for each in found if each.arguments is not None}
-    plain = {(each.module, each.steps, each.line): each for each in found if each.arguments is None}
-    kept = [each for each in found if each.arguments is not None] + [
-        plain[key] for key in plain if key not in called
-    ]
-    return sorted(kept, key=lambda each: (each.line, each.module, each.steps))
+        found += [each for node, binding in scopes.literals for each in _keys(reader.bound(binding), node)]
+        found += [each for scope in scopes.classes for each in reader.overrides(scope)]
+    # A name that is called is not listed again as a mere mention.
+    calls = [each for each in found if each.arguments is not None]
+    mentions = {(each.module, each.steps, each.line): each for each in found if each.arguments is None}
+    for each in calls:
+        mentions.pop((each.module, each.steps, each.line), None)
+    return sorted([*calls, *mentions.values()], key=lambda each: (each.line, each.module, each.steps))
 
 
 class _Reader:
-    def __init__(self, own: OwnFiles) -> None:
+    def __init__(self, own: ProjectFiles) -> None:
         self._own = own
         self._known: dict[object, Value] = {}
 
@@ -85,18 +87,18 @@ class _Reader:
             callee = self._value(named, scope)
             if isinstance(callee, Scope):
                 callee = None if "constructor" in callee.fields else self._base(callee)
-            if _loads(node, scope):
+            if _is_dynamic_import(node, scope):
                 yield from _use(self._value(node, scope), node)
-            elif named and isinstance(callee, Name) and callee.steps[-1:] != (CALL,):
+            elif named and isinstance(callee, Foreign) and callee.steps[-1:] != (CALL,):
                 yield from _element(callee, node, named) if kind in _ELEMENTS else _call(callee, node, named)
         elif kind in ("satisfies_expression", "as_expression"):
             yield from _keys(self._type(node.named_children[-1], scope), node.named_children[0])
-        elif kind in ("identifier", "type_identifier", "shorthand_property_identifier"):
+        elif kind in _IDENTIFIERS:
             binding, parent = scope.find(syntax.text_of(node)), node.parent
             # A variable that only holds something does not name it, and nor does a longer name's last step.
             is_last = parent and parent.type == "nested_type_identifier" and parent.named_children[-1] == node
             is_named = not binding or (
-                (binding.how == "import" or binding.steps) and not _is_neighbours(binding)
+                (binding.how == "import" or binding.steps) and not _is_own_import(binding)
             )
             if is_named and not is_last:
                 yield from _use(self._value(node, scope), node)
@@ -104,7 +106,7 @@ class _Reader:
             yield from _use(self._value(node, scope), node)
 
     def overrides(self, scope: Scope) -> Iterator[Use]:
-        """What a class defines may be a base's member. Whoever has the base can tell."""
+        """A class's methods, as members of its base in another package. The caller sees which that has."""
         for name, binding in scope.fields.items():
             if binding.how == "function" and name != "constructor" and name.isidentifier():
                 named = binding.node.child_by_field_name("name") or binding.node
@@ -118,7 +120,7 @@ class _Reader:
             match binding.how:
                 case "import":
                     top = self._own.imported(unquoted(binding.node), binding.scope)
-                    value = Neighbour(top) if top else _module(binding.node)
+                    value = OwnModule(top) if top else _module(binding.node)
                 case "value":
                     value = self._value(binding.node, binding.scope)
                 case "type":
@@ -141,26 +143,21 @@ class _Reader:
 
     def _work_out(self, node: Node, scope: Scope) -> Value:
         kind, parts = node.type, [each for each in node.named_children if each.type != "comment"]
-        if kind in ("identifier", "type_identifier", "shorthand_property_identifier"):
+        if kind in _IDENTIFIERS:
             name = syntax.text_of(node)
             if node.parent and node.parent.type in _ELEMENTS and name[:1].islower():
                 return None
-            return self.bound(binding) if (binding := scope.find(name)) else Name("", (name,))
+            return self.bound(binding) if (binding := scope.find(name)) else Foreign("", (name,))
         if kind in ("this", "super"):
             owner = scope.owning_class()
             return self._base(owner) if owner and kind == "super" else owner
         if not parts:
             return None
-        if kind in (
-            "member_expression",
-            "nested_type_identifier",
-            "nested_identifier",
-            "subscript_expression",
-        ):
+        if kind in _MEMBERS:
             is_plain = kind != "subscript_expression" or parts[-1].type == "string"
             return self._member(self._value(parts[0], scope), unquoted(parts[-1])) if is_plain else None
         if kind in ("call_expression", "new_expression"):
-            if _loads(node, scope):
+            if _is_dynamic_import(node, scope):
                 return _module(parts[-1].named_children[0])
             return self._result(self._value(parts[0], scope))
         if kind == "as_expression":
@@ -170,12 +167,12 @@ class _Reader:
     def _result(self, callee: Value) -> Value:
         if isinstance(callee, Binding):
             return self._type(callee.node.child_by_field_name("return_type"), callee.scope)
-        return self._member(callee, CALL) if isinstance(callee, Name) else callee
+        return self._member(callee, CALL) if isinstance(callee, Foreign) else callee
 
     def _member(self, owner: Value, name: str) -> Value:
-        if isinstance(owner, Neighbour):
+        if isinstance(owner, OwnModule):
             return self.bound(owner.top.names[name]) if name in owner.top.names else None
-        if isinstance(owner, Record):
+        if isinstance(owner, OwnType):
             return self._property(owner, name)
         seen = set()
         while isinstance(owner, Scope) and owner not in seen:
@@ -183,18 +180,19 @@ class _Reader:
                 return self.bound(owner.fields[name])
             seen.add(owner)
             owner = self._base(owner)
-        is_open = isinstance(owner, Name) and len(owner.steps) < MAX_STEPS
-        return Name(owner.module, (*owner.steps, name)) if is_open and isinstance(owner, Name) else None
+        if isinstance(owner, Foreign) and len(owner.steps) < MAX_STEPS:
+            return Foreign(owner.module, (*owner.steps, name))
+        return None
 
-    def _property(self, record: Record, name: str) -> Value:
-        """Its own, or else that of its one base from a package, if no unknown base might have it."""
+    def _property(self, record: OwnType, name: str) -> Value:
+        """A type's own property, or else that of its one base from a package, if no unknown base might have it."""
         records = [record]
         for each in records:
             for member in each.body.named_children if each.body else ():
                 if syntax.field_text(member, "name") == name:
                     return self._type(member.child_by_field_name("type"), each.scope)
-            records += [base for base in each.bases if isinstance(base, Record)][: MAX_STEPS - len(records)]
-        others = [base for each in records for base in each.bases if not isinstance(base, Record)]
+            records += [base for base in each.bases if isinstance(base, OwnType)][: MAX_STEPS - len(records)]
+        others = [base for each in records for base in each.bases if not isinstance(base, OwnType)]
         return self._member(others[0], name) if len(others) == 1 else None
 
     def _base(self, scope: Scope) -> Value:
@@ -208,14 +206,14 @@ class _Reader:
         if not node or node.type in ("type_identifier", "nested_type_identifier"):
             return self._value(node, scope)
         if node.type == "object_type":
-            return Record(node, scope, [])
+            return OwnType(node, scope, [])
         if node.type == "intersection_type":
-            return Record(None, scope, [self._type(each, scope) for each in parts])
+            return OwnType(None, scope, [self._type(each, scope) for each in parts])
         if node.type == "interface_declaration":
             bases = (
                 one for each in parts if each.type == "extends_type_clause" for one in each.named_children
             )
-            return Record(
+            return OwnType(
                 node.child_by_field_name("body"), scope, [self._type(each, scope) for each in bases]
             )
         if node.type == "generic_type":
@@ -226,7 +224,7 @@ class _Reader:
         return self._type(kept[0], scope) if is_plain else None
 
 
-def _loads(call: Node, scope: Scope) -> bool:
+def _is_dynamic_import(call: Node, scope: Scope) -> bool:
     """Whether it is `require("name")` or `import("name")`."""
     callee, given = call.child_by_field_name("function"), call.child_by_field_name("arguments")
     if not (callee and given and [each.type for each in given.named_children] == ["string"]):
@@ -237,17 +235,17 @@ def _loads(call: Node, scope: Scope) -> bool:
     return not own or "createRequire(" in syntax.text_of(own.node)
 
 
-def _is_neighbours(binding: Binding) -> bool:
+def _is_own_import(binding: Binding) -> bool:
     return binding.how == "import" and is_own(unquoted(binding.node))
 
 
-def _module(specifier: Node) -> Name | None:
+def _module(specifier: Node) -> Foreign | None:
     name = unquoted(specifier)
-    return Name(name, ()) if name and not is_own(name) else None
+    return Foreign(name, ()) if name and not is_own(name) else None
 
 
 def _use(value: Value, node: Node) -> list[Use]:
-    return [Use(value.module, value.steps, syntax.lines_of(node)[1])] if isinstance(value, Name) else []
+    return [Use(value.module, value.steps, syntax.lines_of(node)[1])] if isinstance(value, Foreign) else []
 
 
 def _entries(literal: Node | None) -> Iterator[tuple[str, Node, Node | None]]:
@@ -260,13 +258,13 @@ def _entries(literal: Node | None) -> Iterator[tuple[str, Node, Node | None]]:
 
 def _keys(owner: Value, literal: Node | None) -> Iterator[Use]:
     """The keys of a literal, nested ones too, as members of its type."""
-    if isinstance(owner, Name) and len(owner.steps) < MAX_STEPS:
+    if isinstance(owner, Foreign) and len(owner.steps) < MAX_STEPS:
         for name, key, value in _entries(literal):
-            inner = Name(owner.module, (*owner.steps, name))
+            inner = Foreign(owner.module, (*owner.steps, name))
             yield from (*_use(inner, key), *_keys(inner, value))
 
 
-def _call(callee: Name, call: Node, named: Node) -> Iterator[Use]:
+def _call(callee: Foreign, call: Node, named: Node) -> Iterator[Use]:
     listed = call.child_by_field_name("arguments")
     if listed and listed.type == "template_string":
         yield Use(callee.module, callee.steps, syntax.lines_of(named)[1], 1, spreads=True)
@@ -290,7 +288,7 @@ def _call(callee: Name, call: Node, named: Node) -> Iterator[Use]:
     yield from (replace(use, counts_all=count == len(given), keys_at=keys_at), *keys)
 
 
-def _element(callee: Name, element: Node, named: Node) -> Iterator[Use]:
+def _element(callee: Foreign, element: Node, named: Node) -> Iterator[Use]:
     given = element.children_by_field_name("attribute")
     entries = [
         (syntax.text_of(key), key, rest[0].named_child(0) if rest and rest[0].named_child_count else None)
@@ -303,9 +301,9 @@ def _element(callee: Name, element: Node, named: Node) -> Iterator[Use]:
 
 
 def _with_options(
-    callee: Name, named: Node, count: int, entries: list[tuple[str, Node, Node | None]], spreads: bool
+    callee: Foreign, named: Node, count: int, entries: list[tuple[str, Node, Node | None]], spreads: bool
 ) -> Iterator[Use]:
     keywords = {name: syntax.lines_of(key)[0] for name, key, _ in entries}
     yield Use(callee.module, callee.steps, syntax.lines_of(named)[1], count, keywords, spreads)
     for name, _, value in entries:
-        yield from _keys(Name(callee.module, (*callee.steps, name)), value)
+        yield from _keys(Foreign(callee.module, (*callee.steps, name)), value)

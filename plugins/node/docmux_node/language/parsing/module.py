@@ -1,8 +1,21 @@
 """The declarations, imports and exports of one declaration file.
 
 A file, a namespace and a `declare module` block are each a module, whose `members` are all the names in its scope.
-Its `details` have `exports`, the key of each exported name; `stars`, what it passes on whole; `assigned`, the key
-of its `export =`; and `blocks`, the keys of the `declare module` and `global` blocks in it.
+A symbol's `details` may hold these:
+
+    a module     exports         the key in `members` of each exported name
+                 stars           the modules that it passes on with `export *`
+                 assigned        the key of its `export =`
+                 blocks, block   the keys of the `declare module` and `global` blocks in it; it is such a block
+    a file       script, broken  it has no import or export, so its names are global; it has a syntax error
+    an import    module, target  what it names, and where
+    a type       keyword         `class`, `interface`, `enum` or `type`
+                 bases, statics  the forms of its bases, and of its static members
+    a function   overloads       the parameters of each
+                 inline          it is the call signature of a function type
+    any          form, generics  the form of its type; those of each type parameter's bound and default
+                 others          how many more declarations of its name lie beside it
+                 hidden          it can be read by name, but is not listed
 """
 
 import re
@@ -11,9 +24,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from docmux import Symbol, syntax
-from docmux_node.language.declarations import Declarations
-from docmux_node.language.grammar import Parsed
 from docmux_node.language.merging import add_overload, store
+from docmux_node.language.parsing.declarations import Declarations
+from docmux_node.language.parsing.grammar import SyntaxTree
 
 WHOLE = "*"
 """As what an import names: the module itself."""
@@ -24,15 +37,13 @@ _NAMELESS_DEFAULT = re.compile(r"export default function ?[(<]")
 
 
 def parse(path: str, data: bytes) -> tuple[Symbol, str]:
-    parsed = Parsed(path, data)
-    tree, problem = parsed.tree, syntax.syntax_problem(parsed.tree)
-    file = Symbol(path, "module", 1, tree.end_point[0] + 1)
-    file.details["script"] = not any(
-        each.type in ("import_statement", "export_statement") for each in tree.children
-    )
-    file.details["broken"] = bool(problem)
+    tree = SyntaxTree(path, data)
+    problem = syntax.syntax_problem(tree.root)
+    is_module = any(each.type in ("import_statement", "export_statement") for each in tree.root.children)
+    file = Symbol(path, "module", 1, tree.root.end_point[0] + 1)
+    file.details = {"script": not is_module, "broken": bool(problem)}
     edition = _EDITION.search(path)
-    _Reader(parsed, f"ES{edition[1].title()}" if edition else "").read_body(tree, file)
+    _Reader(tree, f"ES{edition[1].title()}" if edition else "").read_body(tree.root, file)
     return file, problem
 
 
@@ -45,9 +56,9 @@ def _statements(body: Node) -> Iterator[Node]:
 
 
 class _Reader:
-    def __init__(self, parsed: Parsed, since: str) -> None:
-        self._parsed = parsed
-        self._declarations = Declarations(parsed, since)
+    def __init__(self, tree: SyntaxTree, since: str) -> None:
+        self._tree = tree
+        self._declarations = Declarations(tree, since)
 
     def read_body(self, body: Node | None, scope: Symbol) -> None:
         scope.details["exports"], declared, lists_exports = {}, [], False
@@ -62,7 +73,7 @@ class _Reader:
             scope.details["exports"] |= {each.name: each.name for each in declared if each.kind != "import"}
 
     def _unquoted(self, node: Node | None) -> str:
-        return self._parsed.text(node).strip("\"'")
+        return self._tree.text(node).strip("\"'")
 
     def _reference(self, node: Node, name: str, module: str, target: str) -> Symbol:
         """A name for `target` of another module or, with no `module`, for a dotted name in scope."""
@@ -72,21 +83,19 @@ class _Reader:
         return Symbol(name, "import", *syntax.lines_of(node), [signature], details=details)
 
     def _read_import(self, statement: Node, scope: Symbol) -> None:
-        source = statement.child_by_field_name("source") or next(
-            syntax.descendants(statement, "string"), None
-        )
-        module = self._unquoted(source)
+        source = statement.child_by_field_name("source")
+        module = self._unquoted(source or next(syntax.descendants(statement, "string"), None))
         for node in syntax.descendants(statement, "import_specifier", "identifier"):
             if node.type == "import_specifier":
                 target = self._unquoted(node.child_by_field_name("name"))
-                name = self._parsed.field(node, "alias") or target
+                name = self._tree.field(node, "alias") or target
             else:
-                name = self._parsed.text(node)
+                name = self._tree.text(node)
                 target = "default" if node.parent and node.parent.type == "import_clause" else WHOLE
             store(scope.members, name, self._reference(node, name, module, target))
 
     def _read_export(self, statement: Node, scope: Symbol) -> bool:
-        """Gives whether it is of a kind that keeps the scope's other declarations private."""
+        """Add its exports, and say whether it is of a kind that keeps the scope's other declarations private."""
         parts = {child.type: child for child in statement.children}
         module, exports = self._unquoted(statement.child_by_field_name("source")), scope.details["exports"]
 
@@ -109,7 +118,7 @@ class _Reader:
         elif "*" in parts:
             scope.details.setdefault("stars", []).append(module)
         elif value := parts.get("identifier") or parts.get("member_expression"):
-            export(statement, "default", self._parsed.text(value))
+            export(statement, "default", self._tree.text(value))
             if "=" in parts:
                 scope.details["assigned"] = exports.pop("default")
         return True
@@ -125,11 +134,11 @@ class _Reader:
         if kind in ("module", "internal_module"):
             return self._declare_namespace(node, statement, scope)
         if kind == "import_alias":
-            name, target = map(self._parsed.text, node.named_children[:2])
+            name, target = map(self._tree.text, node.named_children[:2])
             return [scope.members[store(scope.members, name, self._reference(statement, name, "", target))]]
         declared = [each for each in self._declarations.read(node, statement) if each.name]
         for each in declared:
-            if each.kind == "function" and _NAMELESS_DEFAULT.match(self._parsed.text(statement)):
+            if each.kind == "function" and _NAMELESS_DEFAULT.match(self._tree.text(statement)):
                 each.name, each.signatures = "default", [each.signatures[0].removeprefix("default ")]
             old = scope.members.get(each.name)
             if old and old.kind == each.kind == "function":
@@ -139,7 +148,7 @@ class _Reader:
         return declared
 
     def _declare_namespace(self, node: Node, statement: Node, scope: Symbol) -> list[Symbol]:
-        name, body = self._parsed.field(node, "name").strip(), node.child_by_field_name("body")
+        name, body = self._tree.field(node, "name").strip(), node.child_by_field_name("body")
         if not name or name[0] in "'\"":
             return self._declare_block(name[1:-1] or GLOBAL, body, statement, scope)
         declared: list[Symbol] = []

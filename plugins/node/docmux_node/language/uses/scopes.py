@@ -7,18 +7,15 @@ from tree_sitter import Node
 
 from docmux import syntax
 
-FUNCTIONS = frozenset(
-    {
-        *(
-            "function_declaration",
-            "generator_function_declaration",
-            "function_expression",
-            "generator_function",
-        ),
-        *("arrow_function", "method_definition", "function_signature", "method_signature", "function_type"),
-        *("abstract_method_signature", "call_signature", "construct_signature", "constructor_type"),
-    }
-)
+_FUNCTION_EXPRESSIONS = frozenset({"function_expression", "generator_function"})
+FUNCTIONS = _FUNCTION_EXPRESSIONS | {
+    *("function_declaration", "generator_function_declaration", "arrow_function", "method_definition"),
+    *("function_signature", "method_signature", "abstract_method_signature", "call_signature"),
+    *("construct_signature", "function_type", "constructor_type"),
+}
+_NAMED_INSIDE = _FUNCTION_EXPRESSIONS | {"class", "index_signature"}
+"""The name of one of these is known only inside it."""
+_EMPTY_DECLARATIONS = ("variable_declarator", "public_field_definition")
 CLASSES = frozenset({"class_declaration", "abstract_class_declaration", "class"})
 _TYPES = frozenset({"interface_declaration", "type_alias_declaration", "enum_declaration", "internal_module"})
 _BLOCKS = frozenset(
@@ -72,7 +69,9 @@ class Binding:
     """The members of that which it takes, as in `{ a: { b } }`."""
 
 
-class Walk:
+class FileScopes:
+    """One walk of a file's tree, and what it finds."""
+
     def __init__(self, tree: Node) -> None:
         self.reads: list[tuple[Node, Scope]] = []
         self.taken: list[tuple[Node, Binding]] = []
@@ -92,7 +91,7 @@ class Walk:
             self._assign(target, value, scope)
 
     def _visit(self, node: Node, scope: Scope) -> Scope | None:
-        """Gives the scope of what is inside it, unless that is of no interest."""
+        """Note what a node binds or reads. Gives the scope of its children, or None if they are of no interest."""
         kind = node.type
         if kind in _READS and node.id not in self._bound:
             self.reads.append((node, scope))
@@ -105,10 +104,8 @@ class Walk:
             holder = scope.around(FUNCTIONS) if is_hoisted else scope
             self._bind(node.child_by_field_name("name"), self._declared(node, scope), holder)
         elif kind in ("required_parameter", "optional_parameter"):
-            pattern, binding = (
-                node.child_by_field_name("pattern"),
-                self._declared(node, scope, is_fixed=False),
-            )
+            pattern = node.child_by_field_name("pattern")
+            binding = self._declared(node, scope, is_fixed=False)
             self._bind(pattern, binding, scope)
             if node.children[0].type in ("accessibility_modifier", "readonly") and scope.outer:
                 scope.outer.fields[syntax.text_of(pattern)] = binding
@@ -136,19 +133,13 @@ class Walk:
             if "method" in kind:
                 scope.fields[syntax.text_of(named)] = binding
             else:
-                is_expression = kind in (
-                    "function_expression",
-                    "generator_function",
-                    "class",
-                    "index_signature",
-                )
-                self._bind(named, binding, inner if is_expression else scope)
+                self._bind(named, binding, inner if kind in _NAMED_INSIDE else scope)
         declares = "left" if node.child_by_field_name("kind") else "parameter"
         self._bind(node.child_by_field_name(declares), Binding("unknown", node, inner), inner)
         return inner
 
     def _declared(self, node: Node, scope: Scope, is_fixed: bool = True) -> Binding:
-        """A parameter's default, unlike a variable's first value, says little about it."""
+        """What a declaration binds to: its type, or else its value. A parameter's default is not a fixed value."""
         typed, value = node.child_by_field_name("type"), node.child_by_field_name("value")
         if typed:
             binding = Binding("type", typed, scope)
@@ -185,7 +176,7 @@ class Walk:
                 pending += [(each, inner) for each in node.named_children]
 
     def _import(self, statement: Node, scope: Scope) -> bool:
-        """Whether it names a module."""
+        """Note the names that a statement takes from another module. Gives whether it has such a module."""
         is_import = statement.type == "import_statement"
         source = statement.child_by_field_name("source")
         source = source or (next(syntax.descendants(statement, "string"), None) if is_import else None)
@@ -203,7 +194,7 @@ class Walk:
         return True
 
     def _assign(self, target: Node, value: Node, scope: Scope) -> None:
-        """A name with no annotation has a plain type only if it is given one value."""
+        """Note an assignment. A name with no annotation is known only if it is given a single value."""
         old = None
         if target.type == "identifier":
             old = scope.find(syntax.text_of(target))
@@ -216,9 +207,6 @@ class Walk:
         is_empty = old.how == "unknown" and (old.node == target or old.node.type in _EMPTY_DECLARATIONS)
         is_first = is_empty or (old.how == "value" and old.node.type in ("null", "undefined"))
         old.how, old.node, old.scope = "value" if is_first else "unknown", value, scope
-
-
-_EMPTY_DECLARATIONS = ("variable_declarator", "public_field_definition")
 
 
 def unquoted(node: Node | None) -> str:

@@ -1,0 +1,1 @@
+"""One declaration file as symbols, by its own text alone. `module.py` leads."""
