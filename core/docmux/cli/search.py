@@ -15,7 +15,7 @@ from docmux.gateway.contents import contents_page
 from docmux.gateway.hits import citation, hit_lines, no_hits, text_of
 from docmux.gateway.listing import NO_SOURCES
 from docmux.gateway.tools import MAX_ALSO
-from docmux.library.code import View
+from docmux.library.code import ViewName
 from docmux.paging import to_json
 from docmux.ranking.results import Hit, Results
 from docmux.streams import diverted_stdout
@@ -74,7 +74,7 @@ def search(
     default="docs",
     help="code is the definition as it is written.",
 )
-def read(uri: str, config: Path | None, view: View) -> None:
+def read(uri: str, config: Path | None, view: ViewName) -> None:
     """Print a document, section or symbol, whole; or the contents of a source that has no page at its top."""
     gateway = open_gateway(config)
     library = gateway.library

@@ -10,7 +10,7 @@ from docmux.gateway.gateway import Gateway
 from docmux.gateway.hits import TRY_ALSO, citation, no_hits, render_hits
 from docmux.gateway.listing import NO_SOURCES
 from docmux.inputs.models import Model, TextList
-from docmux.library.code import View
+from docmux.library.code import ViewName
 from docmux.library.indexing import Change
 from docmux.offers.arguments import Offset, SourceNames
 from docmux.offers.service import Service, Tool
@@ -51,7 +51,9 @@ class ReadUri(Model):
     length: int | None = Field(
         None, ge=1, description="Most characters to return, up to 32000. Default: about 8000."
     )
-    view: View = Field("docs", description="docs, the default; or code, for the definition as it is written.")
+    view: ViewName = Field(
+        "docs", description="docs, the default; or code, for the definition as it is written."
+    )
 
 
 def list_sources(gateway: Gateway, call: ListSources) -> str:

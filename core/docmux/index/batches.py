@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from docmux.errors import DocmuxError
 from docmux.formats.converter import Converted
-from docmux.index.building import Batch, Kept
+from docmux.index.building import Batch, Indexable
 from docmux.index.coverage import Coverage
 from docmux.index.packs import NO_NOTES, SMALL_BYTES, Pack
 from docmux.index.records import About, Record
 from docmux.index.snapshot import Scan, Snapshot
 from docmux.index.stores import Store
-from docmux.index.view import Part, View
+from docmux.index.view import Slice, View
 from docmux.jobs.queue import CORES
 from docmux.sources.document import Document, File
 from docmux.sources.globs import is_markdown
@@ -71,7 +71,7 @@ def load_batch(scan: Scan, paths: Sequence[str]) -> Loaded:
 def repack_batch(scan: Scan, store: Store, coverage: Coverage, packs: Sequence[Pack]) -> Loaded:
     """What is still wanted of as many of `packs` as make one. It comes from the index, not from the source."""
     batch = _new_batch(scan, replaces=max(pack.created for pack in packs))
-    view = View(store, [Part(Snapshot(scan, tuple(packs), frozenset(), [], 0))])
+    view = View(store, [Slice(Snapshot(scan, tuple(packs), frozenset(), [], 0))])
     size = 0
     for pack in packs:
         records = dict(view.records(pack))
@@ -79,7 +79,7 @@ def repack_batch(scan: Scan, store: Store, coverage: Coverage, packs: Sequence[P
             if path in coverage.stale[pack]:
                 continue
             record = records.get(pack.id_of(place), Record(About([], [], ""), []))
-            batch.contents[path] = Kept(record, pack.notes.get(path, NO_NOTES))
+            batch.contents[path] = Indexable(record, pack.notes.get(path, NO_NOTES))
             batch.stamps[path] = pack.stamps[place]
         size += pack.size
         if size >= PACK_BYTES // 2:

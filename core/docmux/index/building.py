@@ -22,8 +22,8 @@ from docmux.sources.document import File
 from docmux.sources.source import Weights
 
 
-class Kept(NamedTuple):
-    """A document that moves, unchanged, from an older pack."""
+class Indexable(NamedTuple):
+    """A document that has been read, from its source or from an older pack."""
 
     record: Record
     notes: Notes
@@ -39,7 +39,7 @@ class Batch:
     replaces: float = 0
     """When the newest pack that it replaces was made. It must count as newer, even if the clock was set back."""
     stamps: dict[str, str] = field(default_factory=dict)
-    contents: dict[str, File | Converted | Kept | PackageCode] = field(default_factory=dict)
+    contents: dict[str, File | Converted | Indexable | PackageCode] = field(default_factory=dict)
 
     def give_up(self, path: str, error: BlamedError) -> None:
         """Pass over a file that hung or crashed a worker."""
@@ -103,12 +103,12 @@ class _Builder:
             self._sections += len(rows.sections)
             yield rows
 
-    def _read(self, path: str, content: Converted | Kept | PackageCode) -> Kept:
+    def _read(self, path: str, content: Converted | Indexable | PackageCode) -> Indexable:
         if not isinstance(content, PackageCode):
-            return content if isinstance(content, Kept) else _read(path, content)
+            return content if isinstance(content, Indexable) else _read(path, content)
         self._code = self._code or CodeReader(content)
         record, problems, defines = self._code.read(path.removeprefix(content.prefix))
-        return Kept(record, Notes({}, problems, [], empty=not defines))
+        return Indexable(record, Notes({}, problems, [], empty=not defines))
 
     def pack(self) -> Pack:
         paths = list(self._notes)
@@ -118,13 +118,15 @@ class _Builder:
         return Pack(self.number, created, paths, stamps, notes, self._size, (self._documents, self._sections))
 
 
-def _read(path: str, converted: Converted) -> Kept:
+def _read(path: str, converted: Converted) -> Indexable:
     document = converted.document
     if not document:
-        return Kept(Record(About([], [], ""), []), Notes(converted.needs, [], [], empty=True))
+        return Indexable(Record(About([], [], ""), []), Notes(converted.needs, [], [], empty=True))
     outline = Outline(document.text)
     problems = [*document.problems, *filter(None, [outline.front_matter.problem])]
     children = [
         posixpath.normpath(posixpath.join(posixpath.dirname(path), each)) for each in document.children
     ]
-    return Kept(make_record(path, document, outline), Notes(converted.needs, problems, children, empty=False))
+    return Indexable(
+        make_record(path, document, outline), Notes(converted.needs, problems, children, empty=False)
+    )

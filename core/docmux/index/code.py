@@ -10,12 +10,13 @@ from dataclasses import dataclass, field
 from docmux.errors import DocmuxError
 from docmux.index.records import MAX_ALIASES, About, Passage, Record, Role, Traits, cut
 from docmux.jobs.worker import limited, start_step
-from docmux.symbols.facts import Fact, facts_in
+from docmux.symbols.facts import facts_in
 from docmux.symbols.language import Code, Language
 from docmux.symbols.lookup import is_copy, slug_of
 from docmux.symbols.model import Symbol
 from docmux.symbols.naming import Named, name_all
 from docmux.symbols.parsing import Parser
+from docmux.symbols.statements import Fact, decode
 from docmux.symbols.table import Table
 from docmux.symbols.wording import declaration
 
@@ -114,7 +115,7 @@ class CodeReader:
     def _facts(self, path: str) -> Iterator[tuple[Passage, Traits]]:
         text = ""
         with suppress(DocmuxError):
-            text = self._table.code.root.read_bytes(path).decode(errors="replace").replace("\r\n", "\n")
+            text = decode(self._table.code.root.read_bytes(path))
         variables = {
             each.symbol.last_line: each.symbol
             for each in self._entries.get(path, ())

@@ -19,9 +19,9 @@ from docmux.index.segments import (
     KEY_DIGITS,
     Joiner,
     Scratch,
-    files_of,
-    is_intact,
+    has_right_checksum,
     pack_name,
+    segment_files,
 )
 from docmux.index.stores import SHARED_KEY, Packs, Store
 from docmux.jobs.spares import Spares
@@ -96,7 +96,7 @@ class DiskStore(Store):
                 found[pack] = key
                 continue
             if thorough or seal != self._seals.get(pack.number):
-                if all(map(is_intact, self._files(pack, key))):
+                if all(map(has_right_checksum, self._files(pack, key))):
                     self._seals[pack.number] = seal
                 else:
                     found[pack] = key
@@ -125,7 +125,7 @@ class DiskStore(Store):
 
     def _files(self, pack: Pack, key: str) -> list[str]:
         top = f"{self.folder}{os.sep}"
-        return [top + name for name in files_of(pack_name(key, pack.number), pack.counts)]
+        return [top + name for name in segment_files(pack_name(key, pack.number), pack.counts)]
 
     def _seal(self, pack: Pack, key: str) -> int:
         """Changes when any of the pack's files is touched."""

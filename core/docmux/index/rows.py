@@ -46,7 +46,7 @@ class Rows(NamedTuple):
     sections: list[Row]
 
 
-def digest(text: str) -> int:
+def text_id_of(text: str) -> int:
     """A number that stands for `text`, and fits a signed 64-bit field."""
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) >> 1
 
@@ -89,7 +89,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
         row["defines"] = _defines(passage, traits) if weights.heading and not traits.piece else ""
         row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
         row["role"] = int(traits.role)
-        row["text_id"] = digest(passage.gist)
+        row["text_id"] = text_id_of(passage.gist)
         sections.append(row)
 
     row = ids | _fields([*label, *headings.values()], bodies, weights)

@@ -36,7 +36,7 @@ def pack_name(key: str, number: int) -> str:
     return f"{key[:KEY_DIGITS]}{number:011x}"
 
 
-def files_of(name: str, counts: tuple[int, int]) -> Iterator[str]:
+def segment_files(name: str, counts: tuple[int, int]) -> Iterator[str]:
     return (f"{name}{table}.{kind}" for table, count in enumerate(counts) if count for kind in KINDS)
 
 
@@ -150,7 +150,7 @@ def _overwrite(path: Path, data: bytes) -> None:
         file.write(data.ljust(os.fstat(file.fileno()).st_size))
 
 
-def is_intact(path: str) -> bool:
+def has_right_checksum(path: str) -> bool:
     """A segment's file is its data, a JSON footer with their CRC-32, the footer's length and a magic number."""
     try:
         with open(path, "rb") as file:

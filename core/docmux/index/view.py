@@ -33,7 +33,9 @@ class DamagedError(Exception):
         self.packs = packs
 
 
-class Part(NamedTuple):
+class Slice(NamedTuple):
+    """A snapshot, or some of it."""
+
     snapshot: Snapshot
     prefix: str = ""
     """A folder or document, to leave out the rest."""
@@ -51,7 +53,7 @@ def _joined(occur: Occur, clauses: Sequence[Query]) -> Query:
     return clauses[0] if len(clauses) == 1 else Query.boolean_query([(occur, each) for each in clauses])
 
 
-class Table:
+class RowTable:
     """The rows of documents, or of sections. `top` keeps a query to those of the view."""
 
     def __init__(self, schema: Schema, searcher: Searcher, stale: frozenset[int]) -> None:
@@ -118,8 +120,8 @@ class Table:
 
 
 class View:
-    def __init__(self, store: Store, parts: Sequence[Part]) -> None:
-        self.snapshots = list(dict.fromkeys(part.snapshot for part in parts))
+    def __init__(self, store: Store, slices: Sequence[Slice]) -> None:
+        self.snapshots = list(dict.fromkeys(each.snapshot for each in slices))
         self._store = store
         # Where two sources are the same files, they share packs, and the first is credited.
         self._owners = {pack.number: (each, pack) for each in reversed(self.snapshots) for pack in each.packs}
@@ -134,13 +136,13 @@ class View:
             self.check(thorough=True)
             raise
         self.documents, self.sections = (
-            Table(*each, stale) for each in zip(schemas(), searchers, strict=True)
+            RowTable(*each, stale) for each in zip(schemas(), searchers, strict=True)
         )
         sections = self.sections
         is_exact = self.documents.size == sum(pack.counts[0] for pack in self._packs)
-        if not is_exact or any(part.prefix for part in parts):
+        if not is_exact or any(each.prefix for each in slices):
             for table in (self.documents, self.sections):
-                table.filter = _filter(table, parts)
+                table.filter = _filter(table, slices)
 
     def check(self, thorough: bool = False) -> None:
         """Raise `DamagedError` if it cannot be trusted. It looks only now and then, unless `thorough`."""
@@ -172,16 +174,16 @@ class View:
             yield document, Record(About(*self.documents.payload(about[document][1])), passages)
 
 
-def _read_passage(sections: Table, address: DocAddress) -> tuple[Passage, Traits]:
+def _read_passage(sections: RowTable, address: DocAddress) -> tuple[Passage, Traits]:
     passage, traits = sections.payload(address)
     return Passage(*passage), Traits(*traits)
 
 
-def _filter(table: Table, parts: Sequence[Part]) -> Query:
-    packs = [pack.number for part in parts if not part.prefix for pack in part.snapshot.packs]
+def _filter(table: RowTable, slices: Sequence[Slice]) -> Query:
+    packs = [pack.number for each in slices if not each.prefix for pack in each.snapshot.packs]
     documents = [
         document
-        for snapshot, prefix in parts
+        for snapshot, prefix in slices
         if prefix
         for document, path in snapshot.documents()
         if is_under(path, prefix)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from docmux.errors import DocmuxError
 from docmux.index.storage import StoreInUse
 from docmux.index.stores import Packs
-from docmux.index.view import DamagedError, Part, View
+from docmux.index.view import DamagedError, Slice, View
 
 
 class Views:
@@ -15,14 +15,14 @@ class Views:
         self._storage = storage
         self._kept = lru_cache(maxsize=16)(self.new)
 
-    def new(self, parts: tuple[Part, ...]) -> View:
-        return View(self._storage.store, parts)
+    def new(self, slices: tuple[Slice, ...]) -> View:
+        return View(self._storage.store, slices)
 
-    def open(self, parts: tuple[Part, ...]) -> View:
+    def open(self, slices: tuple[Slice, ...]) -> View:
         """Raises `DamagedError` if it cannot be trusted."""
         store = self._storage.store
         try:
-            view = self._kept(parts)
+            view = self._kept(slices)
         except DamagedError:
             raise
         except BaseException as error:

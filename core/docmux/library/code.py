@@ -11,15 +11,15 @@ from docmux.mounts.packages import Packages
 from docmux.names import unknown_name
 from docmux.packages.package import Package
 from docmux.search.absences import no_member
-from docmux.search.cards import listed
 from docmux.sources.document import Document
 from docmux.sources.uris import Uri
 from docmux.symbols import markdown
 from docmux.symbols.lookup import Found, follow, slug_of, with_slug
 from docmux.symbols.naming import name_all, steps_in
-from docmux.symbols.wording import first_sentence, home_of
+from docmux.symbols.statements import decode
+from docmux.symbols.wording import first_sentence, listed
 
-View = Literal["docs", "code"]
+ViewName = Literal["docs", "code"]
 
 LINES_AROUND = 12
 MEMBERS_SIZE = 3_000
@@ -28,7 +28,7 @@ _LINES = re.compile(r"L(\d{1,9})(?:-L?(\d{1,9}))?")
 _NUMBERED = re.compile(r"(.+)-(\d{1,4})")
 
 
-def read_named(packages: Packages, meanings: Sequence[Found], view: View) -> Excerpt:
+def read_named(packages: Packages, meanings: Sequence[Found], view: ViewName) -> Excerpt:
     """The likeliest of the symbols that a name may mean. If none stands out, an error lists them."""
     first, *others = meanings
     if first.rest:
@@ -48,7 +48,7 @@ def read_named(packages: Packages, meanings: Sequence[Found], view: View) -> Exc
     return _read_symbol(packages, first, view, [*versions, f"{also}." if also else ""])
 
 
-def read_in_file(packages: Packages, mount: LiveMount, uri: Uri, view: View) -> Excerpt | None:
+def read_in_file(packages: Packages, mount: LiveMount, uri: Uri, view: ViewName) -> Excerpt | None:
     """What a URI into a code file names. None for the reference of the whole file."""
     package, path = mount.package, uri.address.removeprefix(mount.prefix)
     assert package and package.on_disk.language
@@ -57,16 +57,13 @@ def read_in_file(packages: Packages, mount: LiveMount, uri: Uri, view: View) -> 
         first, last = int(lines[1]), int(lines[2] or lines[1])
         # A hit has shown a few lines already, so a read of them shows some more.
         around = LINES_AROUND if last - first < 2 * LINES_AROUND else 0
-        text = _text_of(package, path)
-        return source_lines(uri, text, max(first - around, 1), last + around, packages.on_disk(package, path))
-    if not uri.fragment and (view == "code" or is_script):
-        return source_lines(uri, _text_of(package, path), 1, None, packages.on_disk(package, path))
-    return (
-        _read_symbol(packages, _at_fragment(packages, package, path, uri), view, []) if uri.fragment else None
-    )
+        return _lines_in(packages, package, path, uri, max(first - around, 1), last + around)
+    if uri.fragment:
+        return _read_symbol(packages, _at_fragment(packages, package, path, uri), view, [])
+    return _lines_in(packages, package, path, uri, 1, None) if view == "code" or is_script else None
 
 
-def source_lines(uri: Uri, text: str, first: int, last: int | None, file: str = "") -> Excerpt:
+def code_lines(uri: Uri, text: str, first: int, last: int | None, file: str = "") -> Excerpt:
     """Lines of a file as they are written, counting from 1."""
     lines = text.removesuffix("\n").split("\n")
     if first > len(lines):
@@ -74,28 +71,31 @@ def source_lines(uri: Uri, text: str, first: int, last: int | None, file: str = 
     return Excerpt(uri, "\n".join(lines[first - 1 : last]) + "\n", [], Document(text), first - 1, file=file)
 
 
-def _read_symbol(packages: Packages, found: Found, view: View, remarks: list[str]) -> Excerpt:
+def _lines_in(
+    packages: Packages, package: Package, path: str, uri: Uri, first: int, last: int | None
+) -> Excerpt:
+    return code_lines(
+        uri, decode(package.root.read_bytes(path)), first, last, packages.on_disk(package, path)
+    )
+
+
+def _read_symbol(packages: Packages, found: Found, view: ViewName, remarks: list[str]) -> Excerpt:
     symbol, package, uri = found.symbol, packages.owner(found.symbol), packages.uri(found)
-    file = packages.on_disk(package, symbol.path)
     if view == "code":
         last = symbol.last_line if symbol.owner else None
-        return source_lines(uri, _text_of(package, symbol.path), symbol.first_line, last, file)
-    if (
-        found.owner
-        and symbol.kind not in ("parameter", "option")
-        and home_of(symbol) not in ("", found.owner.local_name)
-    ):
-        remarks = [f"Defined in `{home_of(symbol)}`.", *remarks]
-    text = markdown.reference(symbol, found.name, list(filter(None, [*remarks, package.remark(symbol)])))
+        return _lines_in(packages, package, symbol.path, uri, symbol.first_line, last)
+    remarks = [found.home and f"Defined in `{found.home}`.", *remarks, package.remark(symbol)]
+    text = markdown.reference(symbol, found.name, list(filter(None, remarks)))
     numbers = [min(symbol.first_line + row, symbol.last_line) for row in range(text.count("\n") - 1)]
     breaks = [each.end() for each in re.finditer("\n\n", text)]
-    return Excerpt(uri, text, breaks, Document(text, line_numbers=[*numbers, symbol.last_line]), 0, file=file)
+    document = Document(text, line_numbers=[*numbers, symbol.last_line])
+    return Excerpt(uri, text, breaks, document, 0, file=packages.on_disk(package, symbol.path))
 
 
 def _at_fragment(packages: Packages, package: Package, path: str, uri: Uri) -> Found:
     table = packages.of(package)
     assert table
-    # A long section used to be split into numbered parts.
+    # URIs of release 0.1.0 may name a numbered part of a long section.
     fragment = re.sub(r"~\d+$", "", uri.fragment)
     tables = filter(None, map(packages.of, [package, *packages.providing(fragment)]))
     named = [found for each in tables if (found := follow(each, fragment)) and not found.rest]
@@ -120,26 +120,14 @@ def _at_fragment(packages: Packages, package: Package, path: str, uri: Uri) -> F
 
 
 def _in_file_order(found: Found) -> tuple[bool, bool, int]:
-    return (
-        found.symbol.kind in ("parameter", "option"),
-        found.symbol.owner is not None,
-        found.symbol.first_line,
-    )
+    return found.symbol.is_parameter, found.symbol.owner is not None, found.symbol.first_line
 
 
 def _standing(packages: Packages, found: Found) -> tuple[bool, bool, int]:
     """Less for a symbol that a loose name is likelier to mean."""
     member = packages.tracker(packages.owner(found.symbol)).mount.member
-    return (
-        found.symbol.kind in ("parameter", "option"),
-        not (member and member.eager),
-        len(steps_in(found.name)),
-    )
+    return found.symbol.is_parameter, not (member and member.eager), len(steps_in(found.name))
 
 
 def _is_other_version(one: Package, other: Package) -> bool:
     return one.is_version_of(other) and one.version != other.version and not one.is_nested
-
-
-def _text_of(package: Package, path: str) -> str:
-    return package.root.read_bytes(path).decode("utf-8-sig", "replace").replace("\r\n", "\n")

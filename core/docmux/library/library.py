@@ -13,15 +13,15 @@ from docmux.errors import DocmuxError
 from docmux.fetching.downloads import Downloads
 from docmux.formats.formats import Formats
 from docmux.jobs.queue import Job
-from docmux.library.code import View
+from docmux.library.code import ViewName
 from docmux.library.indexing import IndexedSources, is_scanned
 from docmux.library.links import follow_link, is_web_address
-from docmux.library.reader import Reader
+from docmux.library.reader import NotAUriError, Reader
 from docmux.mounts.api import Library, Mount
 from docmux.mounts.excerpt import Excerpt
 from docmux.mounts.mount import LiveMount
 from docmux.mounts.packages import LivePackages
-from docmux.mounts.scopes import Scope, resolve, split_names
+from docmux.mounts.scopes import Scope, scopes_named, split_names
 from docmux.names import unknown_name
 from docmux.packages.package import Package
 from docmux.paging import MAX_REPLY_BYTES, REPLY_BYTES
@@ -83,7 +83,7 @@ class LiveLibrary(IndexedSources, Library):
             for tracker in collections:
                 tracker.start(with_members=False)
             self.wait(collections, is_scanned, self._deadline())
-        return resolve(names, self.trackers)
+        return scopes_named(names, self.trackers)
 
     def find(self, request: Request, scopes: Sequence[Scope], by_meaning: bool) -> Results:
         """The core's search, which may be of members and folders too. Plugins have `search`."""
@@ -138,7 +138,7 @@ class LiveLibrary(IndexedSources, Library):
             uri = follow_link(text, self.trackers)
         if not uri:
             example = f"{self.mounts[0].name if self.mounts else 'source'}://folder/document#heading"
-            raise DocmuxError(f"{text[:200]!r} is not a URI; pass one from a search, such as {example}")
+            raise NotAUriError(f"{text[:200]!r} is not a URI; pass one from a search, such as {example}")
         mount = self.select(uri.source, type)[0]
         fetching = [each for each in self.trackers if each.mount is mount and each.awaits_copy]
         self.wait(fetching, lambda each: not each.awaits_copy, self._deadline())
@@ -152,7 +152,7 @@ class LiveLibrary(IndexedSources, Library):
         mount, uri = self.locate(text)
         return mount if uri.address.strip("/") == mount.prefix.strip("/") else None
 
-    def read(self, text: str, subsections: bool = True, view: View = "docs") -> Excerpt:
+    def read(self, text: str, subsections: bool = True, view: ViewName = "docs") -> Excerpt:
         """It takes the name of a symbol too."""
         return Reader(self.locate, self.scopes(), self.packages, self._access(None)).read(
             text, subsections, view

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from docmux.errors import DocmuxError
 from docmux.index.view import DamagedError
-from docmux.library.code import View, read_in_file, read_named, source_lines
+from docmux.library.code import ViewName, code_lines, read_in_file, read_named
 from docmux.mounts.excerpt import Excerpt
 from docmux.mounts.mount import LiveMount
 from docmux.mounts.packages import LivePackages, Packages
@@ -23,6 +23,10 @@ from docmux.sources.uris import Uri
 from docmux.symbols.lookup import Found
 
 
+class NotAUriError(DocmuxError):
+    pass
+
+
 @dataclass
 class Reader:
     """One call's read."""
@@ -33,20 +37,16 @@ class Reader:
     access: Access
     _used: list[tuple[Packages, list[Tracker]]] = field(default_factory=list)
 
-    def read(self, text: str, subsections: bool, view: View) -> Excerpt:
+    def read(self, text: str, subsections: bool, view: ViewName) -> Excerpt:
         """An installer may be at work meanwhile. The text may then be another version's, and is read again."""
+        read = self._by_name if _is_name(text) else self._at
         for _ in range(ATTEMPTS):
             self._used.clear()
             try:
-                excerpt = (
-                    self._by_name(text, subsections, view)
-                    if _is_name(text)
-                    else self._at(text, subsections, view)
-                )
+                excerpt = read(text, subsections, view)
             except DamagedError as error:
-                self.access.mend(
-                    error, [Scope(each) for scope in self.sources for each in scope.tracker.family()]
-                )
+                trackers = [each for scope in self.sources for each in scope.tracker.family()]
+                self.access.mend(error, trackers)
             except DocmuxError:
                 if self._is_current():
                     raise
@@ -56,9 +56,10 @@ class Reader:
         raise DocmuxError("its package is being installed; read it again shortly")
 
     def _is_current(self) -> bool:
-        return not any([self.packages.renew(*each) for each in self._used])  # noqa: C419
+        renewed = [self.packages.renew(*each) for each in self._used]
+        return not any(renewed)
 
-    def _by_name(self, text: str, subsections: bool, view: View) -> Excerpt:
+    def _by_name(self, text: str, subsections: bool, view: ViewName) -> Excerpt:
         collections = [each for each in self.sources if each.tracker.mount.may_have_members]
         name = _bare(text)
         if "/" in name and "." not in name.rpartition("/")[2] and not name.startswith("@"):
@@ -74,8 +75,8 @@ class Reader:
                 return self._cited(packages, read_named(packages, meanings, view))
         try:
             return self._at(text, subsections, view)
-        except DocmuxError as error:
-            if "is not a URI" not in str(error) or not question.among:
+        except NotAUriError:
+            if not question.among:
                 raise
         raise DocmuxError(unknown_symbol(question, self.access.retrieval(question)))
 
@@ -92,7 +93,7 @@ class Reader:
                 found = Names(packages, question.among, definitions).find(name)
         return question, found
 
-    def _at(self, text: str, subsections: bool, view: View) -> Excerpt:
+    def _at(self, text: str, subsections: bool, view: ViewName) -> Excerpt:
         mount, uri = self.locate(text)
         packages = self.packages.now()
         self._used.append(
@@ -113,7 +114,7 @@ class Reader:
         excerpt = mount.read(path, uri.fragment, subsections)
         if view == "code" and excerpt.document.has_lines and isinstance(file := mount.file(path), File):
             first, last = excerpt.lines(0, len(excerpt.text)) if uri.fragment else (1, None)
-            excerpt = source_lines(excerpt.uri, file.root.read_text(file.path), first, last)
+            excerpt = code_lines(excerpt.uri, file.root.read_text(file.path), first, last)
         return replace(excerpt, version=mount.version)
 
     def _cited(self, packages: Packages, excerpt: Excerpt) -> Excerpt:

@@ -9,8 +9,8 @@ from docmux.jobs.workers import BlamedError
 from docmux.markdown.outline import Outline
 from docmux.mounts.api import Mount, S
 from docmux.mounts.excerpt import Excerpt, Style, cut_excerpt
+from docmux.mounts.references import reference_of
 from docmux.mounts.scanning import ScannedSource
-from docmux.mounts.views import view_of
 from docmux.names import unknown_name
 from docmux.sources.document import Document, Summary, summarise
 from docmux.sources.uris import Uri
@@ -43,7 +43,7 @@ class LiveMount(ScannedSource, Mount):
         if (holder := self.holder(path)) is not self:
             return holder.load(path)
         if (package := self.package) and package.on_disk.is_code(path):
-            return view_of(package.on_disk, path.removeprefix(self.prefix), self._shared.cache)
+            return reference_of(package.on_disk, path.removeprefix(self.prefix), self._shared.cache)
         file, scan = self.file(path), self.scan
         if isinstance(file, Document):
             return file

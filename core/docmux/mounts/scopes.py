@@ -42,9 +42,9 @@ def split_names(names: str) -> list[str]:
     return [name.strip().removesuffix("://") for name in names.split(",") if name.strip()]
 
 
-def resolve(names: str, trackers: Sequence[Tracker]) -> list[Scope]:
+def scopes_named(names: str, trackers: Sequence[Tracker]) -> list[Scope]:
     """The scopes in a list with commas; with an empty one, every source."""
-    found = [scope for name in split_names(names) for scope in _resolve(name, trackers)]
+    found = [scope for name in split_names(names) for scope in _named(name, trackers)]
     return list(dict.fromkeys(found)) or [Scope(tracker) for tracker in trackers]
 
 
@@ -53,7 +53,7 @@ def with_nested(member: Tracker, members: Iterable[Tracker]) -> list[Tracker]:
     return [other for other in members if other.mount.prefix.startswith(member.mount.prefix)]
 
 
-def _resolve(name: str, trackers: Sequence[Tracker]) -> list[Scope]:
+def _named(name: str, trackers: Sequence[Tracker]) -> list[Scope]:
     first, _, rest = name.replace("://", "/", 1).partition("/")
     for tracker in trackers:
         if tracker.mount.name.lower() == first.lower():

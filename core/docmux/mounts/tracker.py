@@ -92,6 +92,11 @@ class Tracker:
         return self.indexer.built or (bool(self.error) and not self.awaits_copy) or self.owner.closed
 
     @property
+    def is_searchable(self) -> bool:
+        """Whether a search covers all of it, and so may say that it lacks something."""
+        return self.built and not self.error
+
+    @property
     def has_scanned(self) -> bool:
         return self._scans > 0
 

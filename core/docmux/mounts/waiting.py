@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from docmux.cancelling import check_cancelled, step_aside
-from docmux.jobs.queue import Owner
 from docmux.mounts.tracker import Tracker
 
 FAVOURED_AT_MOST = 3
@@ -23,7 +22,7 @@ class Waiting:
         if not pending:
             return
         step_aside()
-        with self._progress, queued_first([tracker.owner for tracker in pending]):
+        with self._progress, self.queued_first(pending):
             while (left := deadline - time.monotonic()) > 0:
                 pending = [tracker for tracker in pending if not is_done(tracker)]
                 if not pending:
@@ -36,17 +35,18 @@ class Waiting:
         with self._progress:
             self._progress.notify_all()
 
-
-@contextmanager
-def queued_first(owners: Sequence[Owner], newest: bool = True) -> Iterator[None]:
-    """Meanwhile the queue runs these owners' jobs before those that nobody waits for; if `newest`, before all."""
-    now = time.monotonic()
-    for owner in owners:
-        owner.waiting += 1
-        if newest and len(owners) <= FAVOURED_AT_MOST:
-            owner.wanted_at = now
-    try:
-        yield
-    finally:
-        for owner in owners:
-            owner.waiting -= 1
+    @contextmanager
+    def queued_first(self, trackers: Sequence[Tracker], newest: bool = True) -> Iterator[None]:
+        """Meanwhile the queue runs their jobs before those that nobody waits for; if `newest`, before all."""
+        owners, now = [tracker.owner for tracker in trackers], time.monotonic()
+        with self._progress:
+            for owner in owners:
+                owner.waiting += 1
+                if newest and len(owners) <= FAVOURED_AT_MOST:
+                    owner.wanted_at = now
+        try:
+            yield
+        finally:
+            with self._progress:
+                for owner in owners:
+                    owner.waiting -= 1

@@ -54,9 +54,8 @@ def keep(package: Package, cache: Path) -> dict[str, Any] | None:
                         if is_api:
                             return None
                 elif files.is_code(path):
-                    writing.writestr(
-                        _TOP + path, b""
-                    )  # A script defines no symbol, but a manifest may name it.
+                    # A script defines no symbol, but a manifest may name it.
+                    writing.writestr(_TOP + path, b"")
         if not is_intact(files.seal):
             return None
         write_whole(archive, packed.getvalue())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import chain
 
 from docmux.packages.package import Package
 from docmux.symbols.model import Symbol
@@ -70,9 +71,8 @@ class Tables:
         """The packages that are imported by `name` or by a start of it, the longest first."""
         starts = [name[: end.start()] for end in _STEP_END.finditer(name)][::-1]
         # The empty name is for globals, and starts no other.
-        return list(
-            dict.fromkeys(each for start in starts if start or not name for each in self._with(start))
-        )
+        found = (self._by_module.get(start, ()) for start in starts if start or not name)
+        return list(dict.fromkeys(chain.from_iterable(found)))
 
     def required(self, package: Package) -> list[Package]:
         """The installed packages that it depends on."""
@@ -80,9 +80,6 @@ class Tables:
 
     def with_types(self, package: Package) -> list[Package]:
         return [self._by_manifest[each.manifest] for each in (package, package.types) if each]
-
-    def _with(self, module: str) -> list[Package]:
-        return self._by_module.get(module, [])
 
     def imported_by(self, importer: Package, name: str) -> list[Table]:
         """As `Table.imported` gives them."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from docmux.index.analysis import CJK
-from docmux.ranking.query import FILLER
+from docmux.ranking.query import FILLER, words_of
 from docmux.ranking.reading import Reading
 from docmux.ranking.results import Hit
 from docmux.ranking.scoring import Scorer
@@ -58,10 +58,11 @@ def absences(readings: Sequence[Reading]) -> Iterator[str]:
         yield f"The quoted part {listed_words(phrases)} was not found; the hits match the rest."
 
 
-def shortfall(judges: Sequence[Judge], hits: Sequence[Hit], said: Collection[str]) -> Iterator[str]:
-    """A line if none of the first hits has much of any wording. What is `said` already is not repeated."""
-    first = hits[:HITS_JUDGED]
+def shortfall(reading: Reading, judges: Sequence[Judge], hits: Sequence[Hit]) -> Iterator[str]:
+    """A line if none of the first hits has much of any wording. `reading` is that of the query itself."""
+    first = [] if reading.query.everything else hits[:HITS_JUDGED]
     if first and all(judge.share(hit) < POOR for hit in first for judge in judges):
+        said = words_of(" ".join([*reading.absent_names, *reading.absent_words]).lower())
         lacking = [word for word in judges[0].lacking(first[0]) if word not in said and not CJK.match(word)]
         detail = f"; the first lacks {listed_words(lacking)}" if lacking else ""
         yield f"The hits match only the query's more common words{detail}."

@@ -12,7 +12,7 @@ import tantivy
 from tantivy import DocAddress
 
 from docmux.index.records import Role
-from docmux.index.view import Scored, Table, View, all_of, any_of
+from docmux.index.view import RowTable, Scored, View, all_of, any_of
 from docmux.ranking.query import Query
 from docmux.ranking.scoring import Plan, Scorer
 
@@ -57,7 +57,7 @@ class Ranker:
         """The documents worth scoring in full, of all or of some `packs`."""
         documents, sections = self._view.documents, self._view.sections
 
-        def best(table: Table, query: tantivy.Query, count: int) -> list[int]:
+        def best(table: RowTable, query: tantivy.Query, count: int) -> list[int]:
             query = query if packs is None else all_of(query, table.one_of("pack", packs))
             return table.column("id", table.top(query, count))
 
@@ -129,7 +129,7 @@ class Ranker:
             ids = ids - {each.document for each in found} if is_full else set()
 
 
-def candidates(table: Table, hits: Scored) -> list[Candidate]:
+def candidates(table: RowTable, hits: Scored) -> list[Candidate]:
     columns = (table.column(name, hits) for name in ("id", "text_id", "prior", "role"))
     return [
         Candidate(score, document, address, text_id, prior, role=role)

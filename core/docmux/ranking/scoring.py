@@ -10,7 +10,7 @@ from tantivy import Occur
 
 from docmux.index.analysis import stem, stems
 from docmux.index.definitions import END, WHOLE, terms_for
-from docmux.index.view import Table, View, all_of, any_of
+from docmux.index.view import RowTable, View, all_of, any_of
 from docmux.ranking.query import Phrase, Query
 from docmux.sources.source import Weights
 
@@ -142,12 +142,12 @@ class _Kind:
             if (clause := self._phrase(field, phrase, weight * self._section_fields[field]))
         ]
 
-    def _any(self, table: Table, clauses: list[tantivy.Query]) -> tantivy.Query:
+    def _any(self, table: RowTable, clauses: list[tantivy.Query]) -> tantivy.Query:
         if self._packs is None:
             return any_of(clauses)
         return all_of(any_of(clauses), table.one_of("pack", self._packs))
 
-    def _terms(self, table: Table, fields: Fields, query: Query) -> list[tantivy.Query]:
+    def _terms(self, table: RowTable, fields: Fields, query: Query) -> list[tantivy.Query]:
         respelt = {
             phrase.words[0]: weight
             for phrase, (weight, _) in query.variants.items()
@@ -175,7 +175,7 @@ class _Kind:
 
 
 def _weighed(
-    table: Table, field: str, terms: list[str], weight: float, slop: int = 0
+    table: RowTable, field: str, terms: list[str], weight: float, slop: int = 0
 ) -> tantivy.Query | None:
     """The clause for `terms` in a row, or None where it cannot match."""
     if not weight:
@@ -190,6 +190,6 @@ def _weighed(
     return tantivy.Query.boost_query(table.phrase(field, terms, slop), weight * (own + overall) / (2 * own))
 
 
-def _idf(table: Table, count: int) -> float:
+def _idf(table: RowTable, count: int) -> float:
     """How rare a term is that `count` rows have, by Tantivy's formula."""
     return math.log1p((max(table.size - count, 0) + 0.5) / (count + 0.5))

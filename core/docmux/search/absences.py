@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from docmux.names import nearest_names
 from docmux.packages.tables import Tables
 from docmux.ranking.misses import absences, listed_words
-from docmux.search.cards import listed
 from docmux.search.formerly import formerly, gone_words
+from docmux.search.grep import Grep
 from docmux.search.mentions import lacking_in
 from docmux.search.notes import some, unready
 from docmux.search.pasted import looks_filled
 from docmux.search.resolve import FEW_WORDS, KEY_WORDS, Question
 from docmux.search.retrieve import Retrieval
-from docmux.search.scan import Scan
 from docmux.symbols.lookup import Found, child_of, children_of
 from docmux.symbols.naming import steps_in
+from docmux.symbols.wording import listed
 
 LIST_SIZE = 600
 
@@ -63,7 +63,7 @@ def unknown_symbol(question: Question, retrieval: Retrieval) -> str:
     return " ".join([said, *unready(question)])
 
 
-def absent_members(question: Question, scan: Scan) -> Iterator[str]:
+def absent_members(question: Question, grep: Grep) -> Iterator[str]:
     """For `Engine.execute`, and for `httpx.Client(retries=3)`."""
     query, called = question.query, []
     for name, meanings in question.symbols.items():
@@ -78,20 +78,21 @@ def absent_members(question: Question, scan: Scan) -> Iterator[str]:
                 yield no_member(question.packages, found, size=0)
     if len(called) == 1 and not called[0].symbol.api.unexpanded(symbol := called[0].symbol):
         # In a whole sentence, a name that no package has is the asker's own.
-        sought = scan.sought if len(query.split()) <= KEY_WORDS else []
-        absent = [each for each in sought if scan.lacks(each) and each.isidentifier() and each in query]
+        sought = grep.sought if len(query.split()) <= KEY_WORDS else []
+        absent = [each for each in sought if grep.lacks(each) and each.isidentifier() and each in query]
         wrong = [
             each for each in dict.fromkeys([*_KEYWORD.findall(query), *absent]) if not child_of(symbol, each)
         ]
         taken = listed("It takes:", [each.name for each in symbol.api.parameters(symbol)], LIST_SIZE)
-        yield from [f"{called[0].name} takes no `{'` or `'.join(wrong)}`. {taken}."] if wrong else []
+        if wrong:
+            yield f"{called[0].name} takes no `{'` or `'.join(wrong)}`. {taken}."
     yield from gone_words(question)
 
 
-def absent_texts(question: Question, retrieval: Retrieval, scan: Scan, is_sure: bool) -> list[str]:
+def absent_texts(question: Question, retrieval: Retrieval, grep: Grep, is_sure: bool) -> list[str]:
     """Where there are packages, text is absent only if their files were scanned for it too."""
     if not question.among:
-        is_whole = all(scope.tracker.built and not scope.tracker.error for scope in question.scopes)
+        is_whole = all(scope.tracker.is_searchable for scope in question.scopes)
         return list(absences(retrieval.readings)) if is_whole else []
     if is_sure and retrieval.messages:
         return []  # They are the values that were filled in.
@@ -100,11 +101,11 @@ def absent_texts(question: Question, retrieval: Retrieval, scan: Scan, is_sure: 
     readings = [first] if is_sure else retrieval.readings
     phrases = [] if is_sure else [each for each in first.absent_phrases if not looks_filled(each)]
     texts = [*(name for each in readings for name in each.absent_names), *first.absent_words, *phrases]
-    absent = list(filter(scan.lacks, dict.fromkeys(texts)))
+    absent = list(filter(grep.lacks, dict.fromkeys(texts)))
     own = [scope.tracker for scope in question.scopes if not scope.tracker.mount.package]
-    if not (absent and scan.scanned and all(each.built and not each.error for each in own)):
+    if not (absent and grep.searched and all(each.is_searchable for each in own)):
         return []
-    names = list(dict.fromkeys(each.name for each in scan.scanned))
+    names = list(dict.fromkeys(each.name for each in grep.searched))
     where = f"the docs or source of {some(names, 3)}"
-    left = f" Not scanned: {some([each.name for each in scan.left])}." if scan.left else ""
+    left = f" Not scanned: {some([each.name for each in grep.left])}." if grep.left else ""
     return [f"{listed_words(absent)} {'occurs' if len(absent) == 1 else 'occur'} nowhere in {where}.{left}"]

@@ -1,14 +1,14 @@
 """One call's way to the index: starting the sources that it needs, waiting for them, and opening them as one."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from docmux.errors import DocmuxError
-from docmux.index.view import DamagedError, Part
+from docmux.index.view import DamagedError, Slice
 from docmux.index.views import Views
 from docmux.mounts.scopes import Scope
 from docmux.mounts.tracker import Tracker
-from docmux.mounts.waiting import Waiting, queued_first
+from docmux.mounts.waiting import Waiting
 from docmux.search.notes import unready
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Hybrid, Retrieval
@@ -35,7 +35,7 @@ class Access:
         for tracker in [*named, *question.favoured]:
             tracker.start(with_members=not question.names_a_package)
         favoured = list(filter(question.needs_index, question.favoured))
-        with queued_first([each.owner for each in favoured if not each.built], newest=False):
+        with self._waiting.queued_first([each for each in favoured if not each.built], newest=False):
             for group in (list(filter(question.needs_index, named)), favoured):
                 self._waiting.wait(group, _is_built, self._deadline)
         # The other members are waited for only while they are new, and if the query surely names none.
@@ -54,22 +54,21 @@ class Access:
     def retrieval(self, question: Question, scopes: Sequence[Scope] | None = None) -> Retrieval:
         """Of what is indexed now of `scopes`, by default the question's."""
         scopes = question.scopes if scopes is None else scopes
-        parts = {
-            Part(each, scope.prefix): scope.tracker for scope in scopes if (each := scope.tracker.snapshot)
+        slices = {
+            Slice(each, scope.prefix): scope.tracker for scope in scopes if (each := scope.tracker.snapshot)
         }
-        view = self.views.open(tuple(parts))
+        view = self.views.open(tuple(slices))
         with self.views.guarded(view):
             return Retrieval(
-                question, view, {part.snapshot: each for part, each in parts.items()}, self._hybrid
+                question, view, {each.snapshot: tracker for each, tracker in slices.items()}, self._hybrid
             )
 
-    def mend(self, error: DamagedError, scopes: Sequence[Scope]) -> None:
+    def mend(self, error: DamagedError, trackers: Iterable[Tracker]) -> None:
         """Remove the damaged packs, and have their documents indexed again."""
         self.views.remove(error.packs)
-        for scope in scopes:
-            snapshot = scope.tracker.snapshot
-            if snapshot and any(pack in error.packs for pack in snapshot.packs):
-                scope.tracker.indexer.start_over()
+        for tracker in trackers:
+            if (snapshot := tracker.snapshot) and any(pack in error.packs for pack in snapshot.packs):
+                tracker.indexer.start_over()
 
 
 def _is_built(tracker: Tracker) -> bool:

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from docmux.index.records import Role
-from docmux.ranking.misses import WEAK, shortfall
-from docmux.ranking.query import words_of
+from docmux.ranking.misses import HITS_JUDGED, WEAK, shortfall
 from docmux.ranking.results import Hit, Results
 from docmux.search.absences import absent_members, absent_texts
-from docmux.search.cards import Asked, card, listed
+from docmux.search.cards import Asked, card
+from docmux.search.grep import Grep
+from docmux.search.leads import Lead
 from docmux.search.mentions import lacking_in
 from docmux.search.names import is_dotted
 from docmux.search.notes import cautions, other_versions, unready
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
-from docmux.search.scan import Scan
-from docmux.search.score import Lead
 from docmux.symbols.naming import steps_in
+from docmux.symbols.wording import listed
 
 CARD_SIZES = (700, 420, 280)
 """Of the first hit, the second and each later one."""
@@ -28,53 +28,52 @@ HARDLY = 0.25
 
 
 def explain(
-    question: Question, retrieval: Retrieval, leads: Sequence[Lead], scan: Scan, said: list[str]
+    question: Question, retrieval: Retrieval, grep: Grep, leads: Sequence[Lead], lines: list[str]
 ) -> Results:
-    """`said` are the lines that choosing the hits gave."""
-    reading = retrieval.readings[0]
+    """`lines` are those that choosing the hits gave."""
     is_sure = bool(leads and leads[0].is_sure)
-    nowhere = absent_texts(question, retrieval, scan, is_sure)
-    if nowhere and not question.request.also and all(map(scan.lacks, question.subjects)):
-        leads, said = [], []  # They have only pieces of the name.
-    notes = lacking_in(question.query, question.asked, question.mentions)
-    if notes and is_dotted(question.query) and question.subjects == [question.query] and not is_sure:
+    nowhere = absent_texts(question, retrieval, grep, is_sure)
+    not_installed = lacking_in(question.query, question.asked, question.mentions)
+    if nowhere and not (is_sure or question.request.also) and all(map(grep.lacks, question.subjects)):
+        leads, lines = [], []  # They have only pieces of the name.
+    if not_installed and not is_sure and is_dotted(question.query) and question.subjects == [question.query]:
         leads = [each for each in leads if not each.tracker.mount.member]  # Other packages' names are not it.
     hits = _hits(question, retrieval, leads)
+
     # The names in a pasted message are the asker's own.
     is_found = (is_sure and leads[0].role == Role.MESSAGE) or _is_undeclared(question, leads)
-    misses = [*([] if is_found else absent_members(question, scan)), *nowhere, *said]
-
+    misses = [*([] if is_found else absent_members(question, grep)), *nowhere, *lines]
+    judge = retrieval.judges[0]
     if hits and leads[0].tracker.mount.package:
-        weak = not is_sure and max(map(retrieval.judges[0].share, hits[:3])) < HARDLY
+        weak = not is_sure and max(map(judge.share, hits[:HITS_JUDGED])) < HARDLY
     else:
-        if not (reading.query.everything or retrieval.hybrid):
-            absent = [*reading.absent_names, *reading.absent_words]
-            misses += shortfall(retrieval.judges, hits, {word.lower() for word in words_of(" ".join(absent))})
-        weak = not hits or bool(misses) or retrieval.judges[0].share(hits[0]) < WEAK
+        misses += [] if retrieval.hybrid else shortfall(retrieval.readings[0], retrieval.judges, hits)
+        weak = not hits or bool(misses) or judge.share(hits[0]) < WEAK
     # That a name does not exist is an answer, and no other search would find more.
     is_settled = bool(
         misses and question.among and len(question.subjects) == 1 and (question.lookup or nowhere)
     )
 
-    notes += [] if is_sure or question.is_answered else unready(question)
-    notes += other_versions(question, leads[0].tracker) if leads else []
     # A guide may have a word that the code lacks, but hardly a name.
     is_about_a_name = question.lookup or (nowhere and question.identifiers)
-    notes += cautions(question) if weak and not is_about_a_name else []
-    corrections = {} if is_sure or is_settled else reading.corrections
-    if hits and all(each.card for each in hits):
-        # A guess that led to none of the cards is not worth a line.
-        shown = " ".join(each.card for each in hits).lower()
-        corrections = {word: each for word, each in corrections.items() if each in shown}
+    notes = [
+        *not_installed,
+        *([] if is_sure or question.is_answered else unready(question)),
+        *(other_versions(question, leads[0].tracker) if leads else []),
+        *(cautions(question) if weak and not is_about_a_name else []),
+    ]
+    corrections = {} if is_sure or is_settled else _worth_saying(retrieval.readings[0].corrections, hits)
     return Results(
-        hits,
-        corrections,
-        lambda: len(retrieval.ranker.matching()),
-        notes,
-        misses,
-        weak and not is_settled,
-        is_settled,
+        hits, corrections, retrieval.count_documents, notes, misses, weak and not is_settled, is_settled
     )
+
+
+def _worth_saying(corrections: dict[str, str], hits: Sequence[Hit]) -> dict[str, str]:
+    """A correction that led to none of the cards is not worth a line."""
+    if not (hits and all(each.card for each in hits)):
+        return corrections
+    shown = " ".join(each.card for each in hits).lower()
+    return {word: each for word, each in corrections.items() if each in shown}
 
 
 def _is_undeclared(question: Question, leads: Sequence[Lead]) -> bool:
@@ -92,7 +91,7 @@ def _hits(question: Question, retrieval: Retrieval, leads: Sequence[Lead]) -> li
         if lead.found:
             size = CARD_SIZES[min(len(hits), len(CARD_SIZES) - 1)]
             hits += filter(None, [_with_card(question, lead, hit, asked, size)])
-        elif lead.role:
+        elif lead.is_statement:
             inside = [f"In {name}:" for name in hit.passage.headings]
             hits.append(replace(hit, card="\n".join([*inside, hit.passage.text])))
         else:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from docmux.mounts.packages import Packages
 from docmux.mounts.scopes import loose
 from docmux.packages.package import Package
-from docmux.search.scan import LIMIT_SECONDS
+from docmux.search.grep import LIMIT_SECONDS
 from docmux.symbols.lookup import Found, descend, follow
 from docmux.symbols.naming import steps_in
 
@@ -31,12 +31,8 @@ class Names:
     def find(self, name: str, with_globals: bool = True) -> list[Found]:
         """Each definition that `name` may mean, the likeliest first. Failing that, the nearest that it gets to one."""
         name = name.replace("#", ".")
-        ways = [self._in_full, self._after_package, self._by_last_steps]
-        ways += (
-            [self._as_global, self._after_owner]
-            if with_globals
-            else [self._as_long_global, self._after_owner]
-        )
+        as_global = self._as_global if with_globals else self._as_long_global
+        ways = [self._in_full, self._after_package, self._by_last_steps, as_global, self._after_owner]
         nearest: list[Found] = []
         for way in ways:
             found = list(way(name))
@@ -55,12 +51,11 @@ class Names:
         """What the first package that is not indexed, and offers `word` at its top, means by it."""
         deadline = time.monotonic() + LIMIT_SECONDS
         for package in self._among:
-            if not (package.is_standard or self._packages.tracker(package).built):
-                for module in list(filter(None, package.modules))[:1]:
-                    if found := [
-                        each for each in self._in_each([package], f"{module}.{word}") if not each.rest
-                    ]:
-                        return found
+            module = next(filter(None, package.modules), "")
+            is_unindexed = not (package.is_standard or self._packages.tracker(package).built)
+            found = self._in_each([package], f"{module}.{word}") if module and is_unindexed else ()
+            if whole := [each for each in found if not each.rest]:
+                return whole
             if time.monotonic() > deadline:
                 break
         return []
@@ -95,11 +90,8 @@ class Names:
                 if not found.rest and (not rest or not found.owner or found.owner.kind == "module"):
                     deeper = descend(found, steps_in(rest) if rest else [])
                     # `index.html` is not a wrong name for a part of some function `index`.
-                    yield from (
-                        [deeper]
-                        if not deeper.rest or (found.symbol.kind == "class" and not first.islower())
-                        else []
-                    )
+                    if not deeper.rest or (found.symbol.kind == "class" and not first.islower()):
+                        yield deeper
 
     def _after_owner(self, name: str) -> Iterator[Found]:
         """`res.sendFile` or `df.merge`: a variable that is named after its type."""

@@ -16,8 +16,8 @@ from docmux.search.pasted import without_trace
 from docmux.symbols.lookup import Found
 
 OWN = 1.0
-NAMED = {True: 1.3, False: 1.1}
-"""For a source or package that the query names: surely, or perhaps."""
+NAMED, PERHAPS_NAMED = 1.3, 1.1
+"""For a source or package that the query names."""
 DEPENDENCY = 0.87
 """For each step from a named package to what it depends on."""
 UNNAMED = 0.75
@@ -120,6 +120,15 @@ class Question:
         return self.symbols.get(self.subjects[0], []) if len(self.subjects) == 1 else []
 
     @property
+    def missing_member(self) -> str:
+        """If the query is one name that leads only part of the way: the step that is not there."""
+        return next((each.rest[0] for each in self.lookup if each.rest), "")
+
+    @property
+    def is_only_a_package(self) -> bool:
+        return self.names_a_package and bool(self.mentions) and not (self.subjects or self.request.also)
+
+    @property
     def is_answered(self) -> bool:
         """Whether it is a name that has been followed so far that the index could add nothing."""
         return is_settled(self.lookup) and len(self.wordings) == 1
@@ -159,9 +168,9 @@ def resolve(request: Request, asked: Sequence[Scope], packages: Packages) -> Que
     mentions = named_in([*wordings, *traced[:1]], asked)
     if packages.members and len(wordings) == 1 and len(query.split()) > KEY_WORDS:
         wordings += _code_in(query, {each.word for each in mentions})
-    weights = {scope.tracker: NAMED[True] for scope in asked if scope.tracker.mount.member}
+    weights = {scope.tracker: NAMED for scope in asked if scope.tracker.mount.member}
     for mention in sorted(mentions, key=lambda each: each.sure):
-        weights |= dict.fromkeys(mention.trackers, NAMED[mention.sure])
+        weights |= dict.fromkeys(mention.trackers, NAMED if mention.sure else PERHAPS_NAMED)
     question = Question(request, wordings, asked, packages, mentions, list(weights), weights)
     if not any(scope.prefix for scope in asked):
         _favour_dependencies(question)
@@ -180,7 +189,7 @@ def resolve_names(question: Question, names: Names) -> None:
         for found in question.symbols[name][:1]:
             if found.symbol.kind != "module":
                 question.favour(
-                    question.packages.tracker(question.packages.owner(found.symbol)), NAMED[False]
+                    question.packages.tracker(question.packages.owner(found.symbol)), PERHAPS_NAMED
                 )
 
 

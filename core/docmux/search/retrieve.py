@@ -28,7 +28,7 @@ from docmux.sources.uris import Uri
 
 MESSAGES = 12
 DEFINITIONS = 12
-MAX_SCANNED = 6
+MAX_GREPPED = 6
 EVERYDAY_WEIGHT = 0.5
 ASKING_WEIGHT = 0.15
 _ASKING = frozenset(
@@ -95,13 +95,13 @@ class Retrieval:
         return [candidate for each, candidate in alike if each.is_sure and each.words == most]
 
     def lacking(self) -> list[str]:
-        """The identifiers and phrases that the index does not have, and that are worth a scan."""
+        """The identifiers and phrases that the index does not have, and that are worth looking for in the files."""
         query, first = self._question.query, self.readings[0]
         texts = [name for each in self.readings for name in each.absent_names if not is_dotted(name)]
         texts += first.absent_words if len(query.split()) <= SHORT_QUERY else []
         if (first.absent_phrases or looks_pasted(query)) and not self.messages:
             texts += [*first.absent_phrases, *phrases_of(query)]
-        return list(dict.fromkeys(texts))[:MAX_SCANNED]
+        return list(dict.fromkeys(texts))[:MAX_GREPPED]
 
     def definitions(self, steps: str, packages: Sequence[Package]) -> list[tuple[Package, str]]:
         """The full names that end with `steps`, by the order of `packages` and then the shortest first."""
@@ -138,6 +138,10 @@ class Retrieval:
             for term, _ in self.view.sections.searcher.terms_with_prefix("defines", mark + each)
         )
         return [term.removeprefix(mark) for term in terms if "." not in term[len(mark) :]]
+
+    def count_documents(self) -> int:
+        """How many match at all."""
+        return len(self.ranker.matching())
 
     def tracker_of(self, candidate: Candidate) -> Tracker:
         return self._trackers[self.view.snapshot_of(candidate.document)]

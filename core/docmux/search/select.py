@@ -1,19 +1,17 @@
-"""Step 4: choose the hits. One stands for its twins, and the list ends where the scores fall away."""
+"""Step 4: choose the hits. The list ends where the scores fall away."""
 
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
-from docmux.index.records import Role
-from docmux.ranking.misses import HITS_JUDGED, POOR, WEAK
-from docmux.ranking.picking import pick
-from docmux.ranking.ranking import Candidate
+from docmux.ranking.misses import POOR
+from docmux.search.leads import Lead
+from docmux.search.named import named_first, overview
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
-from docmux.search.score import Lead
-from docmux.search.twins import card_described_by, is_same, without_twins
+from docmux.search.score import Scores
+from docmux.search.twins import card_described_by, is_same
 from docmux.symbols.lookup import Found, follow
 from docmux.symbols.naming import steps_in
 
@@ -24,106 +22,32 @@ FALL_IN_PACKAGES = (0.62, 0.72, 0.8, 0.9, 0.97)
 MAX_AFTER_SURE = 2
 MAX_STATEMENTS = 2
 CLOSE_LEADS = 20
+"""How many leads may be a second opinion."""
 
 
-def best_sections(
-    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]
-) -> tuple[list[Lead], int]:
-    """The best sections of prose, and how many copies were passed over."""
-    request = question.request
-    prose = [each for each in ranked if not each.role]
-    picked, copies = pick(prose, retrieval.view, request.limit, request.per_document)
-    return [_lead_of(retrieval, each) for each in picked], copies
-
-
-def select(
-    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], leads: list[Lead]
-) -> tuple[list[Lead], list[str]]:
+def select(question: Question, retrieval: Retrieval, scores: Scores) -> tuple[list[Lead], list[str]]:
     """The hits, and a line for each named source that has none."""
     request = question.request
-    leads = list(without_twins(sorted(leads, key=lambda each: -each.score)))
-    if not request.also and (lacking := [each.rest[0] for each in question.lookup if each.rest]):
-        # The list of its members answers a name that is not there. Only what has that name elsewhere adds to it.
-        leads = [
-            each
-            for each in leads
-            if steps_in(each.name or "".join(each.hit.passage.headings))[-1] == lacking[0]
-            and each.tracker in question.favoured
-        ]
-        return [each for each in leads[:MAX_AFTER_SURE] if _resolves(question, each)], []
-    is_only_its_name = question.names_a_package and not (
-        question.subjects or request.also or request.per_document
-    )
-    if is_only_its_name and question.mentions and (overview := _overview(question, retrieval, ranked)):
-        return overview, []
-    leads, lines = _named_first(question, retrieval, ranked, leads)
-    if request.per_document:  # A plugin asks, and makes its own list.
+    if question.missing_member and not request.also:
+        return _namesakes(question, scores.leads), []
+    is_for_a_reader = not request.per_document  # A plugin makes its own list.
+    if is_for_a_reader and question.is_only_a_package and (start := overview(question, retrieval, scores)):
+        return start, []
+    leads, lines = named_first(question, retrieval, scores)
+    if not is_for_a_reader:
         return list(islice((each for each in leads if _resolves(question, each)), request.limit)), lines
-    return _until_they_fall(question, retrieval, leads), lines
+    shown = _until_they_fall(question, retrieval, leads)
+    return _with_a_second_opinion(question, retrieval, leads, shown), lines
 
 
-def _lead_of(retrieval: Retrieval, candidate: Candidate) -> Lead:
-    return Lead(
-        retrieval.hit(candidate),
-        retrieval.tracker_of(candidate),
-        Role.PROSE,
-        candidate.score,
-        candidate=candidate,
-    )
-
-
-def _overview(question: Question, retrieval: Retrieval, ranked: Sequence[Candidate]) -> list[Lead]:
-    """For a package's name alone: the start of its README."""
-    mention = question.mentions[0]
-    tracker = min(mention.trackers, key=lambda each: len(each.mount.label))
-    own = [
-        _lead_of(retrieval, each)
-        for each in ranked
-        if not each.role and retrieval.tracker_of(each) is tracker
+def _namesakes(question: Question, leads: list[Lead]) -> list[Lead]:
+    """The list of its owner's members answers a name that is not there. Only that name elsewhere adds to it."""
+    alike = [
+        each
+        for each in leads
+        if each.steps[-1] == question.missing_member and each.tracker in question.favoured
     ]
-    readme = [
-        each for each in own if each.hit.path.removeprefix(tracker.mount.prefix).lower().startswith("readme")
-    ]
-    return sorted(readme, key=lambda each: each.hit.passage.first_line)[:1]
-
-
-def _named_first(
-    question: Question, retrieval: Retrieval, ranked: Sequence[Candidate], leads: list[Lead]
-) -> tuple[list[Lead], list[str]]:
-    """If the query surely names a source: put its best hit first, or say that it has none."""
-    mentions = [each for each in question.mentions if each.sure and each.word in question.query]
-    is_good = leads and (leads[0].is_sure or (leads[0].role and leads[0].tracker in question.favoured))
-    if is_good or not mentions:
-        return leads, []
-    trackers = question.favoured.keys()
-    prose = (each for each in ranked if not each.role and retrieval.tracker_of(each) in trackers)
-    own = [_lead_of(retrieval, each) for each in islice(prose, HITS_JUDGED)]
-    own = sorted(
-        [*own, *(each for each in leads if each.role and each.tracker in trackers)],
-        key=lambda each: -each.score,
-    )
-    share = max((retrieval.share(each.hit) for each in own[:HITS_JUDGED]), default=0)
-    if share < POOR:
-        rest = [each for each in ranked if retrieval.tracker_of(each) not in trackers]
-        others = [
-            *best_sections(question, retrieval, rest)[0],
-            *(each for each in leads if each.role and each.tracker not in trackers),
-        ]
-        others.sort(key=lambda each: -each.score)
-        if not share or (others and retrieval.share(others[0].hit) >= WEAK):
-            whole = [each for each in mentions if all(one.built and not one.error for one in each.trackers)]
-            lines = [f"{each.label!r} has nothing on this." for each in whole]
-            return others, [*lines, "The hits are from other sources."] if lines and others else lines
-    first = leads[0]
-    # A page on using that very thing, such as the project's own, may well be the better answer.
-    mentioned = first.hit.matcher.found_in(first.hit.passage.gist)
-    is_about_it = any(each.word.lower() in mentioned for each in mentions)
-    if is_about_it and retrieval.share(first.hit) >= retrieval.share(own[0].hit):
-        return leads, []
-    return [
-        replace(own[0], score=first.score),
-        *(each for each in leads if each.hit.uri != own[0].hit.uri),
-    ], []
+    return [each for each in alike[:MAX_AFTER_SURE] if _resolves(question, each)]
 
 
 def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]) -> list[Lead]:
@@ -133,21 +57,21 @@ def _until_they_fall(question: Question, retrieval: Retrieval, leads: list[Lead]
     for lead in leads:
         if card := card_described_by(question, retrieval, lead, shown):
             card.guide = lead.hit
-        elif len(shown) < question.request.limit and not _repeats(lead, shown):
-            is_good = not shown or lead.is_sure or _earns_a_place(question, retrieval, lead, shown, best)
-            if (
-                is_good
-                and _resolves(question, lead)
-                and not any(is_same(lead.found, each.found) for each in shown)
-            ):
-                shown.append(lead)
-    return _with_the_querys_own(question, retrieval, leads, shown)
+        elif (
+            len(shown) < question.request.limit
+            and not _repeats(lead, shown)
+            and (not shown or lead.is_sure or _earns_a_place(question, retrieval, lead, shown, best))
+            and _resolves(question, lead)
+            and not any(is_same(lead.found, each.found) for each in shown)
+        ):
+            shown.append(lead)
+    return shown
 
 
-def _with_the_querys_own(
+def _with_a_second_opinion(
     question: Question, retrieval: Retrieval, leads: list[Lead], shown: list[Lead]
 ) -> list[Lead]:
-    """Keep the last place in a package's hits for the best answer to the query itself.
+    """Give the last place in a package's hits to the lead that fits the query's own words best.
 
     The other wordings are guesses from memory, which agree with each other and outvote a newer name. And with none,
     a family of like names may fill the list, though all lack a word of the query.
@@ -183,8 +107,10 @@ def _earns_a_place(
     if not (_is_packaged(question, lead) or _is_packaged(question, first)):
         return lead.score >= FALL_IN_GUIDES * best or retrieval.share(lead.hit) >= POOR
     floor = FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1]
-    if lead.score >= floor * best or lead.score < FALL_IN_GUIDES * best or len(shown) > MAX_AFTER_SURE:
-        return lead.score >= floor * best
+    if lead.score >= floor * best:
+        return True
+    if lead.score < FALL_IN_GUIDES * best or len(shown) > MAX_AFTER_SURE:
+        return False
     # One that has words of the query which no hit has so far may be the answer.
     judge = retrieval.judges[0]
     lacking = [set(judge.lacking(each.whole)) for each in (lead, *shown)]
@@ -207,18 +133,17 @@ def _is_packaged(question: Question, lead: Lead) -> bool:
 
 
 def _repeats(lead: Lead, shown: Sequence[Lead]) -> bool:
-    """Whether it is a statement, and there are enough of those, or one has its lines; or a section that is shown."""
-    if not lead.role:
-        # A workspace's README is both the project's own page and a package's.
-        linked = [
-            each for each in shown if bool(each.tracker.mount.package) != bool(lead.tracker.mount.package)
-        ]
-        return any(each.hit.passage.text == lead.hit.passage.text for each in linked)
-    statements = [each.hit for each in shown if each.role and not each.name]
-    first, last = lead.hit.passage.first_line, lead.hit.passage.last_line
-    same = [each.passage for each in statements if each.path == lead.hit.path]
-    overlaps = any(each.first_line <= last and first <= each.last_line for each in same)
-    return not lead.name and (overlaps or len(statements) >= MAX_STATEMENTS)
+    """Whether the hits so far make it needless."""
+    passage = lead.hit.passage
+    if lead.is_statement:
+        statements = [each.hit for each in shown if each.is_statement]
+        beside = [each.passage for each in statements if each.path == lead.hit.path]
+        return len(statements) >= MAX_STATEMENTS or any(
+            each.first_line <= passage.last_line and passage.first_line <= each.last_line for each in beside
+        )
+    # A workspace's README is both the project's own page and a package's.
+    others = [each for each in shown if bool(each.tracker.mount.package) != bool(lead.tracker.mount.package)]
+    return not lead.is_code and any(each.hit.passage.text == passage.text for each in others)
 
 
 def _resolves(question: Question, lead: Lead) -> bool:

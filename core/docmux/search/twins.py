@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from docmux.search.leads import Lead
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
-from docmux.search.score import Lead
 from docmux.symbols.lookup import Found, find
 from docmux.symbols.naming import steps_in
 
@@ -17,7 +17,7 @@ def without_twins(leads: Sequence[Lead]) -> Iterator[Lead]:
     """The first of each set of twins, with the names of the others."""
     firsts: dict[object, Lead] = {}
     for lead in leads:
-        marks = list(_marks(lead)) if lead.role else []
+        marks = list(_marks(lead)) if lead.is_code else []
         if first := next((firsts[mark] for mark in marks if mark in firsts), None):
             if lead.name and lead.name != first.name and lead.name not in first.twins:
                 first.twins.append(lead.name)
@@ -35,7 +35,7 @@ def card_described_by(
 ) -> Lead | None:
     """The hit whose symbol `section` is a manual's entry for. The two may know it by different names."""
     cards = {each.found.symbol.place: each for each in shown if each.found and not each.guide}
-    if section.role or not (cards and section.candidate):
+    if section.is_code or not (cards and section.candidate):
         return None
     passage, traits = retrieval.view.passage(section.candidate.address)
     headed = [heading.partition("(")[0].rpartition(" ")[2] for heading in passage.headings[-1:]]
@@ -52,7 +52,7 @@ def _marks(lead: Lead) -> Iterator[object]:
     package, row = lead.tracker.mount.package, lead.rows[0]
     # A package's other versions, and its package of types, are of one family with it.
     family = package and (package.written_in, package.name.removeprefix("@types/"))
-    if not lead.name:
+    if lead.is_statement:
         yield family, " ".join(row.text.split())[-2 * ALIKE_TEXT :]
         return
     yield family, lead.name

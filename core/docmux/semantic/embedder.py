@@ -8,9 +8,9 @@ import numpy as np
 from filelock import Timeout
 from tantivy import Query
 
-from docmux.index.rows import digest
+from docmux.index.rows import text_id_of
 from docmux.index.snapshot import Snapshot
-from docmux.index.view import Part, View
+from docmux.index.view import Slice, View
 from docmux.semantic.encoder import Encoder, Vector
 from docmux.semantic.space import Space
 from docmux.semantic.store import VectorStore
@@ -24,13 +24,13 @@ Mapper = Callable[[Callable[[str], Vector], list[str]], Iterable[Vector]]
 def path_text(path: str) -> tuple[int, str]:
     """A path's id and its words. Its id is negative, which tells it from a section's."""
     words = " ".join(re.findall(r"[^\W_]+", path.rpartition(".")[0] or path))
-    return -1 - digest(words), words
+    return -1 - text_id_of(words), words
 
 
 class Embedder:
     """The embedding of one source. One thread calls its methods; any may read `space` and `progress`."""
 
-    def __init__(self, model: Encoder, store: VectorStore, view: Callable[[tuple[Part, ...]], View]) -> None:
+    def __init__(self, model: Encoder, store: VectorStore, view: Callable[[tuple[Slice, ...]], View]) -> None:
         self.space = Space()
         self.pending: list[int] = []
         self._snapshot: Snapshot | None = None
@@ -60,7 +60,7 @@ class Embedder:
             return
         kept = self.space if is_store_intact else Space()
         paths = dict(map(path_text, (path for _, path in snapshot.documents())))
-        sections = self._view((Part(snapshot),)).sections
+        sections = self._view((Slice(snapshot),)).sections
         text_ids = sections.column("text_id", sections.top(Query.all_query()))
         wanted = np.unique(np.array([*text_ids, *paths], dtype=np.int64))
         self._store.keep(snapshot.scan.key, wanted)
@@ -79,7 +79,7 @@ class Embedder:
         assert self._snapshot
         snapshot, batch = self._snapshot, self.pending[-BATCH:]
         with suppress(Timeout), self._store.lock_for(snapshot.scan.key):
-            view = self._view((Part(snapshot),))
+            view = self._view((Slice(snapshot),))
             missing = set(batch) - set(self._store.get(batch)[0])
             texts = {each: self._paths[each] if each < 0 else _gist(view, each) for each in missing}
             self._store.put(dict(zip(texts, mapper(self._model.embed, list(texts.values())), strict=True)))

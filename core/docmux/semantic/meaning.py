@@ -10,7 +10,7 @@ from docmux.config.settings import Config
 from docmux.errors import DocmuxError, log
 from docmux.index.analysis import language_code
 from docmux.index.snapshot import Snapshot
-from docmux.index.view import DamagedError, Part, View
+from docmux.index.view import DamagedError, Slice, View
 from docmux.installing import install_command
 from docmux.ranking.ranking import Candidate, Rank
 from docmux.ranking.reading import Reading, corrected
@@ -35,7 +35,7 @@ class SemanticSearch:
         self,
         config: Config,
         snapshots: Callable[[], list[Snapshot]],
-        view: Callable[[tuple[Part, ...]], View],
+        view: Callable[[tuple[Slice, ...]], View],
     ) -> None:
         self.failure = ""
         self._config = config

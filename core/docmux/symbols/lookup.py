@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from docmux.symbols.model import Symbol
 from docmux.symbols.naming import steps_in
 from docmux.symbols.table import Table
+from docmux.symbols.wording import home_of
 
 _SEPARATOR = re.compile(r"::|\.|$")
 _NOT_IN_SLUG = re.compile(r"[^\w-]")
@@ -23,6 +24,12 @@ class Found:
     """What it was found as a member of."""
     rest: Sequence[str] = ()
     """The steps that were not found, the first of them being no member of `symbol`."""
+
+    @property
+    def home(self) -> str:
+        """The type that defines it, if `owner` only inherits it."""
+        home = home_of(self.symbol) if self.owner and not self.symbol.is_parameter else ""
+        return "" if self.owner and home == self.owner.local_name else home
 
     def child(self, key: str, member: Symbol) -> "Found":
         name = f"{self.name}{self.symbol.table.language.separator}{key}" if self.name else key
@@ -96,7 +103,8 @@ def fragment_of(found: Found) -> str:
     alike = set()
     for name, each in pending:
         if slug.startswith(slug_of(name)):
-            alike |= {name} if slug_of(name) == slug else set()
+            if slug_of(name) == slug:
+                alike.add(name)
             pending += [
                 (f"{name}.{inner.name}", inner) for inner in (*each.members.values(), *each.parameters)
             ]

@@ -98,7 +98,7 @@ def _blocks(symbol: Symbol, name: str, level: int) -> list[str]:
         code_block(_signatures(symbol), symbol.table.language.fence) if symbol.signatures else "",
         contained(api.markdown(" ".join(notes_on(symbol, symbol.text)))),
         contained(api.markdown(symbol.text)),
-        _parameter_list(symbol) if symbol.kind not in ("parameter", "option") else "",
+        _parameter_list(symbol) if not symbol.is_parameter else "",
     ]
 
 

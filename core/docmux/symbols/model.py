@@ -64,6 +64,11 @@ class Symbol:
         return self.table.api
 
     @property
+    def is_parameter(self) -> bool:
+        """Whether it is given to a call, as an option is too."""
+        return self.kind in ("parameter", "option")
+
+    @property
     def place(self) -> tuple["Table", str, int, str, Kind]:
         """Equal for all copies of one definition, and for no others."""
         kind = "variable" if self.kind == "option" else self.kind

@@ -1,6 +1,7 @@
 """Short ways of saying what a symbol is, for reads and hits alike."""
 
 import re
+from collections.abc import Sequence
 
 from docmux.paging import clip
 from docmux.symbols.model import Symbol
@@ -66,15 +67,28 @@ def notes_on(symbol: Symbol, shown: str) -> list[str]:
     return [note if note.rstrip("`").endswith((".", "!", "\n")) else f"{note}." for note in notes if note]
 
 
-def one_line(markdown: str) -> str:
+def plain_prose(markdown: str) -> str:
     """Prose without its line breaks, emphasis and the addresses of its links."""
     return " ".join(_ESCAPE_OR_BOLD.sub("", _LINK.sub(r"\1", markdown)).split())
 
 
 def sentences(markdown: str) -> list[str]:
-    return [each for each in _SENTENCE_END.split(one_line(markdown)) if each]
+    return [each for each in _SENTENCE_END.split(plain_prose(markdown)) if each]
 
 
 def first_sentence(symbol: Symbol, size: int) -> str:
     paragraph = symbol.api.markdown(symbol.text.partition("\n\n")[0]).partition("\n\n")[0]
     return "" if paragraph.startswith("```") else clip("".join(sentences(paragraph)[:1]), size)
+
+
+def listed(label: str, names: Sequence[str], size: int) -> str:
+    """As many of `names` as fit."""
+    shown: list[str] = []
+    length = 0
+    for name in names:
+        length += len(name) + 2
+        if length > size and shown:
+            break
+        shown.append(name)
+    more = f", ...{len(names) - len(shown)} more" if len(shown) < len(names) else ""
+    return f"{label} {', '.join(shown)}{more}" if shown else ""

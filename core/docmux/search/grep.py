@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from docmux.cancelling import check_cancelled
 from docmux.errors import DocmuxError
 from docmux.packages.package import Package
-from docmux.symbols.facts import MAX_LINE, Fact, Lines
+from docmux.symbols.statements import MAX_LINE, Fact, Lines, decode
 
 LIMIT_SECONDS = 2
 FILES_A_TEXT = 6
@@ -26,10 +26,12 @@ class Occurrence:
 
 
 @dataclass
-class Scan:
+class Grep:
+    """What was looked for, what was found, and where."""
+
     sought: list[str] = field(default_factory=list)
     found: list[Occurrence] = field(default_factory=list)
-    scanned: list[Package] = field(default_factory=list)
+    searched: list[Package] = field(default_factory=list)
     """Those whose code was all read, unless every text had been found by then."""
     left: list[Package] = field(default_factory=list)
     """Those that there was no time for."""
@@ -38,9 +40,9 @@ class Scan:
         return text in self.sought and all(each.text != text for each in self.found)
 
 
-def scan(texts: Sequence[str], packages: Sequence[Package]) -> Scan:
+def grep_for(texts: Sequence[str], packages: Sequence[Package]) -> Grep:
     """Each text is sought until a package has it."""
-    result, deadline = Scan(list(texts)), time.monotonic() + LIMIT_SECONDS
+    result, deadline = Grep(list(texts)), time.monotonic() + LIMIT_SECONDS
     for number, package in enumerate(packages):
         wanted = [text for text in texts if result.lacks(text)]
         if not wanted:
@@ -53,7 +55,7 @@ def scan(texts: Sequence[str], packages: Sequence[Package]) -> Scan:
         except DocmuxError:
             result.left.append(package)
         else:
-            result.scanned.append(package)
+            result.searched.append(package)
     return result
 
 
@@ -73,7 +75,7 @@ def _occurrences(package: Package, texts: list[str], deadline: float) -> Iterato
             facts: list[Fact | None] = []
             if files.language and files.is_code(path):
                 counts[text] += 1
-                lines = Lines(files.language, data.decode(errors="replace").replace("\r\n", "\n"))
+                lines = Lines(files.language, decode(data))
                 facts += [lines.fact_at(row, "") for row in _rows(lines.lines, text)[:LINES_A_FILE]]
             yield from (Occurrence(text, package, path, each) for each in facts or [None])
 

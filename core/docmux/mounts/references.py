@@ -14,7 +14,7 @@ from docmux.symbols.table import Table
 _turn = threading.Lock()
 
 
-def view_of(files: OnDisk, path: str, cache: Path | None) -> Document:
+def reference_of(files: OnDisk, path: str, cache: Path | None) -> Document:
     with _turn:
         table, entries = _names_of(files, cache)
         return markdown.document(path, entries.get(path, []), table.problems.get(path, "")) or Document("")
