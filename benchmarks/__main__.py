@@ -20,9 +20,7 @@ parser.add_argument(
 parser.add_argument(
     "--clones", type=Path, help="a folder of OWNER/NAME repositories of the projects' packages"
 )
-parser.add_argument(
-    "--before", type=Path, help="an earlier release's docmux program, to measure load against"
-)
+parser.add_argument("--before", type=Path, help="an earlier release's docmux program, to measure against")
 parser.add_argument(
     "--questions",
     action="append",

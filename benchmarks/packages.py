@@ -29,6 +29,7 @@ COST_ROWS = (
     "Beside the earlier release (1)",
     "A copy of the project, share of that time",
     "Handshake, beside the earlier release (1.1)",
+    "Packages installed",
     "Idle memory, MB (200)",
     "Idle share of a core (0.01)",
 )
@@ -86,15 +87,21 @@ def declared(project: Path) -> list[str]:
 def _costs(bench: Bench, project: Path) -> Iterator[float | None]:
     config = bench.config("packages", [deps(project)], cache=cache_of(project))
     old_config = bench.config("packages-before", [deps(project)], cache="cache-before")
-    for name in (cache_of(project), "cache-before"):
-        shutil.rmtree(bench.work / name, ignore_errors=True)
-    seconds, megabytes = measure([*DOCMUX, "index", *config])
-    old = measure([bench.before, "index", *old_config]) if bench.before else None
-    yield from (seconds, old and seconds / old[0], megabytes, old and megabytes / old[1])
+
+    def cold(command: list[Any], cache: str) -> tuple[float, float]:
+        shutil.rmtree(bench.work / cache, ignore_errors=True)
+        return measure(command)
+
+    # In turns, as the machine's speed drifts.
+    runs = []
+    for _ in range(RUNS):
+        seconds, megabytes = cold([*DOCMUX, "index", *config], cache_of(project))
+        old = cold([bench.before, "index", *old_config], "cache-before") if bench.before else None
+        runs.append((seconds, old and seconds / old[0], megabytes, old and megabytes / old[1]))
+    yield from (each[0] and statistics.median(each) for each in zip(*runs, strict=True))
     copy = bench.config("copy", [deps(copy_of(project, bench.work / "copy"))], cache=cache_of(project))
     yield measure([*DOCMUX, "index", *copy])[0] / seconds
     commands = [*DOCMUX, "serve", *config], [bench.before, "serve", *old_config]
-    # In turns, as the machine's speed drifts.
     yield bench.before and _median(lambda: _handshake(commands[0]) / _handshake(commands[1]), 3 * RUNS)
     with Stdio(commands[0]) as server:
         for name in declared(project):
@@ -103,7 +110,13 @@ def _costs(bench: Bench, project: Path) -> Iterator[float | None]:
         while process.children():
             time.sleep(1)
         share = process.cpu_percent(IDLE_SECONDS) / 100
-        yield from (process.memory_info().rss / 1e6, share)
+        yield from (_installed(project), process.memory_info().rss / 1e6, share)
+
+
+def _installed(project: Path) -> int:
+    """Those that lie inside others are not counted."""
+    patterns = ".venv/lib/*/site-packages/*.dist-info", "node_modules/[!@.]*", "node_modules/@*/*"
+    return sum(len(list(project.glob(each))) for each in patterns)
 
 
 def _speeds(bench: Bench, project: Path, package: str) -> Iterator[float]:

@@ -1,4 +1,4 @@
-"""Indexing, start-up, search and idle cost on the largest corpus, beside qmd and a bare server."""
+"""Indexing, start-up, search and idle cost on the largest corpus, beside an earlier release, qmd and a bare server."""
 
 import shutil
 import statistics
@@ -51,7 +51,11 @@ def run(bench: Bench) -> None:
         "docmux": [bench.source(corpus)],
         "one 10 MB file": _one_file(bench, corpus, 10),
     }
-    columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}
+    columns: dict[str, list[float | None]] = {}
+    for label, sources in shapes.items():
+        columns[label] = list(_docmux(bench, DOCMUX, sources, queries))
+        if bench.before:
+            columns[f"{label}, before"] = list(_docmux(bench, [bench.before], sources, queries))
     if bench.peer("qmd"):
         columns["qmd"] = list(_qmd(bench, corpus, queries))
     table(f"Speed on {corpus} ({count:,} files)", ["", *columns], zip(ROWS, *columns.values(), strict=True))
@@ -75,21 +79,23 @@ def _one_file(bench: Bench, corpus: str, size: int) -> list[dict[str, Any]]:
     return [tree("file", folder)]
 
 
-def _docmux(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]) -> Iterator[float]:
+def _docmux(
+    bench: Bench, program: list[Any], sources: list[dict[str, Any]], queries: list[Labelled]
+) -> Iterator[float]:
     cache = bench.work / "cold"
     shutil.rmtree(cache, ignore_errors=True)
     config = bench.config("speed", sources, cache=cache.name)
-    yield from measure([*DOCMUX, "index", *config])
+    yield from measure([*program, "index", *config])
     yield megabytes(cache)
     starts = []
     for _ in range(STARTS):
         # In turns, as the machine's speed drifts.
         bare = _bare()
-        with Stdio([*DOCMUX, "serve", *config]) as server:
+        with Stdio([*program, "serve", *config]) as server:
             server.text("search_all", query=queries[0].query)
             starts.append((bare, server.handshake, time.perf_counter() - server.started))
     yield from map(statistics.median, zip(*starts, strict=True))
-    with Stdio([*DOCMUX, "serve", *config]) as server:
+    with Stdio([*program, "serve", *config]) as server:
         yield from latencies(lambda each: server.text("search_all", query=each.query), queries)
         yield from _idle(server)
 
