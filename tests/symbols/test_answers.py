@@ -269,6 +269,10 @@ def test_a_miss_is_one_line_that_says_what_was_searched(server):
     assert "\n" not in ask(server, "Kiln.melt")
 
 
+def test_a_dotted_name_says_which_of_its_steps_nothing_has(server):
+    assert ask(server, "zorbix.fire").startswith("'zorbix' occurs nowhere in the docs or source of ")
+
+
 def test_an_option_that_does_not_exist_gets_those_that_do(server):
     assert ask(server, "kiln.Kiln(fuel=3)").startswith("kiln.Kiln takes no `fuel`. It takes: cone, vent.")
 

@@ -112,6 +112,11 @@ SCRIPT = """class Shuttle {
 }
 """
 ICONS = 'import { Html } from "html";\nexport function Bin(props: Html & { size?: 1 }): void;'
+# Its code has its name far more often than its README does.
+BOBBIN = {f"{n}.d.ts": f"/** A bobbin. */\nexport const bobbin{n}: 1;" for n in range(60)} | {
+    "index.d.ts": "".join(f'export * from "./{n}";\n' for n in range(60)),
+    "README.md": "![Logo](logo.png)\n\n# About\n\n" + "It holds yarn. " * 90,
+}
 FILES = {
     **pyproject("kiln", "glaze"),
     **wheel(
@@ -123,7 +128,7 @@ FILES = {
         headers="Requires-Dist: kiln-core\n",
     ),
     **wheel("kiln_core", "1", {"kiln_core.py": 'class Burner:\n    """Mixes propane with air."""\n'}),
-    **manifest("loom", "loom-warp-beam", "plain", "icons"),
+    **manifest("loom", "loom-warp-beam", "plain", "icons", "bobbin"),
     **npm(
         "html",
         "1.0.0",
@@ -134,6 +139,7 @@ FILES = {
         "loom-warp-beam", "1.0.0", {"index.d.ts": "/** Sets the tension. */\nexport function wind(): void;"}
     ),
     **npm("plain", "1.0.0", {"index.js": "", "README.md": "# About\n\nIt spins.\n\n# Plain\n\nPlain plain."}),
+    **npm("bobbin", "1.0.0", BOBBIN),
     "README.md": "# About\n\nIt spins.\n\n# Parts\n\nA footrest.",
     **npm("loom", "1.0.0", {"index.d.ts": TYPES, "index.js": SCRIPT}),
 }
@@ -159,6 +165,7 @@ def server(shared, start):
         ("kiln how high to pile", [], "MAX_SHELVES = 7"),
         ("loom warp beam tension", [], "1. deps://loom-warp-beam/"),
         ("plain", [], "1. deps://plain/README#about"),
+        ("bobbin", [], "1. deps://bobbin/README#about"),
         ("kiln.Hasher.mix", [], 'Deprecated: `deprecate("Hasher.mix", 14, "blend")`'),
         ("kiln.Gate.spare", [], "spare says how many may wait."),
         ("Heddle option `ca` does not exist", ["kiln.Hasher.rounds"], "1. deps://loom/index.js"),

@@ -101,6 +101,7 @@ def absent_texts(question: Question, retrieval: Retrieval, grep: Grep, is_sure: 
     readings = [first] if is_sure else retrieval.readings
     phrases = [] if is_sure else [each for each in first.absent_phrases if not looks_filled(each)]
     texts = [*(name for each in readings for name in each.absent_names), *first.absent_words, *phrases]
+    texts += [] if question.lookup else retrieval.unknown_steps
     absent = list(filter(grep.lacks, dict.fromkeys(texts)))
     own = [scope.tracker for scope in question.scopes if not scope.tracker.mount.package]
     if not (absent and grep.searched and all(each.is_searchable for each in own)):

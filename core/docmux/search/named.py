@@ -39,16 +39,3 @@ def named_first(question: Question, retrieval: Retrieval, scores: Scores) -> tup
         return leads, []
     later = [each for each in leads if each.hit.uri != own[0].hit.uri]
     return [replace(own[0], score=first.score), *later], []
-
-
-def overview(question: Question, retrieval: Retrieval, scores: Scores) -> list[Lead]:
-    """For a package's name alone: the start of its README, if it has one."""
-    tracker = min(question.mentions[0].trackers, key=lambda each: len(each.mount.label))
-    start, view = f"{tracker.mount.prefix}readme".lower(), retrieval.view
-    readme = [
-        each
-        for each in scores.sections
-        if retrieval.tracker_of(each) is tracker and view.path_of(each.document).lower().startswith(start)
-    ]
-    readme.sort(key=lambda each: view.passage(each.address)[0].first_line)
-    return [lead_of(retrieval, each) for each in readme[:1]]

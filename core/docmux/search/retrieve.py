@@ -25,10 +25,13 @@ from docmux.search.names import is_dotted
 from docmux.search.pasted import MIN_WORDS, likeness, looks_pasted, names_an_error, phrases_of
 from docmux.search.resolve import KEY_WORDS, Question
 from docmux.sources.uris import Uri
+from docmux.symbols.naming import steps_in
 
 MESSAGES = 12
 DEFINITIONS = 12
 MAX_GREPPED = 6
+FIRST_SECTIONS = 4
+LOGO_SIZE = 40
 EVERYDAY_WEIGHT = 0.5
 ASKING_WEIGHT = 0.15
 _ASKING = frozenset(
@@ -94,10 +97,18 @@ class Retrieval:
         most = max((each.words for each, _ in alike if each.is_sure), default=0)
         return [candidate for each, candidate in alike if each.is_sure and each.words == most]
 
+    @cached_property
+    def unknown_steps(self) -> list[str]:
+        """If the query is one dotted name: its steps that the index lacks. The whole is seldom written anywhere."""
+        query = self._question.query
+        steps = steps_in(query) if is_dotted(query) and query in self.readings[0].absent_names else []
+        return [each for each in steps if each.isalnum() and not self.vocabulary.has_word(each)]
+
     def lacking(self) -> list[str]:
         """The identifiers and phrases that the index does not have, and that are worth looking for in the files."""
         query, first = self._question.query, self.readings[0]
         texts = [name for each in self.readings for name in each.absent_names if not is_dotted(name)]
+        texts += self.unknown_steps
         texts += first.absent_words if len(query.split()) <= SHORT_QUERY else []
         if (first.absent_phrases or looks_pasted(query)) and not self.messages:
             texts += [*first.absent_phrases, *phrases_of(query)]
@@ -138,6 +149,19 @@ class Retrieval:
             for term, _ in self.view.sections.searcher.terms_with_prefix("defines", mark + each)
         )
         return [term.removeprefix(mark) for term in terms if "." not in term[len(mark) :]]
+
+    def start_of_readme(self, package: Tracker) -> list[Candidate]:
+        """The first section that is more than a logo and badges, if it has a README."""
+        start, table = f"{package.mount.prefix}readme".lower(), self.view.sections
+        snapshots = [each for each, tracker in self._trackers.items() if tracker is package]
+        ids = [id for each in snapshots for id, path in each.documents() if path.lower().startswith(start)]
+        rows = candidates(table, table.top(table.one_of("id", ids[:1])))
+        rows.sort(key=lambda each: each.row)
+        passages = ((each, *self.view.passage(each.address)) for each in rows[:FIRST_SECTIONS])
+        worded = [
+            each for each, passage, traits in passages if len(passage.text) * (1 - traits.linked) > LOGO_SIZE
+        ]
+        return (worded or rows)[:1]
 
     def count_documents(self) -> int:
         """How many match at all."""

@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from docmux.ranking.misses import POOR
-from docmux.search.leads import Lead
-from docmux.search.named import named_first, overview
+from docmux.search.leads import Lead, lead_of
+from docmux.search.named import named_first
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.score import Scores
@@ -31,8 +32,10 @@ def select(question: Question, retrieval: Retrieval, scores: Scores) -> tuple[li
     if question.missing_member and not request.also:
         return _namesakes(question, scores.leads), []
     is_for_a_reader = not request.per_document  # A plugin makes its own list.
-    if is_for_a_reader and question.is_only_a_package and (start := overview(question, retrieval, scores)):
-        return start, []
+    if is_for_a_reader and question.is_only_a_package:
+        package = min(question.mentions[0].trackers, key=lambda each: len(each.mount.label))
+        if start := retrieval.start_of_readme(package):
+            return [replace(lead_of(retrieval, start[0]), is_sure=True)], []
     leads, lines = named_first(question, retrieval, scores)
     if not is_for_a_reader:
         return list(islice((each for each in leads if _resolves(question, each)), request.limit)), lines
