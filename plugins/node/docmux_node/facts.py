@@ -3,7 +3,7 @@
 # Each alternative starts with a plain character, which lets the search skip ahead many times as quickly.
 FACTS = r"""
     # A comment is passed over, but for the defaults that it gives options: declarations seldom have those.
-      /\* (?: [^*@]++ | \*(?!/) | @(?!param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++=) )*+ (?: \*/ | @(?P<constant_>) )?
+      /\* (?>(?: [^*@]++ | \*(?!/) | @(?!param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++=) )*) (?: \*/ | @(?P<constant_>) )?
     | //.*
     | @param\ \{[^}\n]*+\}\ \[\w++\.[\w.]++= (?P<constant__>)
     | \n(?:\ \ |\ {4}|\t)(?:async\ |static\ )?
@@ -19,7 +19,7 @@ FACTS = r"""
     | \|\|(?=\ (?:-?\d\d|[1-9]|["'`]\w)) (?P<default_>)
     | =\ (?:undefined|void\ 0|null)\s++\?(?=(?:\ [\w$.?]++\s++:)?\ (?:-?\d|["']\w)) (?P<default__>)
 """
-DEFINITION = r"""\s*+(?:(?:export|default|declare|abstract|static|async|get|set)\ )*+
+DEFINITION = r"""\s*+(?>(?:(?:export|default|declare|abstract|static|async|get|set)\ )*)
     (?: (?:function\*?|class|interface|namespace)\ ([\w$]+)
       | (?:const|let|var)\ ([\w$]+)\ =\ (?:/\*.*?\*/\ )?(?:async\ )?(?:function|class|\(|[\w$]+\ =>)
       | ([\w$]+)\.(?:prototype\.)?([\w$]+)\ =\ (?:async\ )?function

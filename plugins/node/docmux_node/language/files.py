@@ -17,7 +17,7 @@ _GLOBAL_BLOCK = re.compile(r"global \{")
 _IS_MODULE = re.compile(r"\n(?:import|export)\b")
 _OUTSIDE_BLOCKS = re.compile(r"""\n(?:declare (?!module ["'])|interface |type )""")
 _DECLARED = re.compile(
-    r"[\n;{}/][ \t]*+(?:(?:export|declare|abstract|const(?= enum)) )*+"
+    r"[\n;{}/][ \t]*+(?>(?:(?:export|declare|abstract|const(?= enum)) )*)"
     r"(?:interface|var|const|let|function|namespace|module|class|type|enum|import) ([\w$]+)"
 )
 

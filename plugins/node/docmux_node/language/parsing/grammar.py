@@ -11,7 +11,7 @@ from docmux import DocmuxError
 TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 
 _COMMENT_OR_STRING = re.compile(
-    rb"""/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|//[^\n]*+|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+    rb"""/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)?|//[^\n]*+|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
     rb"|`(?:[^`\\]++|\\.)*+`?"
 )
 _MARKS = re.compile(rb"\0[\s\0]*+")

@@ -18,15 +18,15 @@ _START = re.compile(
     )""",
     re.M | re.X,
 )
-_BELOW = r"(?P<below>(?:\n(?:[ \t]*+\n)*+[ \t].*)*+)"
+_BELOW = r"(?P<below>(?>(?:\n(?:[ \t]*+\n)*[ \t].*)*))"
 _INDENTED = re.compile(_BELOW)
 _NAME = r"[\\*`]{0,6}+\w++`{0,2}+"
-_NAMES = rf"(?P<names>{_NAME}(?:, ?(?:{_NAME}|\.\.\.))*+)"
+_NAMES = rf"(?P<names>{_NAME}(?>(?:, ?(?:{_NAME}|\.\.\.))*))"
 _NUMPY_ITEM = re.compile(rf"\n*+{_NAMES} *+(?::(?P<type>.*)|$)(?P<first>)(?!\n---){_BELOW}", re.M)
 _GOOGLE_ITEM = re.compile(rf"\n*+{_NAMES} ?(?:\((?P<type>.{{0,300}}?)\))? ?:(?P<first>.*){_BELOW}")
 _MARKDOWN_ITEM = re.compile(
     rf"\n*+[-*] ++{_NAMES}\*{{0,2}}+ ?(?:\((?P<type>.{{0,300}}?)\))? ?(?::\*{{0,2}}|--?|–|—)"
-    rf"(?P<first>.*(?:\n(?![-*] )\S.*)*+){_BELOW}"
+    rf"(?P<first>.*(?>(?:\n(?![-*] )\S.*)*)){_BELOW}"
 )
 _ABOUT_A_PART = re.compile(
     r"\b(?:param(?:eter)?|argument|keyword|kwarg|option|flag|passing|support for)s?\b|:paramref:", re.I

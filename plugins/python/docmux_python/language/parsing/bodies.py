@@ -7,26 +7,27 @@ from tree_sitter import Node
 from docmux_python.language.nodes import tree_of
 from docmux_python.language.parsing.deprecations import may_warn
 
+# Repeated groups are atomic, as in `(?>(?:x)*)`: before Python 3.11.5, `(?:x)*+` may keep a part of a failed `x`.
 _PARTS = {
     b"string": rb"""
-          \"\"\" (?:[^"\\]++|\\(?s:.)|"(?!""))*+ (?:\"\"\")?  |  " (?:[^"\\\n]++|\\(?s:.))*+ "?
-        | '''    (?:[^'\\]++|\\(?s:.)|'(?!''))*+ (?:''')?     |  ' (?:[^'\\\n]++|\\(?s:.))*+ '?
+          \"\"\" (?>(?:[^"\\]++|\\(?s:.)|"(?!""))*) (?:\"\"\")?  |  " (?:[^"\\\n]++|\\(?s:.))*+ "?
+        | '''    (?>(?:[^'\\]++|\\(?s:.)|'(?!''))*) (?:''')?     |  ' (?:[^'\\\n]++|\\(?s:.))*+ '?
     """,
     b"comment": rb"\#.*+",
     # A break that leads, past blank lines and comments, to a line that is still in the function.
-    b"next_line": rb"\n (?:[ \t]*+(?:\#.*+)?\n)*+ (?P=margin) (?=[ \t)\]])",
+    b"next_line": rb"\n (?>(?:[ \t]*+(?:\#.*+)?\n)*) (?P=margin) (?=[ \t)\]])",
 }
 _FUNCTION = re.compile(
     rb"""
     # These are matched so that no `def` is sought inside them.
       %(string)s | %(comment)s
     # The signature. A constructor's body is needed, since it sets attributes.
-    | \n (?P<margin>[ \t]*+) (?:async\ )?def\ (?!__init__\b)
-      (?: [^"'\#\n:]++ | :(?![ \t]*+[\#\n]) | %(string)s | %(comment)s | %(next_line)s )*+
+    | \n (?P<margin>[ \t]{0,40}+) (?:async\ )?def\ (?!__init__\b)
+      (?>(?: [^"'\#\n:]++ | :(?![ \t]*+[\#\n]) | %(string)s | %(comment)s | %(next_line)s )*)
       :[ \t]*+ (?:%(comment)s)? %(next_line)s [ \t]++
     # The docstring, and then the code. Whatever else starts with a quote or a bracket may be a docstring too.
-      (?: [rRuU]?(?:%(string)s) %(next_line)s [ \t]++ )?+
-      (?P<code> (?![rRuUfFbB]{0,2}["'(]) (?: [^"'\#\n]++ | %(string)s | %(comment)s | %(next_line)s )++ )
+      (?>(?: [rRuU]?(?:%(string)s) %(next_line)s [ \t]++ )?)
+      (?P<code> (?![rRuUfFbB]{0,2}["'(]) (?>(?: [^"'\#\n]++ | %(string)s | %(comment)s | %(next_line)s )+) )
     """
     % _PARTS,
     re.X,
