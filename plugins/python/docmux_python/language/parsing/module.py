@@ -230,12 +230,10 @@ class _Reader:
                 elif value and owner.kind == "module":
                     self._values[name] = value
             elif target.type in ("pattern_list", "tuple_pattern"):
-                statement = assignment.statement
-                written = flat(statement, syntax.MAX_VALUE)
+                lines = syntax.lines_of(assignment.statement)
+                written = flat(assignment.statement, syntax.MAX_VALUE)
                 for name in map(text_of, target.named_children):
-                    self._bind(
-                        owner, Symbol(name, "variable", *syntax.lines_of(statement), [written]), guards
-                    )
+                    self._bind(owner, Symbol(name, "variable", *lines, [written]), guards)
                 self._bind_lazy(lazy.from_attach(value) if value else ())
             elif target.type == "attribute" and (holder := owner.members.get(field_text(target, "object"))):
                 name = field_text(target, "attribute")
