@@ -26,7 +26,6 @@ from docmux.fetching.draft import (
 )
 from docmux.fetching.fetchers import Fetcher as Fetcher, Fetchers as Fetchers
 from docmux.fetching.http import (
-    MAX_DOWNLOAD_BYTES as MAX_DOWNLOAD_BYTES,
     STALL_SECONDS as STALL_SECONDS,
     Http as Http,
     Reply as Reply,
@@ -107,6 +106,7 @@ from docmux.sources.globs import (
 )
 from docmux.sources.remote import Copy as Copy, FetchTask as FetchTask, Remote as Remote
 from docmux.sources.root import (
+    MAX_DOWNLOAD_BYTES as MAX_DOWNLOAD_BYTES,
     MAX_FILE_BYTES as MAX_FILE_BYTES,
     OutsideRootError as OutsideRootError,
     Root as Root,

@@ -54,7 +54,7 @@ class Downloads:
 
     def unpacked(self, archive: Path, wants: Callable[[str], object]) -> Root:
         """The files of a tar or zip archive on this machine that `wants`, a named function, accepts."""
-        data = Root(archive.parent).read_bytes(archive.name)
+        data = Root(archive.parent).read_archive(archive.name)
         # Two ecosystems may be handed one archive, and want different files of it.
         key = [hashlib.sha256(data).hexdigest(), wants.__module__, wants.__qualname__]
         return replace(self, is_allowed=True).fetched(key, lambda draft: unpack_files(data, draft, wants))

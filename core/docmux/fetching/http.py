@@ -17,11 +17,11 @@ from urllib.request import getproxies, proxy_bypass
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import RefusedError, UnreachableError, public_addresses
 from docmux.sources.remote import without_secrets
+from docmux.sources.root import MAX_DOWNLOAD_BYTES
 
 if TYPE_CHECKING:
     from httpx2 import URL, HTTPTransport, Response
 
-MAX_DOWNLOAD_BYTES = 200 * 2**20
 STALL_SECONDS = 30
 """How long a remote may send nothing."""
 MIN_BYTES_A_SECOND = 10_000

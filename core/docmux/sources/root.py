@@ -13,6 +13,7 @@ from docmux.sources.globs import Globs
 from docmux.sources.stamps import Listing, stamp_of
 
 MAX_FILE_BYTES = 50 * 2**20
+MAX_DOWNLOAD_BYTES = 200 * 2**20
 # Text picks up a stray NUL now and then. Binary files, and UTF-16, are full of them.
 MAX_NUL_SHARE = 0.002
 STRAY_NULS = 2
@@ -44,12 +45,18 @@ class Root:
         return Path(self._resolve(path))
 
     def read_bytes(self, path: str) -> bytes:
-        with _explained(path), open(self._regular_file(path), "rb") as file:
+        with _explained(path), open(self._regular_file(path, MAX_FILE_BYTES), "rb") as file:
             return file.read()
+
+    def read_archive(self, path: str) -> bytes:
+        """A package's archive, which may be as large as a download."""
+        with _explained(path):
+            real = self._regular_file(path, MAX_DOWNLOAD_BYTES, "unpack it, and name its folder")
+            return Path(real).read_bytes()
 
     def read_text(self, path: str) -> str:
         """A UTF-8 file's text, with `\\n` line endings."""
-        with _explained(path), open(self._regular_file(path), encoding="utf-8-sig") as file:
+        with _explained(path), open(self._regular_file(path, MAX_FILE_BYTES), encoding="utf-8-sig") as file:
             text = file.read()
         if text.count("\0") > max(STRAY_NULS, MAX_NUL_SHARE * len(text)):
             raise DocmuxError(f"{path}: is binary, not UTF-8 text; save it as UTF-8 or exclude it")
@@ -119,14 +126,14 @@ class Root:
         place = os.path.join(real, "")
         return next((top for top in self._real if place.startswith(os.path.join(top, ""))), None)
 
-    def _regular_file(self, path: str) -> str:
+    def _regular_file(self, path: str, limit: int, cure: str = "split it") -> str:
         real = self._resolve(path)
         status = os.stat(real)
         # Opening a named pipe would block for ever.
         if not stat.S_ISREG(status.st_mode):
             raise DocmuxError(f"{path}: is not a regular file; name a text file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise DocmuxError(f"{path}: is over the limit of 50 MiB; split it")
+        if status.st_size > limit:
+            raise DocmuxError(f"{path}: is over the limit of {limit >> 20} MiB; {cure}")
         return real
 
 
