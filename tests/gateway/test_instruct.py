@@ -54,3 +54,11 @@ def test_a_link_stays_a_link(tmp_path):
 def test_a_second_run_changes_nothing_whatever_ends_the_lines(tmp_path):
     (tmp_path / "AGENTS.md").write_bytes(b"Mine\r")
     assert add_note("codex", tmp_path).read_bytes() == add_note("codex", tmp_path).read_bytes()
+
+
+def test_the_note_names_no_tool_that_the_entry_leaves_out(project):
+    app = project.write({".git/HEAD": "", "few.yaml": "tools: gateway"}, "app")
+    for flags, is_listed in [([], True), (["--tools", "gateway"], False), (["--config", "few.yaml"], False)]:
+        project.run("register", "claude", "--instruct", *flags, cwd=app)
+        note = (app / "CLAUDE.md").read_text()
+        assert "search_all" in note and ("package_changes" in note) == is_listed

@@ -9,6 +9,7 @@ from docmux.errors import DocmuxError
 
 FILES = {"claude": "CLAUDE.md", "codex": "AGENTS.md", "cursor": "AGENTS.md", "vscode": "AGENTS.md"}
 START, END = "<!-- docmux: start -->", "<!-- docmux: end -->"
+_UPGRADES = "- `package_changes` before or after an upgrade, for the lines of this project that break.\n"
 NOTE = f"""{START}
 ## Documentation
 
@@ -17,17 +18,18 @@ Ask it before you rely on memory, search the web or grep a dependency's files:
 
 - `search_all` for a signature, an option, a default, a deprecation, or an error message as it was printed.
 - `read_uri` with a name, such as `package.Class.method`, for all of its text; add `view="code"` for its source.
-- `package_changes` before or after an upgrade, for the lines of this project that break.
-{END}"""
+{_UPGRADES}{END}"""
+GATEWAY_NOTE = NOTE.replace(_UPGRADES, "")
+"""For a server that lists only the three main tools."""
 
 # An editor may have put a byte-order mark before the first mark, or spaces after either.
 _MARKS = re.compile(rf"(?m)(?:^|(?<=\A\xef\xbb\xbf))(?:{START}|{END})(?=[ \t]*\r?$)".encode())
 
 
-def add_note(client: str, folder: Path) -> Path:
+def add_note(client: str, folder: Path, note: str = NOTE) -> Path:
     """Add the note, or replace an earlier one, and leave every other byte as it is. Gives the file."""
     file = _file_for(folder, FILES[client])
-    edit_file(file, lambda text: _with_note(text, file))
+    edit_file(file, lambda text: _with_note(text, note.encode(), file))
     return file
 
 
@@ -39,11 +41,11 @@ def _file_for(folder: Path, name: str) -> Path:
     return next(filter(Path.exists, files), top / name)
 
 
-def _with_note(text: bytes, file: Path) -> bytes:
+def _with_note(text: bytes, note: bytes, file: Path) -> bytes:
     if b"\0" in text:
         raise DocmuxError(f"{file} is not UTF-8 (it may be UTF-16); save it as UTF-8, and run this again")
     newline = b"\r\n" if b"\r" in text else b"\n"
-    note = NOTE.encode().replace(b"\n", newline)
+    note = note.replace(b"\n", newline)
     marks = list(_MARKS.finditer(text))
     if not marks:
         gap = b"" if not text.strip() else newline if text.endswith(b"\n") else newline * 2

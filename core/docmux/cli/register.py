@@ -71,7 +71,8 @@ def register(
     else:
         say(_registration(client, command))
     if instruct:
-        log.info("%s now says when to ask docmux", instructions.add_note(client, Path.cwd()))
+        note = instructions.GATEWAY_NOTE if (tools or listed) == "gateway" else instructions.NOTE
+        log.info("%s now says when to ask docmux", instructions.add_note(client, Path.cwd(), note))
     if client in WITHOUT_FOLDER and not (paths or config):
         log.warning(
             "warning: %s starts servers in no project's folder, so this entry serves nothing unless the client "
@@ -79,7 +80,7 @@ def register(
             client,
         )
     if not tools and listed == "all":
-        log.info("to list only the three main tools, which saves the agent's context, add --tools gateway")
+        log.info("--tools gateway saves context: it lists only the three main tools, without package_changes")
 
 
 def _program() -> list[str]:
