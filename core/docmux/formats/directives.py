@@ -26,7 +26,7 @@ SNIPPET = Syntax(
     "-8<-",
     _line(
         r"""-++8<-++(?:[ \t]++(?P<quote>["'])(?P<one>[^"'\n]++)(?P=quote)
-        | [ \t]*+\n(?P<many>(?:(?![ \t>]*+-++8<).*+\n){1,200}+)[ \t>]*+-++8<-++)"""
+        | [ \t]*+\n(?P<many>(?>(?:(?![ \t>]*+-++8<).*+\n){1,200}))[ \t>]*+-++8<-++)"""
     ),
     in_code=True,
 )
@@ -35,7 +35,7 @@ MDX_INCLUDE = Syntax(
     "{!", _line(r"\{![>+-]?\ *+(?P<file>[^\s!\[]++)\ *+(?:\[ln:(?P<lines>[\d,-]++)\]\ *+)?!\}"), in_code=True
 )
 """markdown-include and mdx_include."""
-FASTAPI = Syntax("{* ", _line(r"\{\*\ ++(?P<file>\S++)(?P<options>(?:\ ++\w++\[[^\]\n]*+\])*+)\ ++\*\}"))
+FASTAPI = Syntax("{* ", _line(r"\{\*\ ++(?P<file>\S++)(?P<options>(?>(?:\ ++\w++\[[^\]\n]*+\])*))\ ++\*\}"))
 """markdown-include-variants."""
 VITEPRESS_INCLUDE = Syntax(
     "@include:",
@@ -56,14 +56,14 @@ MYST = Syntax(
     "include}",
     _line(
         r"""(?P<fence>`{3,}+|:{3,}+)\{(?P<literal>literal)?include\}\ ++(?P<file>.++)\n
-        (?P<options>(?:(?![ \t>]*+(?P=fence)).*+\n){0,30}+)[ \t>]*+(?P=fence)"""
+        (?P<options>(?>(?:(?![ \t>]*+(?P=fence)).*+\n){0,30}))[ \t>]*+(?P=fence)"""
     ),
 )
 EVAL_RST = Syntax(
     "{eval-rst}",
     _line(
         r"""(?P<fence>`{3,}+|~{3,}+|:{3,}+)\ *+\{eval-rst\}[ \t]*+\n
-        (?P<body>(?:(?![ \t>]*+(?:(?P=fence)|[`~:]{3,}+\ *+\{eval-rst)).*+\n)*+)[ \t>]*+(?P=fence)[`~:]*+"""
+        (?P<body>(?>(?:(?![ \t>]*+(?:(?P=fence)|[`~:]{3,}+\ *+\{eval-rst)).*+\n)*))[ \t>]*+(?P=fence)[`~:]*+"""
     ),
 )
 """MyST's reStructuredText."""
@@ -76,7 +76,7 @@ LIQUID = Syntax(
 )
 """MkDocs' include-markdown and Jekyll."""
 PLACEHOLDER = Syntax(
-    "::: ", _line(r":::\ ++(?P<name>[^\W\d][\w.]*+)\ *+(?P<options>(?:\n(?P=indent)[ \t]++\S.*+)*+)")
+    "::: ", _line(r":::\ ++(?P<name>[^\W\d][\w.]*+)\ *+(?P<options>(?>(?:\n(?P=indent)[ \t]++\S.*+)*))")
 )
 """mkdocstrings."""
 SYNTAXES = (

@@ -11,7 +11,7 @@ from docmux.sources.root import OutsideRootError
 _MKDOCS = ("mkdocs.yml", "mkdocs.yaml")
 _CONFIGS = (*_MKDOCS, ".vitepress", "conf.py")
 # Read by pattern, as a `mkdocs.yml` is often full of Python tags that safe YAML refuses.
-_BASE_PATHS = re.compile(r"^ *+base_path:(.*+(?:\n *+- [^:\n]*+$)*+)", re.M)
+_BASE_PATHS = re.compile(r"^ *+base_path:(.*+(?>(?:\n *+- [^:\n]*+$)*))", re.M)
 
 
 def folders_above(path: str) -> Iterator[str]:

@@ -30,7 +30,7 @@ _MARKED = re.compile(
 )
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[A-Za-z]\+\+)")
 _SHARP = re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)")
-_NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?:(?:::|[-./:])\w++)*+")
+_NAME = re.compile(r"(?:(?<![\w.-])(?:--?|[@$.]))?\w++(?>(?:(?:::|[-./:])\w++)*)")
 _ASCII = bytes(range(128))
 CAMEL_BREAK = re.compile(r"(?=[A-Z])(?:(?<=[a-z])|(?<=[A-Z0-9])(?=.[a-z]{2}))")
 

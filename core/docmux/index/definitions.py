@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_NAME = r"(?:--?|[@$.])?\w[\w$]*+(?:(?:::|[-./])[\w$]++)*+"
+_NAME = r"(?:--?|[@$.])?\w[\w$]*+(?>(?:(?:::|[-./])[\w$]++)*)"
 _KIND = r"(?:(?:class|def|fn|function|method|struct|enum|trait|interface|type|macro|const|new) )?"
 _ENTRY = re.compile(rf"{_KIND}({_NAME})(?: ?\(.*\)|<.*>|!| [—–] .*)?", re.I)
 _TYPED = re.compile(rf"""[`'"(<]*+((?:[a-z]++:(?=\w))?{_NAME})(?:\(.*|<.*)?[`'")>,.:;?!]*""")

@@ -14,7 +14,7 @@ from docmux.markdown.slugs import DOCMUX, GITHUB, OTHER_SITES, PYTHON_MARKDOWN, 
 PREAMBLE = "document"
 
 _NUMBERED = re.compile(r"-\d+$")
-_ONLY_ANCHORS = re.compile(r"(?:\s*+<(a|span|div)\s[^<>]*+>\s*+(?:</\1>)?)++\s*+")
+_ONLY_ANCHORS = re.compile(r"(?>(?:\s*+<(a|span|div)\s[^<>]*+>\s*+(?:</\1>)?)+)\s*+")
 _IMAGES_AND_TARGETS = re.compile(r"!\[[^\[\]]*+\]|(?<=\])\([^()]*+\)|<[^<>]*+>")
 
 

@@ -23,7 +23,7 @@ PROSE_FENCES = tuple(f"{{{name}}}" for name in _PROSE_DIRECTIVES.split())
 _KIND_AND_TITLE = re.compile(r"(?:\[!|\{)?([\w.-]*)(?:\][+-]?|\})?(?: inline(?: end)?)? *\|? *(.*)", re.S)
 _TEMPLATE = re.compile(r"\{\{[<%][^{}]*[>%]\}\}|\{/\*[^{}#]*\*/\}")
 _ATTRIBUTE = r"""(?:\#[^\s{}]++|\.[A-Za-z][^\s{}]*+|[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'|[^\s{}]++))"""
-_ATTRIBUTES = re.compile(rf"\{{(?::|/\*)? *+(?:{_ATTRIBUTE} *+)++(?:\*/)?\}}")
+_ATTRIBUTES = re.compile(rf"\{{(?::|/\*)? *+(?>(?:{_ATTRIBUTE} *+)+)(?:\*/)?\}}")
 _HEADING_ATTRIBUTES = re.compile(r"\{(?::|/\*)? *+(?:[\w-]++=[^{}#]*+)?(?:#[^\s{}]|\.[A-Za-z]|id=)[^{}]*\}$")
 _ID = re.compile(r"""(?:[\s{:*]#|\bid=["']?)([^\s{}*"']+)""")
 _ID_IN_COMMENT = re.compile(

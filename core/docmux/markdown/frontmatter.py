@@ -10,7 +10,7 @@ from docmux.inputs.yaml import load_yaml
 
 # A first line that is a key tells front matter from a document that opens with a rule.
 _OPENING = re.compile(
-    r"""\s*+(?<![ \t])(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:[\w"'$][\w"' .$-]*[:=]|\[\w|\1))"""
+    r"""\s*+(?<![ \t])(---|\+\+\+)[ \t]*\n(?=(?>(?:[ \t]*(?:#.*)?\n)*)[ \t]*(?:[\w"'$][\w"' .$-]*[:=]|\[\w|\1))"""
 )
 _CLOSING = {"---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.M), "+++": re.compile(r"^\+\+\+[ \t]*$", re.M)}
 

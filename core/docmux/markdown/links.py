@@ -10,7 +10,7 @@ import pyromark
 
 from docmux.markdown.blocks import OPTIONS
 
-_TARGET = rb"\s*+(<[^<>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))++)"
+_TARGET = rb"\s*+(<[^<>\n]*>|(?>(?:\\.|[^\s()\\]|\([^\s()]*\))+))"
 _INLINE = re.compile(rb"\]\(" + _TARGET)
 _DEFINITION = re.compile(rb"(?<!\\)\]:" + _TARGET)
 _RELATIVE = re.compile(r"(?![A-Za-z][\w+.-]*:|/)([^#?]+)(?:\?[^#]*)?(?:#(.*))?", re.S)

@@ -4,9 +4,9 @@ import re
 
 TAG = re.compile(r"</?(?:ruby|r[btp]|rtc)(?:\s[^<>]*+)?>", re.I)
 
-_RUBY = re.compile(r"<ruby(?:\s[^<>]*+)?>((?:[^<]++|<(?!/?ruby))*+)</ruby\s*+>", re.I)
+_RUBY = re.compile(r"<ruby(?:\s[^<>]*+)?>((?>(?:[^<]++|<(?!/?ruby))*))</ruby\s*+>", re.I)
 # The end tags are optional.
-_NOTE = re.compile(r"<(rtc?|rp)(?:\s[^<>]*+)?>((?:[^<]++|<(?!/?r[btp]))*+)", re.I)
+_NOTE = re.compile(r"<(rtc?|rp)(?:\s[^<>]*+)?>((?>(?:[^<]++|<(?!/?r[btp]))*))", re.I)
 _WRAP = re.compile(r"[\n\x1f]\s*+")
 
 

@@ -18,7 +18,7 @@ _NEVER_CLOSED = frozenset(
 _CAPTION = re.compile(r"""\s(?:alt|caption|label|title)=(?:"([^"]*)"|'([^']*)')""")
 _ID = re.compile(r"""\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^"'\s{]+))""", re.I)
 PLAIN_ANCHOR = re.compile(r'<a (?:id|name)="([^"&]+)">')
-_HEADING = re.compile(r"(<h([1-6])(?:\s[^<>]*+)?>)((?:[^<]++|<(?!/?h[1-6]))*+)</h\2\s*>", re.I)
+_HEADING = re.compile(r"(<h([1-6])(?:\s[^<>]*+)?>)((?>(?:[^<]++|<(?!/?h[1-6]))*))</h\2\s*>", re.I)
 HEADING_END = re.compile("</[hH][1-6]")
 _SHOWN_AS = {
     **dict.fromkeys(["p", "div", "li", "tr", "dt", "dd", "summary", "pre", "table"], "\n"),

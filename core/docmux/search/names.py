@@ -11,7 +11,7 @@ from docmux.search.grep import LIMIT_SECONDS
 from docmux.symbols.lookup import Found, descend, follow
 from docmux.symbols.naming import steps_in
 
-NAME = re.compile(r"@?[\w$][\w$-]*+(?:(?:::|[./:#])@?[\w$][\w$-]*+)*+")
+NAME = re.compile(r"@?[\w$][\w$-]*+(?>(?:(?:::|[./:#])@?[\w$][\w$-]*+)*)")
 _SEPARATOR = re.compile(r"::|\.")
 _RECEIVER = re.compile(r"(?<![\w)])\(\*([\w./-]++)\)(?=\.\w)")
 

@@ -15,14 +15,14 @@ MAX_PHRASES = 4
 
 _FRAME = re.compile(
     r"""^[ \t]*+
-    (?: Traceback\ \(most.* | File\ ".*(?:\n[ \t]{4,}+\S.*)*+  # Python
+    (?: Traceback\ \(most.* | File\ ".*(?>(?:\n[ \t]{4,}+\S.*)*)  # Python
       | at\ \S.*(?::\d+|\)|\{)                               # JavaScript and Rust
       | (?:\S.*\)\n\t)?\S+\.go:\d+(?:\ \+0x.*)? | goroutine\ \d+\ \[.*  # Go
     )$""",
     re.M | re.X,
 )
 _INSTALLED = re.compile(r"(?:site-packages|dist-packages|node_modules)[/\\]((?:@[\w.-]+[/\\])?\w[\w-]*)")
-_STRING = re.compile(r""""((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`((?:[^`\\]|\\.)*+)`""")
+_STRING = re.compile(r""""((?>(?:[^"\\\n]++|\\.)*))"|'((?>(?:[^'\\\n]++|\\.)*))'|`((?>(?:[^`\\]++|\\.)*))`""")
 _PLACEHOLDER = re.compile(r"\$?\{[^{}]*+\}|%(?:\(\w+\))?[-+#\d.]*+[a-z]|\\[nt]")
 _WORD = re.compile(r"[^\W\d_]++")
 _PLAIN_WORDS = re.compile(r"(?<![\w'\"/.-])[A-Za-z]++(?:,? [A-Za-z]++(?![\w'/(-]|\.\w)){2,}")

@@ -32,7 +32,7 @@ FEW_WORDS = 4
 KEY_WORDS = 10
 """A longer query is taken for a question in whole sentences."""
 
-_IN_SENTENCE = re.compile(r"(?<![\w'\"/.?&-])(?!e\.g|i\.e)([A-Za-z_]\w*+(?:(?:\.|::)\w++)*+)(?!/)([(=])?")
+_IN_SENTENCE = re.compile(r"(?<![\w'\"/.?&-])(?!e\.g|i\.e)([A-Za-z_]\w*+(?>(?:(?:\.|::)\w++)*))(?!/)([(=])?")
 
 
 @dataclass

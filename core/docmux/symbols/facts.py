@@ -12,8 +12,8 @@ MAX_VALUE = 100
 MAX_HELPERS = 20
 """Of one file. Finding the caller of each takes a pass over it."""
 
-_PRIVATE = re.compile(r"(?:[\w:]++\.)*+_[a-z]\w*")
-_SET = re.compile(r"(?:(?:pub|export|const|static|var|let)\S* )*+(\w+)")
+_PRIVATE = re.compile(r"(?>(?:[\w:]++\.)*)_[a-z]\w*")
+_SET = re.compile(r"(?>(?:(?:pub|export|const|static|var|let)\S* )*)(\w+)")
 
 
 def facts_in(language: Language, text: str) -> list[Fact]:

@@ -8,7 +8,7 @@ from docmux.markdown.blocks import parse_blocks
 from docmux.markdown.fences import code_block
 
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,}(?!~*\s*$)|~{3}(?!~))\s*(.*)")
-CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?:[^`]|(?!(?P=ticks)(?!`))`++){1,2000}+)(?P=ticks)(?!`)"
+CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?>(?:[^`]|(?!(?P=ticks)(?!`))`++){1,2000}))(?P=ticks)(?!`)"
 
 _HEADING = re.compile(r"^([ >]*(?:[-*+] +)?)#{1,6}(?: +(.*?)[ #]*)?$", re.M)
 _UNDERLINE = re.compile(r"^[ >]*(?:=+|-+) *$", re.M)

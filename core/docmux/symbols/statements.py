@@ -18,7 +18,7 @@ MAX_COMMENT_LINES = 3
 MAX_CONDITIONS = 2
 MAX_CONDITION = 240
 
-_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`""")
+_STRING = re.compile(r""""(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^'\\]++|\\.)*)'|`[^`]*+`""")
 _CONDITION = re.compile(r"\s*+(?:\} ?)?(?:if|elif|else if|case|except|catch|for|while|match)\b|.*=> \{$")
 _ELSE = re.compile(r"\s*+(?:\} ?)?else ?[:{]")
 _HANDLER = re.compile(r"\s*+(?:\} ?)?(?:except|catch)\b")

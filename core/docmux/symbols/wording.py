@@ -13,7 +13,7 @@ MAX_DEFAULT = 24
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+(?![a-z])|(?<=。)")
 _RECEIVER = re.compile(r"^func \([^()]*\) ")
 """That of a Go method, which its full name makes needless."""
-_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:[^()\s]|\([^()\s]*\))*+\)")
+_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?>(?:[^()\s]|\([^()\s]*\))*)\)")
 _ESCAPE_OR_BOLD = re.compile(
     r"\\(?=<)|\*\*(?=[A-Z])|(?<=[:.\w])\*\*(?!\w)|\*\*(?=[a-z][a-z -]{0,60}(?<! )\*\*)"
 )

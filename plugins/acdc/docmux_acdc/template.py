@@ -13,8 +13,8 @@ Values = Mapping[str, str]
 Expression = Callable[[Values], str | bool]
 Render = Callable[[Values], str]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"|`[^`]*+`'
-_ACTION = re.compile(rf'\{{\{{(-\s)?+(?:/\*.*?\*/|((?:{_STRING}|[^"`])*?))(\s-)?\}}\}}', re.S)
+_STRING = r'"(?>(?:[^"\\\n]++|\\.)*)"|`[^`]*+`'
+_ACTION = re.compile(rf'\{{\{{(?>(-\s)?)(?:/\*.*?\*/|((?:{_STRING}|[^"`])*?))(\s-)?\}}\}}', re.S)
 _TOKEN = re.compile(rf"{_STRING}|[()]|[^\s()]+")
 _ESCAPES = re.compile(r'"(?:[^\\]|\\(?:[abfnrtv\\"]|x\w\w|[0-3][0-7]{2}|u\w{4}|U\w{8}))*"')
 _SPACE = " \t\r\n"

@@ -8,10 +8,10 @@ FACTS = r"""
     | ` (?<=\(`) [A-Za-z][^`\n]*+` (?P<message>)
     | `[^`]*+`
     | " (?:(?<=errors\.New\(")|(?<=Errorf\(")|(?<=panic\(")) (?=[^"\n]{2,200}?\ [A-Za-z]{2})
-      (?:[^"\\\n]|\\.)*+" (?P<message_>)
-    | " (?=(?:[^"\\\n]|\\.)*?[A-Za-z]{2}:?\ [A-Za-z']++:?\ [A-Za-z%]) (?:[^"\\\n]|\\.)*+" (?P<message__>)
+      (?>(?:[^"\\\n]++|\\.)*)" (?P<message_>)
+    | " (?=(?:[^"\\\n]|\\.)*?[A-Za-z]{2}:?\ [A-Za-z']++:?\ [A-Za-z%]) (?>(?:[^"\\\n]++|\\.)*)" (?P<message__>)
     | " [A-Z][A-Z\d]*+_[A-Z\d_]++ " (?![:,]\s*+(?:\d|reflect|$)) (?P<setting>)
-    | "(?:[^"\\\n]|\\.)*+"?
+    | "(?>(?:[^"\\\n]++|\\.)*)"?
     | Getenv\( (?:"\w*+")? (?P<setting_>)
     | LookupEnv\( (?:"\w*+")? (?P<setting__>)
     | \n (?:const\ |var\ |\t) \w*?(?:[dD]efault|[mM]ax|[mM]in|Timeout|Limit|Size|Interval)\w*+

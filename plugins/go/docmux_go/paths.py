@@ -44,5 +44,5 @@ def files_by_folder(paths: Iterable[str]) -> dict[str, list[str]]:
 
 def package_clause(text: str) -> str:
     """The name that a file gives its package. Empty for a file that no build includes."""
-    found = re.match(r"(?:\s++|//.*+|/\*(?s:.*?)\*/)*+package\s++(\w++)", text)
+    found = re.match(r"(?>(?:\s++|//.*+|/\*(?s:.*?)\*/)*)package\s++(\w++)", text)
     return found[1] if found and not re.search(r"^//(?:go:| \+)build ignore\b", found[0], re.M) else ""

@@ -9,7 +9,7 @@ from docmux_notebook.notebook import Cell, Output, parse_notebook
 OUTPUT_LINES = 20
 OUTPUT_CHARACTERS = 1_000
 
-_IMAGE_DATA = re.compile(r"""data:[\w.+-]+/[\w.+-]+;base64,[A-Za-z0-9+/=]*+(?:\n[A-Za-z0-9+/=]{40,}+)*+""")
+_IMAGE_DATA = re.compile(r"""data:[\w.+-]+/[\w.+-]+;base64,[A-Za-z0-9+/=]*+(?>(?:\n[A-Za-z0-9+/=]{40,}+)*)""")
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What Python prints in place of a picture, a widget or other rich output.
 _STAND_IN = re.compile(

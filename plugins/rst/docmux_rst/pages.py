@@ -17,7 +17,7 @@ _TITLE = re.compile(rf"^(?!\.\. |{_RULE})[ \t]*+(\S.*+)\n{_RULE}", re.M)
 _MARKDOWN_TITLE = re.compile(r"^# +(.+)", re.M)
 _LABEL = re.compile(r"\.\. _`?([^\n`]{1,300}?)`?:[ \t]*$|:name: +(\S.*)", re.M)
 # Other labels, and directives with no text, may stand between a label and its title.
-_UP_TO_TITLE = re.compile(rf"(?:\n(?:\.\. .*+|[ \t]*+$|{_RULE})){{0,20}}+\n", re.M)
+_UP_TO_TITLE = re.compile(rf"(?>(?:\n(?:\.\. .*+|[ \t]*+$|{_RULE})){{0,20}})\n", re.M)
 
 
 @dataclass(frozen=True, slots=True)

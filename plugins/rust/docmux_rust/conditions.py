@@ -10,7 +10,7 @@ _NEVER = frozenset(
 )
 """What is not set when a crate is built as a dependency."""
 _CALL = re.compile(r"(all|any|not)\s*\((.*)\)", re.S)
-_TOKEN = re.compile(r'r#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*+"|[()\[\]{},]')
+_TOKEN = re.compile(r'r#"(?s:.*?)"#|"(?>(?:[^"\\]++|\\(?s:.))*)"|[()\[\]{},]')
 _FEATURE = re.compile(r'feature="([^"]*)"')
 _SYSTEMS = {"unix": "Unix", "windows": "Windows"}
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from docmux import parse_blocks
 
-_FRONT_MATTER = re.compile(r"^---\n(?:(?:[\w-]++:|[ \t]|- ).*+\n){1,40}+---$", re.M)
+_FRONT_MATTER = re.compile(r"^---\n(?>(?:(?:[\w-]++:|[ \t]|- ).*+\n){1,40})---$", re.M)
 _ADDRESS_KEY = re.compile(
     r"""^(?:url|source_url|source):\s*+(?:[>|]-?\s++)?['"]?((?:https?:/)?/[^\s'"]*+)""", re.M
 )

@@ -10,7 +10,7 @@ from docmux import DocmuxError, Root
 MANIFEST = "go.mod"
 WORKSPACE = "go.work"
 
-_TOKEN = re.compile(r'//.*|"((?:[^"\\]|\\.)*+)"|`([^`]*+)`|(=>|[()]|(?:(?!//|=>)[^\s()])++)')
+_TOKEN = re.compile(r'//.*|"((?>(?:[^"\\]++|\\.)*))"|`([^`]*+)`|(=>|[()]|(?>(?:(?!//|=>)[^\s()])+))')
 _INDIRECT = re.compile(r"//\s*indirect\s*(?:;|$)")
 # These two become parts of paths on disk.
 _PATH = re.compile(r"[\w~-][\w.~+-]*(?:/[\w~-][\w.~+-]*)*", re.A)

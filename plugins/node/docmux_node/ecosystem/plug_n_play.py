@@ -17,7 +17,7 @@ UNREAD = (
 )
 
 _INLINED = re.compile(
-    r"(?:RAW_RUNTIME_STATE =\s*+|hydrateRuntimeState\(JSON\.parse\()'((?:[^'\\]++|\\.)*+)'", re.S
+    r"(?:RAW_RUNTIME_STATE =\s*+|hydrateRuntimeState\(JSON\.parse\()'((?>(?:[^'\\]++|\\.)*))'", re.S
 )
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 # Yarn gives a package one such path for each set of peers. The number is how many folders to go up.

@@ -12,7 +12,7 @@ INCLUDED = "\0"
 """Marks both ends of a path in a doc comment, where `include_str!` puts that file's text."""
 
 _ATTRIBUTE = re.compile(r"([\w:]+)\s*(?:\((.*)\)|=\s*(.*))?", re.S)
-_STRING = re.compile(r'r(#*)"(.*?)"\1|"((?:[^"\\]|\\.)*+)"', re.S)
+_STRING = re.compile(r'r(#*)"(.*?)"\1|"((?>(?:[^"\\]++|\\.)*))"', re.S)
 _ESCAPE = re.compile(r"\\(\n\s*|.)", re.S)
 _ESCAPES = {"n": "\n", "t": "\t", '"': '"', "'": "'", "\\": "\\"}
 _FLAGS = {

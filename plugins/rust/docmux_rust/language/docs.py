@@ -11,7 +11,7 @@ _RUST_FENCE = re.compile(
 _HIDDEN_LINE = re.compile(r"\s*#(?: |$)")
 _DEFINITION = re.compile(r"(?m)^ {0,3}\[([^\[\]\n]+)\]:\s*(\S+).*\n?")
 _LINK = re.compile(
-    r"(?<![\w!#\]])\[(?P<label>(?:`[^`\n]*`|[^\[\]`]){1,300}+)\]"
+    r"(?<![\w!#\]])\[(?P<label>(?>(?:`[^`\n]*`|[^\[\]`]){1,300}))\]"
     r"(?:\((?P<address>(?:[^()\s]|\(\))*)(?: \"[^\"]*\")?\)|\[(?P<reference>[^\[\]]*)\])?"
     rf"|{prose.CODE_SPAN}"
 )

@@ -10,13 +10,13 @@ from docmux import Table, check_cancelled
 
 ANY_TYPE = "*"
 
-_IMPL = re.compile(r"\n[ \t]*+(?:#\[.*\] )?(?:const |unsafe )*+impl\b([^{;]{0,2000}+)")
+_IMPL = re.compile(r"\n[ \t]*+(?:#\[.*\] )?(?>(?:const |unsafe )*)impl\b([^{;]{0,2000}+)")
 _FOR = re.compile(r"\sfor\s(?!\s*<)")
-_GENERICS = re.compile(r"\s*<(?:->|[^<>]|<(?:->|[^<>]|<[^<>]*+>)*+>)*+>")
-_TARGET = re.compile(r"\s*+(?:&|'\w+|mut\b|dyn\b|\s|\$?\w*::)*+(\w+|\[[^;]*$|\[|\(|\*)")
+_GENERICS = re.compile(r"\s*<(?>(?:->|[^<>]|<(?>(?:->|[^<>]|<[^<>]*+>)*)>)*)>")
+_TARGET = re.compile(r"\s*+(?>(?:&|'\w+|mut\b|dyn\b|\s|\$?\w*::)*)(\w+|\[[^;]*$|\[|\(|\*)")
 _MACRO = re.compile(r"macro_rules!\s*(?:r#)?(\w+)")
-_CALL = re.compile(r"\n[\w:]++! ?[({\[](?:.*[;})]$|(?:.*+\n(?=\s))*+.*)", re.M)
-_ALIAS = re.compile(r"type ([A-Z]\w*+)(?:<[^=]*>)? =\s*+(?:\w+::)*+([A-Z]\w*)")
+_CALL = re.compile(r"\n[\w:]++! ?[({\[](?:.*[;})]$|(?>(?:.*+\n(?=\s))*).*)", re.M)
+_ALIAS = re.compile(r"type ([A-Z]\w*+)(?:<[^=]*>)? =\s*+(?>(?:\w+::)*)([A-Z]\w*)")
 _RENAME = re.compile(r" as ([A-Z]\w*+)(?=[,;}])")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w*")
 _BUILT_IN = {"(": "tuple", "*": "pointer"}

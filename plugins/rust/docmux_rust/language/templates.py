@@ -12,8 +12,8 @@ _NAMES_AN_ITEM = re.compile(r"\bpub (?:\w+ )*(?:fn|const|static|struct|enum|type
 _ATTRIBUTES = re.compile(r"\$\(\s*#\[[^\]]*\]\s*\)\s*[*+?]|\$\([,;]\)[*?]")
 _REPEATED = re.compile(r"\$\((.*)\)\s*[,;]?\s*[*+]", re.S)
 _TOKEN = re.compile(r"\$(\w+)\s*:\s*(\w+)|\w+|\S")
-_FRAGMENT = r"""(?:"(?:[^"\\]|\\.)*+"|\([^()]*+\)|<[^<>]*+>|[^,;()=\s]|\s(?!=))++"""
-_COMMENTS = r"(?P<_comments>(?:\s*+(?://.*+|#\[.*+))*+)\s*+(?P<_start>)"
+_FRAGMENT = r"""(?>(?:"(?>(?:[^"\\]++|\\.)*)"|\([^()]*+\)|<[^<>]*+>|[^,;()=\s]|\s(?!=))+)"""
+_COMMENTS = r"(?P<_comments>(?>(?:\s*+(?://.*+|#\[.*+))*))\s*+(?P<_start>)"
 _REPETITION = re.compile(r"\$\(|(?<![\w(])\)[,;]?[*+](?=\s)")
 
 

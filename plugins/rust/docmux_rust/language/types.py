@@ -45,7 +45,7 @@ COMMON_TRAITS = {
 _OF_EVERY_TYPE = ("Any", "Borrow", "BorrowMut", "From", "Into", "TryFrom", "TryInto")
 _IMPLIED = {"Clone": "ToOwned", "Display": "ToString"}
 _AUTOMATIC = ("Send", "Sized", "Sync", "Unpin")
-_NAMED_TYPE = re.compile(r"(?:&|'\w+ |mut |dyn |impl )*+(?:(\[.*\]$)|([\w:$]+)(?:<(.*)>)?)")
+_NAMED_TYPE = re.compile(r"(?>(?:&|'\w+ |mut |dyn |impl )*)(?:(\[.*\]$)|([\w:$]+)(?:<(.*)>)?)")
 
 
 @dataclass

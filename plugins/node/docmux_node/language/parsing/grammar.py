@@ -11,8 +11,8 @@ from docmux import DocmuxError
 TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 
 _COMMENT_OR_STRING = re.compile(
-    rb"""/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)?|//[^\n]*+|"(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
-    rb"|`(?:[^`\\]++|\\.)*+`?"
+    rb"""/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)?|//[^\n]*+|"(?>(?:[^"\\\n]++|\\.)*)"?|'(?>(?:[^'\\\n]++|\\.)*)'?"""
+    rb"|`(?>(?:[^`\\]++|\\.)*)`?"
 )
 _MARKS = re.compile(rb"\0[\s\0]*+")
 _BUNDLER_SUFFIX = re.compile(r"\$(?<=[A-Za-z]\$)\d\b")

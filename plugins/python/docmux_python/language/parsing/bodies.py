@@ -7,11 +7,10 @@ from tree_sitter import Node
 from docmux_python.language.nodes import tree_of
 from docmux_python.language.parsing.deprecations import may_warn
 
-# Repeated groups are atomic, as in `(?>(?:x)*)`: before Python 3.11.5, `(?:x)*+` may keep a part of a failed `x`.
 _PARTS = {
     b"string": rb"""
-          \"\"\" (?>(?:[^"\\]++|\\(?s:.)|"(?!""))*) (?:\"\"\")?  |  " (?:[^"\\\n]++|\\(?s:.))*+ "?
-        | '''    (?>(?:[^'\\]++|\\(?s:.)|'(?!''))*) (?:''')?     |  ' (?:[^'\\\n]++|\\(?s:.))*+ '?
+          \"\"\" (?>(?:[^"\\]++|\\(?s:.)|"(?!""))*) (?:\"\"\")?  |  " (?>(?:[^"\\\n]++|\\(?s:.))*) "?
+        | '''    (?>(?:[^'\\]++|\\(?s:.)|'(?!''))*) (?:''')?     |  ' (?>(?:[^'\\\n]++|\\(?s:.))*) '?
     """,
     b"comment": rb"\#.*+",
     # A break that leads, past blank lines and comments, to a line that is still in the function.

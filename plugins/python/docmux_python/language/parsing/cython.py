@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _STRING = "|".join(
     [rf"{mark * 3}(?s:\\.|[^\\])*?(?:{mark * 3}|\Z)" for mark in "\"'"]
-    + [rf"{mark}(?:\\.|[^{mark}\\\n])*+{mark}?" for mark in "\"'"]
+    + [rf"{mark}(?>(?:\\.|[^{mark}\\\n])*){mark}?" for mark in "\"'"]
 )
 _TOKEN = re.compile(rf"{_STRING}|#.*|\\\n|[\n,()\[\]{{}}]")
 _DOCSTRING = re.compile(r"""[rRuU]?["']""")
