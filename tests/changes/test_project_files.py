@@ -8,8 +8,8 @@ class Fragile(GoApi):
     """A language that fails on an empty file."""
 
     @staticmethod
-    def uses(path, data):
-        return [Use(data.decode().split()[0], (), 1)]
+    def uses(files):
+        return lambda path: [Use(files[path].decode().split()[0], (), 1)]
 
 
 def test_a_file_that_its_language_fails_on_costs_no_other(tmp_path):

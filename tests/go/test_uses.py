@@ -8,7 +8,7 @@ from go.kilns import KILN
 
 
 def uses(code, imports=f'"{KILN}"'):
-    return list(GoApi.uses("app.go", f"package app\nimport ({imports})\n{code}".encode()))
+    return list(GoApi.uses({"app.go": f"package app\nimport ({imports})\n{code}".encode()})("app.go"))
 
 
 def names(code, **options):

@@ -7,7 +7,7 @@ from docmux_node.language.api import TypeScriptApi
 
 
 def uses(code, path="app.tsx"):
-    return list(TypeScriptApi.uses(path, code.encode()))
+    return list(TypeScriptApi.uses({path: code.encode()})(path))
 
 
 def names(code, path="app.tsx"):
@@ -106,4 +106,4 @@ def test_a_value_is_followed_into_another_of_the_projects_files(specifier, path)
         path: b'import { Pot } from "kiln"; export const pot = new Pot()',
         "app.ts": f'import {{ pot }} from "{specifier}"; pot.fill()'.encode(),
     }
-    assert [each.steps for each in TypeScriptApi.uses_among(files)("app.ts")] == [("Pot", "()", "fill")]
+    assert [each.steps for each in TypeScriptApi.uses(files)("app.ts")] == [("Pot", "()", "fill")]

@@ -153,7 +153,7 @@ def test_any_code_gives_a_document_nothing_or_a_named_error(tmp_path_factory, to
         except DocmuxError as error:
             assert str(error).startswith(path)
         else:
-            assert all(each.line >= 1 for each in PYTHON.rules.uses(path, root.read_bytes(path)))
+            assert all(each.line >= 1 for each in PYTHON.rules.uses({path: root.read_bytes(path)})(path))
             assert not document or len(document.line_numbers) == len(document.text.split("\n"))
 
 

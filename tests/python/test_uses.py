@@ -9,7 +9,7 @@ from docmux_python.language.api import PythonApi
 
 
 def uses(code):
-    return list(PythonApi.uses("app.py", dedent(code).encode()))
+    return list(PythonApi.uses({"app.py": dedent(code).encode()})("app.py"))
 
 
 def names(code):

@@ -4,7 +4,9 @@ from docmux_rust.language.api import RustApi
 
 
 def used(code):
-    return {"::".join((each.module, *each.steps)) for each in RustApi.uses("main.rs", code.encode())}
+    return {
+        "::".join((each.module, *each.steps)) for each in RustApi.uses({"main.rs": code.encode()})("main.rs")
+    }
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,7 @@ def test_a_pattern_with_no_name_costs_no_other_use(half_typed):
 
 def test_calls_and_literals_have_their_arguments_and_lines():
     code = b"fn f() {\n kiln::Load {\n cone: 6,\n hold, ..rest }\n .fire(1, 2); }"
-    literal, call = RustApi.uses("main.rs", code)
+    literal, call = RustApi.uses({"main.rs": code})("main.rs")
     assert (literal.line, literal.keywords, literal.spreads) == (2, {"cone": 3, "hold": 4}, True)
     assert (call.steps, call.line, call.arguments) == (("Load", "fire"), 5, 2)
 
@@ -70,7 +72,9 @@ impl Oven {
     pub fn heat(&mut self) -> std::io::Result<&mut Self> {}
     pub async fn fire(self) -> Result<Box<Log>, Error> {}
 }"""
-    *_, use = RustApi.uses("main.rs", b"fn f() { kiln::Oven::new().heat()?.fire().await?.peak; }")
+    *_, use = RustApi.uses({"main.rs": b"fn f() { kiln::Oven::new().heat()?.fire().await?.peak; }"})(
+        "main.rs"
+    )
     symbol = kiln(code).find(use.module)
     for step in use.steps:
         symbol = symbol.api.result(symbol) if step == "()" else symbol.api.member(symbol, step)

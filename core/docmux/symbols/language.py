@@ -147,14 +147,9 @@ class Api(ABC):
         return text
 
     @staticmethod
-    def uses(path: str, data: bytes) -> Iterable[Use]:
-        """The names of other packages that one of a project's files uses."""
-        return ()
-
-    @classmethod
-    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
-        """Like `uses`, for any of a project's files by its path. A language may follow names from one to another."""
-        return lambda path: cls.uses(path, files[path])
+    def uses(files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        """Given a project's own files, a function from the path of one to the names of packages that it uses."""
+        return lambda path: ()
 
     @staticmethod
     def code_around(root: Root, path: str) -> Code | None:

@@ -19,6 +19,7 @@ MAX_SIGNATURE = 4_000
 NO_KEYWORD = "\ue000"
 """Put after a word that a grammar would take for a keyword. It is never shown."""
 
+_MAY_HOLD_A_COMMENT = re.compile(rb"#|//|/\*|\\")
 _STRING_OR_GAP = re.compile(
     r"""("[^"\n]*"|'[^'\n]*')|,\s*\n\s*(?=[)\]>])|(?<=[(\[<])(?<!<<)\s+|\s++(?=[)\]])|\n\s*+(?=>)|(\s+)"""
 )
@@ -51,7 +52,7 @@ def one_line(node: Node, end: int | None = None, edits: Iterable[tuple[Node, str
     """A node's code up to the byte `end`, without comments, and with other text for the nodes in `edits`."""
     code = (node.text or b"")[: None if end is None else end - node.start_byte]
     changes = list(edits)
-    if b"\n" in code or b"/*" in code:
+    if _MAY_HOLD_A_COMMENT.search(code):
         changes += [(comment, "") for comment in _comments(node, node.start_byte + len(code))]
     pieces, position = [], 0
     for part, replacement in sorted(changes, key=lambda change: change[0].start_byte):

@@ -29,7 +29,7 @@ class ProjectFiles:
                     self._files[os.path.relpath(place, top).replace(os.sep, "/")] = root.read_bytes(path)
                 except DocmuxError as error:
                     self.problems.append(f"Not read: {error}.")
-        self._uses_in = language.rules.uses_among(self._files)
+        self._uses_in = language.rules.uses(self._files)
 
     def mentioning(self, modules: Iterable[str], words: Iterable[str] = ()) -> list[str]:
         """The files that have one of these modules' names, or one of these words. No other is worth parsing."""

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -36,8 +36,8 @@ class GoApi(Api):
         return parse_file(data)
 
     @staticmethod
-    def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses_in(data)
+    def uses(files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        return lambda path: uses_in(files[path])
 
     def roots(self) -> Iterable[str]:
         """Each package's import path, and its name too if no other of the module has that."""

@@ -77,11 +77,7 @@ class TypeScriptApi(Api):
         return "default" in steps[1:] or any(each in self._roots for each in better)
 
     @staticmethod
-    def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses_among({path: data})(path)
-
-    @classmethod
-    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+    def uses(files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
         return uses_among(files)
 
     @staticmethod

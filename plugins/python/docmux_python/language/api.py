@@ -154,11 +154,7 @@ class PythonApi(Api):
         return bool(dot) and name != defined_in and not f"{defined_in}.".startswith(f"{module}.")
 
     @staticmethod
-    def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses_among({path: data})(path)
-
-    @classmethod
-    def uses_among(cls, files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+    def uses(files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
         return uses_among(files)
 
     @staticmethod

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from docmux import Api, Symbol, Table, Use
@@ -34,8 +34,8 @@ class RustApi(Api):
     markdown = staticmethod(docs.markdown)
 
     @staticmethod
-    def uses(path: str, data: bytes) -> Iterable[Use]:
-        return uses.uses_in(data)
+    def uses(files: Mapping[str, bytes]) -> Callable[[str], Iterable[Use]]:
+        return lambda path: uses.uses_in(files[path])
 
     def roots(self) -> Iterable[str]:
         return list(self.table.code.modules)
