@@ -77,9 +77,10 @@ def stem(word: str, code: str) -> str:
     return "".join(stemmer(code).analyze(normalise(word))[:1])
 
 
-def stems(word: str, code: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def stems(word: str, code: str) -> tuple[str, ...]:
     """Its stem, and the other one that it has by its accents, if any."""
-    return list(dict.fromkeys([stem(word, code), *accented_stems(normalise(word), code)[:1]]))
+    return tuple(dict.fromkeys([stem(word, code), *accented_stems(normalise(word), code)[:1]]))
 
 
 def accented_stems(text: str, code: str) -> list[str]:

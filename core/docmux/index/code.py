@@ -102,7 +102,7 @@ class CodeReader:
                 done.add(_position(parameter))
                 self._add(parameter, name, Role.PARAMETER, [])
 
-    def _add(self, symbol: Symbol, name: str, role: Role, aliases: list[str]) -> None:
+    def _add(self, symbol: Symbol, name: str, role: int, aliases: list[str]) -> None:
         prose = "\n".join(filter(None, [symbol.deprecated, _EXAMPLES.sub("", symbol.text)]))
         signature = declaration(symbol)[:MAX_SIGNATURE]
         if symbol.kind == "class":

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from enum import IntEnum
 from typing import NamedTuple
 
 from docmux.markdown.frontmatter import FrontMatter
@@ -39,8 +38,8 @@ class Passage(NamedTuple):
         return f"{' > '.join(self.trail)}\n{self.text}"
 
 
-class Role(IntEnum):
-    """What a passage is."""
+class Role:
+    """What a passage is. Plain numbers, as an enum's members are slow to look up for each row."""
 
     PROSE = 0
     SYMBOL = 1

@@ -33,7 +33,7 @@ _HISTORY = re.compile(
     re.I | re.X,
 )
 
-_ROLE_WORDS: dict[int, str] = {Role.SETTING: "environment variable", Role.VALUE: "default"}
+_ROLE_WORDS = {Role.SETTING: "environment variable", Role.VALUE: "default"}
 """What people call such a statement, though it does not."""
 
 NO_TERMS = Terms("", "")
@@ -88,7 +88,7 @@ def build_rows(document_id: int, path: str, record: Record, weights: Weights, an
         row["heading"] = heading.stems
         row["defines"] = _defines(passage, traits) if weights.heading and not traits.piece else ""
         row["prior"] = prior * _substance(passage, traits, is_entry=bool(row["defines"]))
-        row["role"] = int(traits.role)
+        row["role"] = traits.role
         row["text_id"] = text_id_of(passage.gist)
         sections.append(row)
 

@@ -122,6 +122,7 @@ class RowTable:
 class View:
     def __init__(self, store: Store, slices: Sequence[Slice]) -> None:
         self.snapshots = list(dict.fromkeys(each.snapshot for each in slices))
+        self.has_code = any(each.scan.code for each in self.snapshots)
         self._store = store
         # Where two sources are the same files, they share packs, and the first is credited.
         self._owners = {pack.number: (each, pack) for each in reversed(self.snapshots) for pack in each.packs}

@@ -23,8 +23,9 @@ def in_order(candidates: Sequence[Candidate], view: View) -> list[Candidate]:
         document: (view.path_of(document), places[view.snapshot_of(document)])
         for document in {each.document for each in candidates}
     }
+    # `round` with a number of digits would take as long as all the rest.
     return sorted(
-        candidates, key=lambda each: (-round(each.score, 4), names[each.document], each.address.doc)
+        candidates, key=lambda each: (-round(each.score * 10_000), names[each.document], each.address.doc)
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from docmux.errors import DocmuxError
@@ -81,6 +82,7 @@ def words_of(text: str) -> list[str]:
     return split_words(prepare(text))
 
 
+@lru_cache(maxsize=1024)
 def is_name(chunk: str) -> bool:
     """Whether it is written as code is: with inner punctuation, a flag's dashes, or mixed case."""
     if HYPHENATED.fullmatch(chunk) or not any(map(str.isalpha, chunk)):

@@ -11,7 +11,6 @@ from functools import partial
 import tantivy
 from tantivy import DocAddress
 
-from docmux.index.records import Role
 from docmux.index.view import RowTable, Scored, View, all_of, any_of
 from docmux.ranking.query import Query
 from docmux.ranking.scoring import Plan, Scorer
@@ -25,14 +24,14 @@ DEFINITION_BONUS = 0.2
 @dataclass(slots=True)
 class Candidate:
     score: float
-    document: int
     address: DocAddress
+    document: int
     text_id: int
     prior: float
+    role: int
     defines: bool = False
-    role: int = Role.PROSE
     votes: dict[int, float] = field(default_factory=dict)
-    """By the number of each wording that it matches: its score as a share of the best."""
+    """By the number of each wording that it matches: its score as a share of the best. Prose may have none."""
 
     @property
     def row(self) -> tuple[int, int]:
@@ -85,6 +84,9 @@ class Ranker:
             self._score(plan, query, documents)
             for plan, query in zip(self._plans, self._queries, strict=True)
         ]
+        # The votes of prose matter only where wordings compete, and counting them takes a tenth of a search.
+        if len(rankings) == 1 and not self._view.has_code:
+            return rankings[0]
         self.scale = max((each.score for each in rankings[0]), default=0) or 1
         return _fuse(rankings, self.scale)
 
@@ -130,11 +132,11 @@ class Ranker:
 
 
 def candidates(table: RowTable, hits: Scored) -> list[Candidate]:
-    columns = (table.column(name, hits) for name in ("id", "text_id", "prior", "role"))
-    return [
-        Candidate(score, document, address, text_id, prior, role=role)
-        for (score, address), document, text_id, prior, role in zip(hits, *columns, strict=True)
-    ]
+    scores, addresses = [score for score, _ in hits], [address for _, address in hits]
+    columns = (
+        table.searcher.fast_field_values(each, addresses) for each in ("id", "text_id", "prior", "role")
+    )
+    return list(map(Candidate, scores, addresses, *columns))
 
 
 def _fuse(rankings: Sequence[list[Candidate]], scale: float) -> list[Candidate]:

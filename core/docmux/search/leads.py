@@ -10,7 +10,7 @@ from docmux.search.retrieve import Retrieval
 from docmux.symbols.lookup import Found
 from docmux.symbols.naming import steps_in
 
-ROLE_WEIGHTS: dict[int, float] = {
+ROLE_WEIGHTS = {
     Role.PROSE: 0.85,
     Role.SYMBOL: 1.0,
     Role.PARAMETER: 1.0,

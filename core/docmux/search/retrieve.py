@@ -55,7 +55,7 @@ class Retrieval:
         self._ignored = {word.lower() for word in named}
         self.vocabulary = Vocabulary(view)
         self.readings = [read(text, self.vocabulary, named) for text in question.wordings]
-        if any(each.scan.code for each in trackers) and len(question.query.split()) > KEY_WORDS:
+        if view.has_code and len(question.query.split()) > KEY_WORDS:
             _quieten(self.readings[0].query, question.identifiers)
         self._scorer = Scorer(view)
         self.ranker = Ranker(view, self._scorer, [each.query for each in self.readings])
@@ -81,6 +81,8 @@ class Retrieval:
     @cached_property
     def messages(self) -> list[Candidate]:
         """The messages in code that the query quotes, whatever values it has filled in."""
+        if not self.view.has_code:
+            return []
         text, table = self._question.query, self.view.sections
         stems = [stem(word, "en") for word in words_of(text)]
         size = MIN_WORDS - (names_an_error(text) and len(stems) <= KEY_WORDS)
@@ -88,7 +90,7 @@ class Retrieval:
         phrases = [
             table.phrase("text", run) for run in runs if all(table.count("text", each) for each in run)
         ]
-        if not phrases or not any(each.scan.code for each in self._trackers):
+        if not phrases:
             return []
         found = candidates(
             table, table.top(all_of(table.one_of("role", [Role.MESSAGE]), any_of(phrases)), MESSAGES)

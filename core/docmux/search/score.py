@@ -54,8 +54,12 @@ def best_sections(
 
 def _weighed(question: Question, retrieval: Retrieval, rows: list[Candidate]) -> list[Candidate]:
     """`rows` with the weights of their sources and roles, the best first."""
-    weights = {each: question.weight(each) for each in {retrieval.tracker_of(each) for each in rows}}
+    weights: dict[tuple[int, int], float] = {}
     for each in rows:
-        tracker = retrieval.tracker_of(each)
-        each.score *= weights[tracker] * (ROLE_WEIGHTS[each.role] if tracker.mount.package else 1)
+        if (kind := (each.document, each.role)) not in weights:
+            tracker = retrieval.tracker_of(each)
+            weights[kind] = question.weight(tracker) * (
+                ROLE_WEIGHTS[each.role] if tracker.mount.package else 1
+            )
+        each.score *= weights[kind]
     return in_order(rows, retrieval.view)
