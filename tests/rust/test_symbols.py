@@ -168,6 +168,7 @@ pub fn fire() {}
 
 def test_the_standard_library_has_a_prelude_and_primitives(kiln, home):
     assert "rustup toolchain install" in kiln("").installed.lacking["std"]
+    assert "is not served" in kiln("").installed.lacking["Vec"]
     write(home / LIBRARY, {"multirust-channel-manifest.toml": '[pkg.rustc]\nversion = "1.90.0 (abc)"\n'})
     assert "rustup component add rust-src" in kiln("").installed.lacking["std"]
     library = {

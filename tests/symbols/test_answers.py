@@ -178,6 +178,8 @@ def test_names_as_people_write_them(server, name):
         ("kiln.Kiln.fier", "kiln.Kiln has no member or parameter `fier`. It has: fire,"),
         ("kiln.Kilm", "kiln has no member `Kilm`. It has: Kiln,"),
         ("CrackEror", "did you mean 'kiln.CrackError'"),
+        ("Kilm.fire", "did you mean 'kiln.Kiln.fire'?"),
+        ("Kilm.levitate", "start it with its package's name"),
         ("overriding", "fits several symbols; pass one in full:\n- loom/"),
         ("deps://kiln/kiln/_oven.py#kilnkilm", "did you mean 'kiln.Kiln'"),
     ],

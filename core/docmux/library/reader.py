@@ -78,7 +78,9 @@ class Reader:
         except NotAUriError:
             if not question.among:
                 raise
-        raise DocmuxError(unknown_symbol(question, self.access.retrieval(question)))
+        retrieval = self.access.retrieval(question)
+        with packages.lock:
+            raise DocmuxError(unknown_symbol(question, retrieval))
 
     def _find(self, name: str, collections: Sequence[Scope]) -> tuple[Question, list[Found]]:
         """What a name leads to, or how far it gets. It waits for the index only if the name needs that."""

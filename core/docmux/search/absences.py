@@ -9,6 +9,7 @@ from docmux.ranking.misses import absences, listed_words
 from docmux.search.formerly import formerly, gone_words
 from docmux.search.grep import Grep
 from docmux.search.mentions import lacking_in
+from docmux.search.names import Names
 from docmux.search.notes import some, unready
 from docmux.search.pasted import looks_filled
 from docmux.search.resolve import FEW_WORDS, KEY_WORDS, Question
@@ -54,10 +55,11 @@ def unknown_symbol(question: Question, retrieval: Retrieval) -> str:
     modules = {module for each in question.among for module in each.modules}
     if first in modules:
         return f"{first} has no API that can be read, as when it comes with no types; search its code for the name."
-    guesses = []
+    names, guesses = Names(question.packages, question.among), []
     for near in nearest_names(first, modules.union(retrieval.names_starting(first[:2]))):
         defined = [name for _, name in retrieval.definitions(near, question.among)]
-        guesses.append(repr(".".join([near if near in modules or not defined else defined[0], *rest])))
+        start = near if near in modules or not defined else defined[0]
+        guesses += [repr(each.name) for each in names.find(".".join([start, *rest]))[:1] if not each.rest]
     advice = f"did you mean {' or '.join(guesses)}?" if guesses else "start it with its package's name."
     said = f"{question.query[:200]!r} is neither a URI nor a name in the indexed packages; {advice}"
     return " ".join([said, *unready(question)])

@@ -49,7 +49,7 @@ class CargoProject(Project):
             installed.packages.append(find_library(self.formats, root, folders))
         except DocmuxError as error:
             lack = f"Rust's standard library is not served: {error}."
-            installed.lacking["std"] = lack
+            installed.lacking |= dict.fromkeys(("std", "core", "Box", "HashMap", "Vec", "str"), lack)
             installed.problems.append(lack.removesuffix("."))
         return installed
 
