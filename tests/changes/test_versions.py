@@ -144,6 +144,7 @@ def test_wheels_as_pip_downloads_them(tmp_path, app, request):
 def test_what_cannot_be_compared_is_an_error(index, shop, arguments, said):
     index.publish("2.0", NEW, sha256="0" * 64)
     index.publish("3.0", "")
+    index.publish("2.5.dev1", NEW)
     assert said in shop.run(*arguments, status=2)
 
 

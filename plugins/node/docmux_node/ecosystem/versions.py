@@ -122,4 +122,4 @@ def _pack(spec: str, draft: Draft) -> None:
         if done.returncode or not archives:
             lines = [re.sub(r"^npm (?:error|ERR!) ?", "", each) for each in done.stderr.splitlines()]
             raise DocmuxError(f"npm says: {' '.join(list(filter(str.strip, lines))[:2])[:400]}")
-        unpack_files(Root(folder).read_bytes(archives[0]), draft, _is_kept)
+        unpack_files(Root(folder).read_archive(archives[0]), draft, _is_kept)

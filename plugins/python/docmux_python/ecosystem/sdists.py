@@ -53,7 +53,7 @@ def find_release(name: str, wanted: str) -> Remote:
                 by_version.setdefault(Version(each.version or ""), []).append(each)
     chosen = max((fitting or SpecifierSet()).filter(by_version), default=None)
     if not chosen:
-        latest = ", ".join(map(str, sorted(by_version)[-5:]))
+        latest = ", ".join(map(str, sorted(SpecifierSet().filter(by_version))[-5:]))
         raise DocmuxError(f"the index has no such version; its latest are {latest or 'none'}")
     # Wheels differ in what is compiled, and hardly in their source.
     system = {"darwin": "macosx", "win32": "win"}.get(sys.platform, sys.platform)
