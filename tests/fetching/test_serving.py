@@ -177,7 +177,7 @@ def test_add(project, serve, repository):
     assert rows(added)[1] == "kiln 1.10 git 1"
     assert (folder / "docmux.yaml").read_text().splitlines() == [
         "sources:",
-        "  - {name: app, path: ., notes: true}",
+        "  - {name: app, path: ., notes: 'true'}",
         "  - {name: deps, type: packages, path: .}",
         f"  - {{name: kiln, url: '{repository.url}', ref: '1.10', path: guide}}",
     ]

@@ -4,9 +4,9 @@ import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
-import tarfile
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -182,8 +182,7 @@ def test_the_changes_extra_alone_compares_two_versions(project, dist, install):
 
 
 def test_all_from_a_git_url_runs_every_plugin(shared, project, dist, install, sources):
-    with tarfile.open(next(dist.glob("docmux-*.tar.gz"))) as archive:
-        archive.extractall(project.path, filter="data")
+    shutil.unpack_archive(next(dist.glob("docmux-*.tar.gz")), project.path)
     program = install(f"docmux[all] @ git+{as_repository(next(project.path.glob('docmux-*')))}")
     config = shared.config(list(sources.values()), cache_dir=str(project.cache), search={"wait_seconds": 45})
     server = project.start("--config", config, program=program, env=NO_ENVIRONMENT)

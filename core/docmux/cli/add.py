@@ -95,7 +95,7 @@ def _fetch_and_index(entry: dict[str, str], config: Path | None) -> list[str]:
     return table(rows) if rows else [headline(gateway.library, tracker)]
 
 
-def _project_entries(new: Mapping[str, str]) -> list[dict[str, Any]]:
+def _project_entries(new: Mapping[str, str]) -> list[dict[str, str]]:
     """What a project's folder serves with no config, which its first config should not take away."""
     types = installed_plugins().source_types()
     bare = bare_entries([], types)
@@ -104,7 +104,7 @@ def _project_entries(new: Mapping[str, str]) -> list[dict[str, Any]]:
     for entry, source in zip(bare, declared, strict=True):
         # A type may have other defaults where there is no config.
         keys = source.settings.model_fields_set - {"type", *entry}
-        implied = {key: getattr(source.settings, key) for key in keys}
+        implied = {key: str(getattr(source.settings, key)).lower() for key in keys}
         entries.append(entry | {"path": "."} | implied)
     typed = [each for each in entries if "type" in each]
     has_docs = any(name.lower().partition(".")[0] in ("readme", "docs", "doc") for name in os.listdir())

@@ -11,7 +11,7 @@ from docmux.errors import DocmuxError
 from docmux.inputs.yaml import load_yaml
 
 
-def with_source(text: str, entry: Mapping[str, object]) -> str:
+def with_source(text: str, entry: Mapping[str, str]) -> str:
     """`text` with `entry` as its last source. The result is parsed again, to be sure that nothing else changed."""
     before = load_yaml(text.encode()) or {}
     line = yaml.safe_dump(dict(entry), default_flow_style=True, sort_keys=False, width=math.inf).strip()
