@@ -9,6 +9,7 @@ import sys
 import time
 import tomllib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -132,11 +133,12 @@ def _speeds(bench: Bench, project: Path, package: str) -> Iterator[float]:
                 pass
             return time.perf_counter() - started
 
-    pydoc = _median(lambda: _seconds([project / ".venv/bin/python", "-m", "pydoc", name]))
-    yield from (pydoc, _median(lambda: from_empty(name)) / pydoc)
-    yield _median(lambda: _seconds([*DOCMUX, "read", name, *warm])) / pydoc
-    bare = [sys.executable, Path(__file__).with_name("bare_server.py")]
-    yield _median(lambda: _seconds([*DOCMUX, "search", name, *warm]) / _handshake(bare))
+    pydoc = partial(_seconds, [project / ".venv/bin/python", "-m", "pydoc", name])
+    bare = partial(_handshake, [sys.executable, Path(__file__).with_name("bare_server.py")])
+    yield _median(pydoc)
+    yield _median(lambda: from_empty(name) / pydoc())
+    yield _median(lambda: _seconds([*DOCMUX, "read", name, *warm]) / pydoc(), 3 * RUNS)
+    yield _median(lambda: _seconds([*DOCMUX, "search", name, *warm]) / bare(), 3 * RUNS)
     yield from_empty(QUESTIONS[package])
 
 

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from urllib.request import url2pathname
 
 from docmux.errors import DocmuxError, needs_trust
 from docmux.sources.remote import Remote, without_credentials
@@ -74,6 +73,9 @@ def _is_checkout(url: str, folder: Path) -> bool:
     A cloned project can hold a bare repository that leads git to any other, but it cannot hold a `.git`.
     """
     url = url.partition("#")[0]
+    # It brings in TLS and HTTP, a twentieth of the time of any command.
+    from urllib.request import url2pathname
+
     path = url2pathname(url.removeprefix("file://"))
     if not os.path.exists(os.path.join(path, ".git")):
         return False

@@ -12,7 +12,6 @@ from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Self
 from urllib.parse import urljoin
-from urllib.request import getproxies, proxy_bypass
 
 from docmux.errors import DocmuxError
 from docmux.fetching.addresses import RefusedError, UnreachableError, public_addresses
@@ -233,6 +232,8 @@ def _origin(url: "URL") -> tuple[str, str, int | None]:
 
 
 def _proxy_for(url: "URL") -> str | None:
+    from urllib.request import getproxies, proxy_bypass
+
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
     if not proxy or proxy_bypass(url.netloc.decode()):
