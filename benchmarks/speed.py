@@ -26,6 +26,7 @@ from benchmarks.bench import (
 from benchmarks.stdio import Stdio
 
 STARTS = 5
+COLD_RUNS = 3
 IDLE_SECONDS = 5
 CALLS = 2_000
 ROWS = (
@@ -51,14 +52,16 @@ def run(bench: Bench) -> None:
         "docmux": [bench.source(corpus)],
         "one 10 MB file": _one_file(bench, corpus, 10),
     }
-    columns: dict[str, list[float | None]] = {}
-    for label, sources in shapes.items():
-        columns[label] = list(_docmux(bench, DOCMUX, sources, queries))
-        if bench.before:
-            columns[f"{label}, before"] = list(_docmux(bench, [bench.before], sources, queries))
+    columns = {label: list(_docmux(bench, sources, queries)) for label, sources in shapes.items()}
     if bench.peer("qmd"):
         columns["qmd"] = list(_qmd(bench, corpus, queries))
     table(f"Speed on {corpus} ({count:,} files)", ["", *columns], zip(ROWS, *columns.values(), strict=True))
+    if bench.before:
+        ratios = [_beside_before(bench, sources, queries) for sources in shapes.values()]
+        rows = ("Cold index", "Peak memory", "Warm start to first answer", "Search median")
+        table(
+            "As a share of the earlier release's (target 1)", ["", *shapes], zip(rows, *ratios, strict=True)
+        )
 
     with docmux(bench.config("speed", shapes["docmux"])) as server:
         sizes = []
@@ -79,25 +82,51 @@ def _one_file(bench: Bench, corpus: str, size: int) -> list[dict[str, Any]]:
     return [tree("file", folder)]
 
 
-def _docmux(
-    bench: Bench, program: list[Any], sources: list[dict[str, Any]], queries: list[Labelled]
-) -> Iterator[float]:
+def _docmux(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]) -> Iterator[float]:
     cache = bench.work / "cold"
     shutil.rmtree(cache, ignore_errors=True)
     config = bench.config("speed", sources, cache=cache.name)
-    yield from measure([*program, "index", *config])
+    yield from measure([*DOCMUX, "index", *config])
     yield megabytes(cache)
     starts = []
     for _ in range(STARTS):
         # In turns, as the machine's speed drifts.
         bare = _bare()
-        with Stdio([*program, "serve", *config]) as server:
+        with Stdio([*DOCMUX, "serve", *config]) as server:
             server.text("search_all", query=queries[0].query)
             starts.append((bare, server.handshake, time.perf_counter() - server.started))
     yield from map(statistics.median, zip(*starts, strict=True))
-    with Stdio([*program, "serve", *config]) as server:
+    with Stdio([*DOCMUX, "serve", *config]) as server:
         yield from latencies(lambda each: server.text("search_all", query=each.query), queries)
         yield from _idle(server)
+
+
+def _beside_before(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]) -> Iterator[float]:
+    """Each is the median of pairs that are taken in turns, as the machine's speed drifts."""
+    programs = {"now": DOCMUX, "before": [bench.before]}
+
+    def command(name: str, verb: str) -> list[Any]:
+        return [*programs[name], verb, *bench.config(name, sources, cache=f"cache-{name}")]
+
+    def cold(name: str) -> tuple[float, float]:
+        shutil.rmtree(bench.work / f"cache-{name}", ignore_errors=True)
+        return measure(command(name, "index"))
+
+    def start(name: str) -> float:
+        with Stdio(command(name, "serve")) as server:
+            server.text("search_all", query=queries[0].query)
+            return time.perf_counter() - server.started
+
+    def search(server: Stdio, each: Labelled) -> float:
+        started = time.perf_counter()
+        server.text("search_all", query=each.query)
+        return time.perf_counter() - started
+
+    pairs = [(cold("now"), cold("before")) for _ in range(COLD_RUNS)]
+    yield from (statistics.median(now[each] / before[each] for now, before in pairs) for each in (0, 1))
+    yield statistics.median(start("now") / start("before") for _ in range(2 * STARTS))
+    with Stdio(command("now", "serve")) as now, Stdio(command("before", "serve")) as before:
+        yield statistics.median(search(now, each) / search(before, each) for each in queries * 3)
 
 
 def _qmd(bench: Bench, corpus: str, queries: list[Labelled]) -> Iterator[float | None]:
