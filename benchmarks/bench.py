@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -156,6 +157,15 @@ def measure(command: list[Any], env: dict[str, str] | None = None) -> tuple[floa
             if process.wait(0.2):
                 raise RuntimeError(f"{command} failed")
             return time.perf_counter() - started, peak / 1e6
+
+
+def ratio(ours: Callable[[], float], theirs: Callable[[], float], runs: int) -> float:
+    """The median over pairs, as the machine's speed drifts. Either may go first, as its cores can differ too."""
+    chance, ratios = random.Random(0), []
+    for _ in range(runs):
+        seconds = {each: each() for each in chance.sample([ours, theirs], 2)}
+        ratios.append(seconds[ours] / seconds[theirs])
+    return statistics.median(ratios)
 
 
 def megabytes(folder: Path) -> float:

@@ -8,18 +8,19 @@ import subprocess
 import sys
 import time
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from benchmarks.bench import DOCMUX, Bench, measure, table
+from benchmarks.bench import DOCMUX, Bench, measure, ratio, table
 from benchmarks.ranking import ask_docmux, mrr
 from benchmarks.stdio import Stdio
 
 RUNS = 3
+QUICK_RUNS = 11
 IDLE_SECONDS = 20
 NAMES = {"pandas": "pandas.read_csv", "django": "django.db.models.QuerySet.filter"}
 QUESTIONS = {"pandas": "pandas read a file in chunks", "django": "django lock rows in a transaction"}
@@ -31,7 +32,10 @@ COST_ROWS = (
     "A copy of the project, share of that time",
     "Handshake, beside the earlier release (1.1)",
     "Packages installed",
-    "Idle memory, MB (200)",
+    "Idle memory after one question, MB (200)",
+    "Packages that the project declares",
+    "Idle memory after a question about each, MB",
+    "Of that, not mapped files, MB",
     "Idle share of a core (0.01)",
 )
 SPEED_ROWS = (
@@ -39,6 +43,7 @@ SPEED_ROWS = (
     "Empty cache, handshake to that name, beside it (target 2)",
     "Warm docmux read NAME, beside it (1)",
     "Warm docmux search NAME, beside a bare server's handshake (1)",
+    "The same for a question in words (1)",
     "Empty cache to a whole answer in words, s (10)",
 )
 
@@ -103,15 +108,21 @@ def _costs(bench: Bench, project: Path) -> Iterator[float | None]:
     copy = bench.config("copy", [deps(copy_of(project, bench.work / "copy"))], cache=cache_of(project))
     yield measure([*DOCMUX, "index", *copy])[0] / seconds
     commands = [*DOCMUX, "serve", *config], [bench.before, "serve", *old_config]
-    yield bench.before and _median(lambda: _handshake(commands[0]) / _handshake(commands[1]), 3 * RUNS)
+    yield bench.before and ratio(*(partial(_handshake, each) for each in commands), QUICK_RUNS)
     with Stdio(commands[0]) as server:
-        for name in declared(project):
-            server.text("search_all", query=f"{name} timeout")
-        process = psutil.Process(server.process.pid)
-        while process.children():
-            time.sleep(1)
-        share = process.cpu_percent(IDLE_SECONDS) / 100
-        yield from (_installed(project), process.memory_info().rss / 1e6, share)
+        process, names = psutil.Process(server.process.pid), declared(project)
+
+        def memory_after(names: list[str]) -> Any:
+            for name in names:
+                server.text("search_all", query=f"{name} timeout")
+            while process.children():
+                time.sleep(1)
+            return process.memory_info()
+
+        yield from (_installed(project), memory_after(names[:1]).rss / 1e6, len(names))
+        memory = memory_after(names[1:])
+        yield from (memory.rss / 1e6, (memory.rss - memory.shared) / 1e6)
+        yield process.cpu_percent(IDLE_SECONDS) / 100
 
 
 def _installed(project: Path) -> int:
@@ -135,15 +146,12 @@ def _speeds(bench: Bench, project: Path, package: str) -> Iterator[float]:
 
     pydoc = partial(_seconds, [project / ".venv/bin/python", "-m", "pydoc", name])
     bare = partial(_handshake, [sys.executable, Path(__file__).with_name("bare_server.py")])
-    yield _median(pydoc)
-    yield _median(lambda: from_empty(name) / pydoc())
-    yield _median(lambda: _seconds([*DOCMUX, "read", name, *warm]) / pydoc(), 3 * RUNS)
-    yield _median(lambda: _seconds([*DOCMUX, "search", name, *warm]) / bare(), 3 * RUNS)
-    yield from_empty(QUESTIONS[package])
-
-
-def _median(measured: Callable[[], float], runs: int = RUNS) -> float:
-    return statistics.median(measured() for _ in range(runs))
+    yield statistics.median(pydoc() for _ in range(RUNS))
+    yield ratio(lambda: from_empty(name), pydoc, QUICK_RUNS)
+    yield ratio(lambda: _seconds([*DOCMUX, "read", name, *warm]), pydoc, QUICK_RUNS)
+    yield ratio(lambda: _seconds([*DOCMUX, "search", name, *warm]), bare, QUICK_RUNS)
+    yield ratio(lambda: _seconds([*DOCMUX, "search", QUESTIONS[package], *warm]), bare, QUICK_RUNS)
+    yield statistics.median(from_empty(QUESTIONS[package]) for _ in range(RUNS))
 
 
 def _seconds(command: list[Any]) -> float:

@@ -20,6 +20,7 @@ from benchmarks.bench import (
     latencies,
     measure,
     megabytes,
+    ratio,
     table,
     tree,
 )
@@ -102,7 +103,6 @@ def _docmux(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]
 
 
 def _beside_before(bench: Bench, sources: list[dict[str, Any]], queries: list[Labelled]) -> Iterator[float]:
-    """Each is the median of pairs that are taken in turns, as the machine's speed drifts."""
     programs = {"now": DOCMUX, "before": [bench.before]}
 
     def command(name: str, verb: str) -> list[Any]:
@@ -124,7 +124,7 @@ def _beside_before(bench: Bench, sources: list[dict[str, Any]], queries: list[La
 
     pairs = [(cold("now"), cold("before")) for _ in range(COLD_RUNS)]
     yield from (statistics.median(now[each] / before[each] for now, before in pairs) for each in (0, 1))
-    yield statistics.median(start("now") / start("before") for _ in range(2 * STARTS))
+    yield ratio(lambda: start("now"), lambda: start("before"), 4 * STARTS)
     with Stdio(command("now", "serve")) as now, Stdio(command("before", "serve")) as before:
         yield statistics.median(search(now, each) / search(before, each) for each in queries * 3)
 
