@@ -207,6 +207,47 @@ def test_a_crate_is_compared_through_its_facade(app, tmp_path, monkeypatch):
     assert "the program `cargo` is not on the PATH" in app.run("kiln", "--new", "3.0.0", status=2)
 
 
+@pytest.fixture
+def crate(app, tmp_path, monkeypatch):
+    """Reports on two versions of `kiln`, which may use the crate `clay`."""
+
+    def report(old, new, main):
+        home = tmp_path / "home"
+        for name, value in (cargo.homes(home) | {"PATH": ""}).items():
+            monkeypatch.setenv(name, value)
+        clay = "pub trait Wet { type Item; } pub trait Dry {} pub struct Pot { pub lid: u8 }"
+        clay += "pub struct Jar { pub cork: u8 } pub struct Tile;"
+        cargo.download(home, "clay", code=clay)
+        for version, code in [("1.0.0", old), ("2.0.0", new)]:
+            cargo.download(home, "kiln", version, f"pub struct Kiln;\n{code}", '[dependencies]\nclay = "1"')
+        lock = cargo.lock({"app 1.0.0": ["kiln"], "kiln 1.0.0": ["clay"], "clay 1.0.0": []})
+        manifest = cargo.manifest("app", more='[dependencies]\nkiln = "1"')
+        app.write({"Cargo.toml": manifest, "Cargo.lock": lock, "src/main.rs": main})
+        return app.report("kiln", "--new", str(home / cargo.UNPACKED / "kiln-2.0.0"))
+
+    return report
+
+
+@pytest.mark.parametrize(
+    ("traits", "effect", "message"),
+    [
+        ("Wet Dry", "may break", "kiln::Kiln::fire is no longer declared."),
+        ("Wet", "breaks", "kiln::Kiln::fire is removed."),
+        ("", "breaks", "kiln::Kiln::fire is removed."),
+    ],
+)
+def test_only_a_new_trait_may_bring_a_lost_method_from_another_crate(crate, traits, effect, message):
+    old = "impl clay::Wet for Kiln {} impl Kiln { pub fn fire(&self) {} }"
+    new = "".join(f"impl clay::{each} for Kiln {{}}" for each in traits.split())
+    assert crate(old, new, "use kiln::Kiln;\nfn f(kiln: Kiln) { kiln.fire(); }").lines(effect) == {2: message}
+
+
+def test_an_associated_type_is_not_compared_by_the_members_of_what_it_stands_for(crate):
+    code = "impl clay::Wet for Kiln {{ type Item = clay::{}; }} pub type Load = clay::{};"
+    report = crate(code.format("Pot", "Jar"), code.format("Tile", "Tile"), "")
+    assert report.others == ["kiln::Load::cork is removed."]
+
+
 def test_a_modules_next_major_version_has_another_path(app, tmp_path, monkeypatch):
     for name, value in (variables(tmp_path) | {"PATH": ""}).items():
         monkeypatch.setenv(name, value)

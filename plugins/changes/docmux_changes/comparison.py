@@ -103,7 +103,8 @@ class Comparison:
             seen.add((old.place, new.place))
             yield from _own_changes(name, old, new)
             # The type of a member is not opened unless it is written in place: types refer to each other without end.
-            if not (old.kind in ("module", "class") or old.members or _is_in_module(old)):
+            is_definition = old.kind == "module" or (old.kind == "class" and not old.type)
+            if not (is_definition or old.members or _is_in_module(old)):
                 continue
             before, after = old.api.members(old), new.api.members(new)
             for key, was in before.items():

@@ -12,7 +12,7 @@ from docmux_rust.language.attributes import INCLUDED
 from docmux_rust.language.grammar import SMART_POINTERS
 from docmux_rust.language.modules import Item, Module, beside
 from docmux_rust.language.names import MACRO, STANDARD, TYPE, VALUE, Names, space_of
-from docmux_rust.language.types import COMMON_TRAITS, Types, macro_gaps, name_and_arguments
+from docmux_rust.language.types import COMMON_TRAITS, Members, Types, macro_gaps, name_and_arguments
 
 _INCLUSION = re.compile(f"{INCLUDED}(.*?){INCLUDED}")
 _FUTURE = re.compile(r"(?:Pin<Box<dyn |impl )(?:\w+::)*Future<Output = (.*)>")
@@ -92,9 +92,19 @@ class RustApi(Api):
             return list(dict.fromkeys(self._gaps(item.module)))
         if item.what == "mod":
             return ["Its source was not found."]
-        if item.what in ("wrapper", "associated_type"):
-            return ["Its members are not listed."]
-        return list(dict.fromkeys(self.types.members(item).gaps)) if symbol.kind == "class" else []
+        if members := self._members_of_type(symbol):
+            return members.unlisted()
+        return ["Its members are not listed."] if symbol.kind == "class" else []
+
+    def doubts(self, symbol: Symbol, earlier: Symbol) -> Sequence[str]:
+        """A method is not taken to have moved into an extension of a trait that the type had already."""
+        assert isinstance(earlier.api, RustApi)
+        now, was = self._members_of_type(symbol), earlier.api._members_of_type(earlier)
+        return now.unlisted(except_for=was.foreign) if now and was else self.unexpanded(symbol)
+
+    def _members_of_type(self, symbol: Symbol) -> Members | None:
+        item = self._item(symbol) if symbol.kind == "class" else None
+        return self.types.members(item) if item and item.what not in ("wrapper", "associated_type") else None
 
     def resolve(self, symbol: Symbol, name: str) -> Symbol | None:
         item = self._item(symbol)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import cast
 
@@ -53,7 +53,15 @@ class Members:
     items: dict[str, Item] = field(default_factory=dict)
     common: dict[str, None] = field(default_factory=dict)
     """Which of `COMMON_TRAITS` it has."""
+    foreign: dict[str, None] = field(default_factory=dict)
+    """Its traits from other crates, which any crate may extend."""
     gaps: list[str] = field(default_factory=list)
+
+    def unlisted(self, except_for: Collection[str] = ()) -> list[str]:
+        """Why it may have more members. `except_for` are `foreign` traits to leave out."""
+        traits = ", ".join(f"`{each}`" for each in self.foreign if each not in except_for)
+        extended = [f"Other crates may add methods to whatever implements {traits}."] if traits else []
+        return [*dict.fromkeys(self.gaps), *extended]
 
     def add(self, item: Item) -> None:
         self.items.setdefault(item.symbol.name, item)
@@ -118,6 +126,7 @@ class Types:
                 if not is_lent or each.symbol.details.get("method") or each.what == "field_declaration":
                     whole.add(replace(each, owner=current if is_lent else item))
             whole.common |= own.common
+            whole.foreign |= own.foreign
             whole.gaps += own.gaps
             is_lent = is_lent or current.what != "type"
             current = target and self.named(target, target.symbol.type)
@@ -171,7 +180,6 @@ class Types:
         """
         traits: dict[Symbol, Item] = {}
         unknown: dict[str, None] = {}
-        foreign: dict[str, None] = {}
         for claim, steps in claims:
             name = "".join(steps[-1:])
             is_common = bool(steps) and self._is_common(claim.scope, steps)
@@ -194,7 +202,7 @@ class Types:
             elif trait and trait.symbol not in traits:
                 traits[trait.symbol] = trait.under(claim.cfg)
                 if trait.scope.crates is not self._crates:
-                    foreign[f"`{name}`"] = None
+                    members.foreign[name] = None
                 if item.what == "trait":
                     claims += [(trait, each.split("::")) for each in trait.symbol.bases]
             elif steps and not trait:
@@ -205,8 +213,6 @@ class Types:
             members.gaps.append(
                 f"It also has the members of {', '.join(unknown)}, whose source was not found."
             )
-        if foreign:
-            members.gaps.append(f"Other crates may add methods to whatever implements {', '.join(foreign)}.")
         return list(traits.values())
 
     def _provide(self, trait: Item, members: Members) -> None:
