@@ -233,6 +233,17 @@ def test_what_only_the_code_says_is_the_first_hit(server, query, shown):
     assert shown in re.split(r"\n2\. ", ask(server, query))[0]
 
 
+def test_a_page_that_quotes_a_pasted_error_follows_the_code_that_raises_it(shared, start):
+    pages = {
+        "docs/cracks.md": "# Cracks\n\n`Cannot stack 9 pots on shelf 'a', as it would sag in the heat`: add props.",
+        "docs/shelves.md": "# Shelves\n\nIn the heat, the top shelf would sag. You cannot stack pots on it.",
+    }
+    server = start(shared.write(FILES | pages, "quoting"))
+    reply = ask(server, "kiln.CrackError: Cannot stack 14 pots on shelf 'top', as it would sag in the heat")
+    assert "if len(load) > self.shelves:" in reply.partition("\n2. ")[0]
+    assert "add props" in reply and "Shelves" not in reply
+
+
 def test_an_attribute_that_only_keeps_a_parameter_is_that_parameter(server):
     for reply in (ask(server, "kiln cone"), server.read("kiln.Kiln.cone")):
         assert "cone: int = 6" in reply and "cone = cone" not in reply

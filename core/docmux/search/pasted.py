@@ -32,6 +32,12 @@ class Likeness(NamedTuple):
     words: int
     """How many words of the statement's strings the query has, in runs and in their order."""
     is_sure: bool
+    longest_run: list[str]
+
+    def is_quoted_in(self, text: str) -> bool:
+        """Whether a text has the start of that run. A page often cuts a long message short."""
+        start, words = " ".join(self.longest_run[:SURE_WORDS]), " ".join(_WORD.findall(text.lower()))
+        return len(self.longest_run) >= MIN_WORDS and f" {start} " in f" {words} "
 
 
 def without_trace(query: str) -> tuple[str, list[str]]:
@@ -52,20 +58,17 @@ def likeness(query: str, code: str) -> Likeness:
     template, asked = (_WORD.findall(text.lower()) for text in (_PLACEHOLDER.sub(" ", strings), query))
     blocks = SequenceMatcher(None, template, asked, autojunk=False).get_matching_blocks()
     runs = [template[start : start + size] for start, _, size in blocks if size > 1]
-    words = sum(map(len, runs))
+    words, longest = sum(map(len, runs)), max(runs, key=len, default=[])
     telling = sum(word not in FILLER for run in runs for word in run)
     # So few words may be in any question, unless they are all that there is.
     share = SURE_SHARE if words > MIN_WORDS or names_an_error(query) else 1
-    is_most = (
-        words >= share * min(len(template), len(asked))
-        or max(map(len, runs), default=0) >= SURE_RUN
-        or words >= SURE_WORDS
-    )
+    is_most = words >= min(share * len(template), share * len(asked), SURE_WORDS) or len(longest) >= SURE_RUN
     # A short message may be cut by its values into pieces too small to count as runs.
     is_pasted = names_an_error(query) or (looks_filled(query) and MIN_WORDS < len(template) >= len(asked) / 2)
     if runs and is_pasted and MIN_WORDS <= len(template) == sum(each.size for each in blocks):
-        return Likeness(len(template), True)
-    return Likeness(words, words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most)
+        return Likeness(len(template), True, longest)
+    is_sure = words >= MIN_WORDS and telling >= MIN_WORDS - (words > MIN_WORDS) and is_most
+    return Likeness(words, is_sure, longest)
 
 
 def phrases_of(query: str) -> list[str]:

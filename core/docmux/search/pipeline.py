@@ -87,6 +87,8 @@ def _own_pages_in_order(
     places = [number for number, each in enumerate(leads) if not each.tracker.mount.member]
     if not places or not any(each.scan.member for each in retrieval.view.snapshots):
         return leads
+    if leads[0].is_sure and leads[0].is_statement:
+        return leads  # The pages after a pasted message are those that quote it.
     alone = access.retrieval(question, [scope for scope in question.scopes if not scope.tracker.mount.member])
     better = score_prose(question, alone)
     if alone.readings[0].corrections != retrieval.readings[0].corrections or len(better) < len(places):

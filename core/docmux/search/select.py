@@ -9,6 +9,7 @@ from itertools import islice
 from docmux.ranking.misses import POOR
 from docmux.search.leads import Lead, lead_of
 from docmux.search.named import named_first
+from docmux.search.pasted import likeness
 from docmux.search.resolve import Question
 from docmux.search.retrieve import Retrieval
 from docmux.search.score import Scores
@@ -105,8 +106,13 @@ def _earns_a_place(
     question: Question, retrieval: Retrieval, lead: Lead, shown: Sequence[Lead], best: float
 ) -> bool:
     first = shown[0]
-    if first.is_sure and (len(shown) > MAX_AFTER_SURE or not _adds_to(question, lead, first)):
-        return False
+    if first.is_sure:
+        if len(shown) > MAX_AFTER_SURE:
+            return False
+        if _quotes(question, lead, first):
+            return True
+        if not _adds_to(question, lead, first):
+            return False
     if not (_is_packaged(question, lead) or _is_packaged(question, first)):
         return lead.score >= FALL_IN_GUIDES * best or retrieval.share(lead.hit) >= POOR
     floor = FALL_IN_PACKAGES[min(len(shown), len(FALL_IN_PACKAGES)) - 1]
@@ -118,6 +124,13 @@ def _earns_a_place(
     judge = retrieval.judges[0]
     lacking = [set(judge.lacking(each.whole)) for each in (lead, *shown)]
     return lead.score >= floor * best * (1 - judge.share_of(set.intersection(*lacking[1:]) - lacking[0]))
+
+
+def _quotes(question: Question, lead: Lead, sure: Lead) -> bool:
+    """Whether it is a page that quotes the pasted message, and so may give the cure."""
+    if lead.is_code or not sure.is_statement:
+        return False
+    return likeness(question.query, sure.hit.passage.text).is_quoted_in(lead.hit.passage.gist)
 
 
 def _adds_to(question: Question, lead: Lead, sure: Lead) -> bool:
