@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -13,14 +14,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import distributions
 from pathlib import Path
 from unittest.mock import patch
-from urllib.parse import unquote
 
 from pypi_simple import PyPISimple
 
-from benchmarks.bench import DOCMUX, Bench, table
+from benchmarks.bench import DOCMUX, Bench, docmux, table
 from benchmarks.packages import cache_of, copy_of, declared, deps, is_python
-from benchmarks.ranking import Answer, ask_docmux, mrr
-from benchmarks.stdio import Stdio
 from docmux import site_packages, validate
 from docmux.hooks.host import Plugins
 from docmux_python.ecosystem.indexes import indexes
@@ -45,23 +43,32 @@ def _from_sdists(bench: Bench, project: Path) -> None:
     copy = copy_of(project, bench.work / "copy")
     for file in copy.glob("**/*.dist-info/METADATA"):
         file.write_bytes(re.sub(rb"(?im)^(?:Project-URL|Home-page):.*\n", b"", file.read_bytes()))
-    config = bench.config("guides", [deps(copy)], cache=cache_of(project))
+    # Python's own manual would come from a public forge.
+    config = bench.config("guides", [deps(copy) | {"exclude": "python"}], cache=cache_of(project))
     with _mirror(project, bench.work / "index") as index:
         settings = {"PIP_INDEX_URL": index, "PIP_CONFIG_FILE": os.devnull, "UV_CONFIG_FILE": os.devnull}
         synced = subprocess.check_output([*DOCMUX, "sync", *config], text=True, env=os.environ | settings)
     rows = [re.split(r"  +", line.partition(". Say where")[0]) for line in synced.splitlines()]
     table(f"Guides from the sdists of {project.name}", rows[0], rows[1:])
 
-    answers = []
-    with Stdio([*DOCMUX, "serve", *config]) as server:
-        for each in bench.asked_of("django"):
-            text = server.text("search_all", query=each.query, source="django", limit=20)
-            pages = re.findall(r"^\d+\. deps://django/([^#\s]+)", text, re.M)
-            answers.append(Answer(each, list(map(unquote, pages)), len(text)))
-    alone = ask_docmux(bench, "django", [{"name": "django", "path": str(bench.corpora / "django")}])
-    table(
-        "MRR@10 on django (it may fall by 0.03)", ["The corpus", "The package"], [[mrr(alone), mrr(answers)]]
-    )
+    manual = bench.config("django", [{"name": "django", "path": str(bench.corpora / "django")}])
+    rows = [["The corpus", *_ranking(bench, manual)], ["The package", *_ranking(bench, config)]]
+    header = ["", "MRR", "In the reply", "Bytes", "With `also`: MRR", "In the reply", "Bytes"]
+    table("Default replies about django", header, rows)
+
+
+def _ranking(bench: Bench, config: list[str]) -> Iterator[float]:
+    """A symbol's hit is right if it cites a right page as its guide."""
+    with docmux(config) as server:
+        for reworded in (False, True):
+            rows = []
+            for each in bench.asked_of("django"):
+                also = each.also if reworded else []
+                text = server.text("search_all", query=each.query, also=also, source="django")
+                hits = re.split(r"^\d+\. ", text, flags=re.M)[1:]
+                right = [rank for rank, hit in enumerate(hits, 1) if any(page in hit for page in each.pages)]
+                rows.append((1 / right[0] if right else 0, bool(right), len(text.encode())))
+            yield from map(statistics.fmean, zip(*rows, strict=True))
 
 
 @contextmanager
