@@ -101,3 +101,21 @@ def test_a_client_reads_source_and_stubs_as_one(project):
     assert "def dedent(text: str) -> str" in reply and "leading whitespace" in reply
     assert f"[version {platform.python_version_tuple()[0]}.{platform.python_version_tuple()[1]}" in reply
     assert "def sqrt(" in server.call("read_uri", uri="math.sqrt")
+
+
+def test_its_types_are_found_by_their_bare_names_though_a_package_has_namesakes(project):
+    files = interpreter(project.path / "base", "3.12.4") | pyproject("clay")
+    library = {
+        "pathlib.py": "class Path:\n    def mkdir(self):\n        'Makes a folder.'\n    def walk(self): ...",
+        "email/__init__.py": "",
+        "email/message.py": "class Message:\n    def walk(self):\n        'Goes through the parts.'",
+    }
+    project.write(library, "base/lib/python3.12")
+    # It has the words, so that nothing else leads to the library.
+    clay = "class Path:\n    def walk(self):\n        'Goes round the yard, with no mkdir or Message.'"
+    files |= wheel("clay", "1", {"clay.py": clay}, site=".venv/lib/python3.12/site-packages")
+    env = NO_ENVIRONMENT | {"DOCMUX_CACHE_DIR": str(project.cache)}
+    server = project.start(cwd=project.write(files, "app"), env=env)
+    for name, text in [("Path.mkdir", "a folder"), ("Message.walk", "the parts"), ("Path.walk", "the yard")]:
+        assert text in server.call("search_all", query=name).partition("\n2. ")[0]
+        assert text in server.read(name)

@@ -8,6 +8,7 @@ from docmux.mounts.packages import Packages
 from docmux.mounts.scopes import loose
 from docmux.packages.package import Package
 from docmux.search.grep import LIMIT_SECONDS
+from docmux.search.standard import modules_that_may_offer
 from docmux.symbols.lookup import Found, descend, follow
 from docmux.symbols.naming import steps_in
 
@@ -33,6 +34,7 @@ class Names:
         name = name.replace("#", ".")
         as_global = self._as_global if with_globals else self._as_long_global
         ways = [self._in_full, self._after_package, self._by_last_steps, as_global, self._after_owner]
+        ways += [self._in_standard_library] if self.has_index else []
         nearest: list[Found] = []
         for way in ways:
             found = list(way(name))
@@ -104,6 +106,13 @@ class Names:
             if is_variable or owner == head:
                 found = self._in_each([package], f"{full}.{further}" if further else full)
                 yield from (each for each in found if not each.rest)
+
+    def _in_standard_library(self, name: str) -> Iterator[Found]:
+        """`Path.mkdir` or `HashMap::entry`, where that library may not be indexed."""
+        head, rest = _split(name)
+        for library in (each for each in self._among if each.is_standard and rest and head[0].isupper()):
+            for module in modules_that_may_offer(library, head):
+                yield from (each for each in self._in_each([library], f"{module}.{name}") if not each.rest)
 
     def _as_global(self, name: str) -> Iterator[Found]:
         return self._in_each([each for each in self._among if "" in each.modules], name)
