@@ -77,6 +77,13 @@ def _label(name):
 def _temper(x):
     quench_rate = x * 2
     return quench_rate
+
+
+_cold = """\\
+Opened outside of any firing.
+
+Light the burners first."""
+# Never wedge twice.
 '''
 CLAY = '''class Vessel:
     def empty(self):
@@ -188,6 +195,11 @@ def test_a_wrong_name_gets_the_right_ones(server, name, said):
     assert said in server.error("read_uri", uri=name)
 
 
+def test_a_class_that_was_only_guessed_is_not_denied_for_every_package(server):
+    assert ask(server, "KilnFire.douse").endswith("If you mean another package's, name that package.")
+    assert "another package" not in ask(server, "kiln.KilnFire.douse")
+
+
 def test_a_card_has_what_is_asked_about_with_its_type_and_little_else(server):
     assert ask(server, "kiln fire how much air") == (
         "1. deps://kiln/kiln/_oven.py#kiln.Kiln.fire (lines 23-38) [version 2.1.0]\n"
@@ -226,6 +238,9 @@ def test_a_default_and_a_deprecation_come_with_their_parameter(server):
         ("kiln environment variable for the log folder", "KILN_LOG_DIRECTORY"),
         ("kiln seconds between looks at the thermocouple", "_POLL_INTERVAL = 15.0"),
         ("loom default migrations table", '"__loom_migrations"'),
+        ("RuntimeError: Opened outside of any firing.", "Opened outside of any firing."),
+        ('"Light the burners first"', "Light the burners first."),
+        ('"wedge twice"', "# Never wedge twice."),
         ("quench_rate", "In _temper:\n   quench_rate = x * 2"),
     ],
 )

@@ -19,6 +19,7 @@ from docmux.symbols.naming import steps_in
 from docmux.symbols.wording import listed
 
 LIST_SIZE = 600
+OTHER_CLASS = " If you mean another package's, name that package."
 
 _KEYWORD = re.compile(r"(?<![\w.$?&-])([A-Za-z_]\w*)=(?!=)")
 
@@ -75,7 +76,9 @@ def absent_members(question: Question, grep: Grep) -> Iterator[str]:
             if not found.rest:
                 called += [found] if name in query and found.symbol.api.parameters(found.symbol) else []
             elif name in query and (is_member or len(query.split()) <= FEW_WORDS or f"{name}(" in query):
-                yield no_member(question.packages, found)
+                # Packages that are not indexed may have another class of that name.
+                is_guess = steps_in(name)[0] == found.symbol.name and not question.names_a_package
+                yield no_member(question.packages, found) + (OTHER_CLASS if is_guess and is_member else "")
             elif is_member and not found.symbol.api.unexpanded(found.symbol):
                 yield no_member(question.packages, found, size=0)
     if len(called) == 1 and not called[0].symbol.api.unexpanded(symbol := called[0].symbol):

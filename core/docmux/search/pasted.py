@@ -55,6 +55,8 @@ def without_trace(query: str) -> tuple[str, list[str]]:
 def likeness(query: str, code: str) -> Likeness:
     """Whatever lies between the runs is taken for the user's values."""
     strings = " ".join("".join(each) for each in _STRING.findall(code))
+    if not strings and names_an_error(query):
+        strings = code  # A line from the middle of a long string has no quotes.
     template, asked = (_WORD.findall(text.lower()) for text in (_PLACEHOLDER.sub(" ", strings), query))
     blocks = SequenceMatcher(None, template, asked, autojunk=False).get_matching_blocks()
     runs = [template[start : start + size] for start, _, size in blocks if size > 1]

@@ -1,5 +1,6 @@
 """Step 2: ask the index for what has the query's words, and for the messages that it quotes."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
@@ -34,6 +35,7 @@ FIRST_SECTIONS = 4
 LOGO_SIZE = 40
 EVERYDAY_WEIGHT = 0.5
 ASKING_WEIGHT = 0.15
+_QUOTED = re.compile(r'"([^"]+)"')
 _ASKING = frozenset(
     "argument built called constructor e exactly function g helper instead lets method option parameter pass "  # noqa: SIM905
     "setting something version way whether".split()
@@ -106,14 +108,20 @@ class Retrieval:
         steps = steps_in(query) if is_dotted(query) and query in self.readings[0].absent_names else []
         return [each for each in steps if each.isalnum() and not self.vocabulary.has_word(each)]
 
+    @cached_property
+    def absent_phrases(self) -> list[str]:
+        """The quoted parts that the index lacks. The reading drops those, unless one is the whole query."""
+        whole = _QUOTED.fullmatch(self._question.query)
+        return [whole[1]] if whole and not self.count_documents() else self.readings[0].absent_phrases
+
     def lacking(self) -> list[str]:
         """The identifiers and phrases that the index does not have, and that are worth looking for in the files."""
         query, first = self._question.query, self.readings[0]
         texts = [name for each in self.readings for name in each.absent_names if not is_dotted(name)]
         texts += self.unknown_steps
         texts += first.absent_words if len(query.split()) <= SHORT_QUERY else []
-        if (first.absent_phrases or looks_pasted(query)) and not self.messages:
-            texts += [*first.absent_phrases, *phrases_of(query)]
+        if (self.absent_phrases or looks_pasted(query)) and not self.messages:
+            texts += [*self.absent_phrases, *phrases_of(query)]
         return list(dict.fromkeys(texts))[:MAX_GREPPED]
 
     def definitions(self, steps: str, packages: Sequence[Package]) -> list[tuple[Package, str]]:

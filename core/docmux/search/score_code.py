@@ -120,7 +120,7 @@ def _grepped(question: Question, retrieval: Retrieval, grep: Grep) -> Iterator[L
             named = [number for number, wording in enumerate(question.wordings) if each.text in wording]
             votes |= dict.fromkeys(named, NAMED_VOTE * (1 if is_set else LESS_LIKELY))
             yield Lead(hit, tracker, Role.VALUE, 0, votes, rows=[passage])
-        elif each.text in retrieval.readings[0].absent_phrases or likeness(question.query, fact.text).is_sure:
+        elif each.text in retrieval.absent_phrases or likeness(question.query, fact.text).is_sure:
             yield Lead(hit, tracker, Role.MESSAGE, 0, votes, rows=[passage], is_sure=True)
 
 
