@@ -220,3 +220,35 @@ def test_a_macro_that_serves_its_own_file_is_not_taken_for_another(kiln):
     }
     app = kiln("mod a;\n#[macro_use] mod b;\npub struct Oven;\nimpl Oven { methods!(); }", files)
     assert app.members("kiln::Oven") == ["right"]
+
+
+@pytest.mark.parametrize(
+    ("more", "lent"),
+    [
+        ("", ["count", "look", "peek", "take"]),
+        ("impl std::ops::DerefMut for Oven {}", ["count", "drain", "look", "peek", "sort", "take"]),
+    ],
+)
+def test_deref_lends_only_what_can_be_called(kiln, more, lent):
+    app = kiln(
+        """pub struct Oven; pub struct Shelf;
+impl std::ops::Deref for Oven { type Target = Shelf; }
+impl Shelf { pub fn count(&self) {} pub fn sort(&'a mut self) {} }
+pub trait Write { fn flush(&mut self); fn drain(mut self) {} }
+impl<'a> Write for &'a mut Shelf { fn flush(&mut self) {} }
+pub trait Read { fn size(&self); fn take(self) {} }
+impl Read for &Shelf { fn size(&self) {} }
+pub trait ReadExt { fn skip(&self) {} }
+impl<T: Read> ReadExt for T {}
+pub trait Look { fn look(&self); fn peek(&self) {} }
+impl Look for &Shelf { fn look(&self) -> Borrowed {} }
+impl Look for Shelf { fn look(&self) -> Own {} }
+pub struct Tray;
+impl std::ops::Deref for Tray { type Target = &'static Shelf; }
+"""
+        + more
+    )
+    assert app.members("kiln::Oven") == lent
+    assert app.find("kiln::Oven::look").type == "Own"
+    assert app.find("kiln::Shelf::flush") and app.find("kiln::Shelf::size")
+    assert app.members("kiln::Tray") == ["count", "look", "peek", "size", "skip", "take"]

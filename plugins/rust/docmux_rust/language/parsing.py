@@ -6,7 +6,9 @@ A name may be defined several times, under different conditions, so the later ke
 Other `details`, beside those that `Attributes` sets:
 - a file: `faulty`, whether it has a syntax error; `read`, as in `_Reader`
 - a `use`: `steps`, its path
-- an `impl`: `target` and `trait`, two paths; `bounds`, if the target is a type parameter
+- an `impl`: `target` and `trait`, two paths; `bounds`, if the target is a type parameter;
+  `reference`, the `&` or `&mut` before the target
+- a method: `method`, how it takes `self`: `&`, `&mut`, `value`, or `other` as in `self: Pin<&mut Self>`
 - a struct or a variant: `literal`, whether all its fields are public
 - a macro: `defines`, whether a call may add public names; `templates` or `wraps`, if its rules are plain enough
   to follow; `whole`, whether its `members` are all that a call makes
@@ -25,7 +27,7 @@ from docmux import Symbol, clip, syntax
 from docmux_rust.language import macros, templates
 from docmux_rust.language.attributes import Attributes
 from docmux_rust.language.grammar import cleaned, imports_in, name_of, path_of, tree_of
-from docmux_rust.language.signatures import bounds_in, declaration, generics_of, one_line
+from docmux_rust.language.signatures import bounds_in, declaration, generics_of, one_line, reference_in
 
 TYPES = ("struct", "enum", "union")
 MAX_RULES = 6
@@ -173,7 +175,9 @@ class _Reader:
         for each in listed.named_children if listed else ():
             name = syntax.field_text(each, "pattern").removeprefix("r#")
             if each.type == "self_parameter" or name == "self":
-                symbol.details["method"] = True
+                type = syntax.field_text(each, "type")
+                plain = "value" if type in ("", "Self") else "other"
+                symbol.details["method"] = reference_in(type or syntax.text_of(each)) or plain
             elif each.type == "parameter":
                 symbol.parameters.append(self._parameter(name, each, each.child_by_field_name("type")))
 
@@ -201,6 +205,7 @@ class _Reader:
             return None
         generics = generics_of(node)
         details = {"what": "impl", "target": target, "trait": trait, "generics": list(generics)}
+        details["reference"] = reference_in(syntax.field_text(node, "type"))
         if len(target) == 1 and target[0] in generics:
             details["bounds"] = generics[target[0]]
         members = _keyed(self.items(body, public=bool(trait)))

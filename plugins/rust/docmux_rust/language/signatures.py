@@ -1,5 +1,7 @@
 """The parts of an item's signature, as text."""
 
+import re
+
 from tree_sitter import Node
 
 from docmux import syntax
@@ -8,6 +10,12 @@ from docmux_rust.language.grammar import name_of, path_of
 
 def one_line(node: Node | None) -> str:
     return _tidy(syntax.one_line(node)) if node else ""
+
+
+def reference_in(written: str) -> str:
+    """The `&` or `&mut` that a type or a `self` starts with, if any."""
+    found = re.match(r"&\s*(?:'\w+\s*)?(mut\b)?", written)
+    return f"&{found[1] or ''}" if found else ""
 
 
 def declaration(node: Node, body: Node | None) -> str:

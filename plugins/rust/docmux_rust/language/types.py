@@ -10,6 +10,7 @@ from docmux import Symbol
 from docmux_rust.language import macros
 from docmux_rust.language.modules import Item, Module
 from docmux_rust.language.names import STANDARD, Names, best_variant
+from docmux_rust.language.signatures import reference_in
 from docmux_rust.language.survey import ANY_TYPE
 
 COMMON_TRAITS = {
@@ -45,6 +46,7 @@ COMMON_TRAITS = {
 _OF_EVERY_TYPE = ("Any", "Borrow", "BorrowMut", "From", "Into", "TryFrom", "TryInto")
 _IMPLIED = {"Clone": "ToOwned", "Display": "ToString"}
 _AUTOMATIC = ("Send", "Sized", "Sync", "Unpin")
+_REFERENCES = ("&", "&mut")
 _NAMED_TYPE = re.compile(r"(?>(?:&|'\w+ |mut |dyn |impl )*)(?:(\[.*\]$)|([\w:$]+)(?:<(.*)>)?)")
 
 
@@ -83,7 +85,7 @@ def name_and_arguments(written: str) -> tuple[list[str], str]:
 class Types:
     def __init__(self, names: Names) -> None:
         self._names, self._crates = names, names.crates
-        self._own_members: dict[Symbol, tuple[Members, Item | None]] = {}
+        self._own_members: dict[tuple[Symbol, tuple[str, ...]], tuple[Members, Item | None]] = {}
         self._impls: dict[str, list[Item]] = {}
 
     def named(self, item: Item, written: str) -> Item | None:
@@ -119,33 +121,49 @@ class Types:
         """Of a type, and of each that it leads to as an alias or by `Deref`."""
         whole, seen, is_lent = Members(), set(), False
         current: Item | None = item
+        borrows: tuple[str, ...] = _REFERENCES
+        reference = ""
         while current and current.symbol not in seen:
             seen.add(current.symbol)
-            own, target = types_of(current.scope)._own(current)
-            for each in own.items.values():
-                if not is_lent or each.symbol.details.get("method") or each.what == "field_declaration":
-                    whole.add(replace(each, owner=current if is_lent else item))
+            types = types_of(current.scope)
+            own, target = types._own(current, borrows)
+            for each in types._lent(current, reference, borrows) if is_lent else own.items.values():
+                whole.add(replace(each, owner=current if is_lent else item))
             whole.common |= own.common
             whole.foreign |= own.foreign
             whole.gaps += own.gaps
             is_lent = is_lent or current.what != "type"
+            reference = reference_in(target.symbol.type) if target else ""
+            if reference == "&" or (current.what != "type" and "DerefMut" not in own.common):
+                borrows = ("&",)
             current = target and self.named(target, target.symbol.type)
             if target and not current:
                 whole.gaps.append(f"It also has the methods of `{target.symbol.type}`, which are not listed.")
         return whole
 
-    def _own(self, item: Item) -> tuple[Members, Item | None]:
-        """A type's members, and the alias or `Target` that leads to more."""
-        if item.symbol not in self._own_members:
+    def _lent(self, item: Item, reference: str, borrows: tuple[str, ...]) -> Iterator[Item]:
+        """What can be used of a `Target`, which is `item` after any `reference`, where it can be borrowed so."""
+        direct = self._own(item, (reference,) if reference else ())[0].items
+        for name, each in (self._own(item, borrows)[0].items | direct).items():
+            receiver = each.symbol.details.get("method")
+            # A call borrows its receiver once at most, so of an `impl` for `&T` only those that take `self` fit.
+            fits = name in direct and receiver and (receiver != "&mut" or receiver in borrows)
+            if fits or receiver == "value" or each.what == "field_declaration":
+                yield each
+
+    def _own(self, item: Item, references: tuple[str, ...]) -> tuple[Members, Item | None]:
+        """A type's members, with those of some `references` to it, and the alias or `Target` that leads to more."""
+        key = item.symbol, references
+        if key not in self._own_members:
             item = replace(item, cfg=(), owner=None)
             members = Members(self.written_in(item))
             target = item if item.what == "type" else None
             if target:
                 self._add_alias_impls(item, members)
             if item.what in ("trait", "struct", "enum", "union", "primitive"):
-                target = self._gather(item, members)
-            self._own_members[item.symbol] = members, target
-        return self._own_members[item.symbol]
+                target = self._gather(item, members, references)
+            self._own_members[key] = members, target
+        return self._own_members[key]
 
     def _add_alias_impls(self, alias: Item, members: Members) -> None:
         """Add the members of `impl AtomicBool`, so that they come before those of any other `Atomic<T>`."""
@@ -155,11 +173,12 @@ class Types:
                 written = {key: each.under(impl.cfg) for key, each in self.written_in(impl).items()}
                 members.items = written | members.items
 
-    def _gather(self, item: Item, members: Members) -> Item | None:
+    def _gather(self, item: Item, members: Members, references: tuple[str, ...]) -> Item | None:
         """Add what a type gets from `impl` blocks and traits. Gives the `Target` of its `Deref`, if it has one."""
         symbol, survey = item.symbol, self._crates.survey
         spellings = list(dict.fromkeys([symbol.name, *survey.aliases.get(symbol.name, ())]))
         impls = [each for name in spellings for each in self._impls_for(name) if self._is_for(each, symbol)]
+        impls = [each for each in impls if each.symbol.details["reference"] in ("", *references)]
         impls.sort(key=lambda each: (bool(each.symbol.details["trait"]), each.symbol.path != symbol.path))
         if item.what == "trait":
             impls = [each for each in impls if not each.symbol.details["trait"]]
