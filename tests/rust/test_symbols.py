@@ -252,3 +252,31 @@ impl std::ops::Deref for Tray { type Target = &'static Shelf; }
     assert app.find("kiln::Oven::look").type == "Own"
     assert app.find("kiln::Shelf::flush") and app.find("kiln::Shelf::size")
     assert app.members("kiln::Tray") == ["count", "look", "peek", "size", "skip", "take"]
+
+
+@pytest.mark.parametrize(("platform", "file"), [("linux", "linux"), ("darwin", "apple"), ("win32", "stub")])
+def test_the_definition_for_this_system_is_preferred(kiln, monkeypatch, platform, file):
+    monkeypatch.setattr("sys.platform", platform)
+    code = """cfg_if::cfg_if! {
+    if #[cfg(target_os = "haiku")] { mod other; use other as sys; }
+    else if #[cfg(target_vendor = "apple")] { mod apple; use apple as sys; }
+    else if #[cfg(target_os = "linux")] { mod linux; use linux as sys; }
+    else { mod stub; use stub as sys; }
+}
+pub use sys::Oven;
+pub struct Door;
+"""
+    inner = "pub struct Oven;\nimpl Oven { pub fn heat() {} }\nimpl crate::Door { pub fn shut() {} }"
+    app = kiln(code, {f"src/{each}.rs": inner for each in ("other", "apple", "linux", "stub")})
+    assert {app.find(f"kiln::{each}").path for each in ("Oven::heat", "Door::shut")} == {f"src/{file}.rs"}
+
+
+def test_a_last_branch_for_other_systems_has_its_condition(kiln, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    app = kiln("""cfg_if::cfg_if! {
+    if #[cfg(feature = "fs")] { pub fn fire() -> Stub {} } else if #[cfg(unix)] { pub fn fire() -> Real {} }
+}
+cfg_if::cfg_if! { if #[cfg(unix)] {} else if #[cfg(windows)] {} else { pub fn odd() {} } }
+#[cfg(not(target_os = "haiku"))] pub fn usual() {}""")
+    assert app.find("kiln::fire").type == "Real"
+    assert [app.find(f"kiln::{each}").condition for each in ("odd", "usual")] == ["not (Unix or Windows)", ""]

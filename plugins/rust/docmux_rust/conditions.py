@@ -48,20 +48,27 @@ def holds(predicate: str, is_set: Callable[[str], bool | None]) -> bool | None:
     return None if None in values else not decisive
 
 
-def is_for_other_systems(target: str) -> bool:
-    """Whether a manifest's `[target.X]` plainly does not apply to the system that docmux runs on."""
+def holds_here(predicate: str) -> bool | None:
+    """Whether it holds on the system that docmux runs on. None if the system alone does not tell."""
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform.rstrip("0123456789"))
 
     def is_set(option: str) -> bool | None:
         key, _, value = option.replace('"', "").partition("=")
-        if key in _SYSTEMS:
-            return (key == "windows") == (system == "windows")
+        if (family := value if key == "target_family" else key) in _SYSTEMS:
+            return (family == "windows") == (system == "windows")
         if key == "target_os":
             return value == system
-        return False if value.startswith("wasm") else None
+        if (key, value) == ("target_vendor", "apple"):
+            return system == "macos"
+        return False if key != "feature" and value.startswith("wasm") else None
 
+    return holds(predicate, is_set)
+
+
+def is_for_other_systems(target: str) -> bool:
+    """Whether a manifest's `[target.X]` plainly does not apply to the system that docmux runs on."""
     parts = conjuncts(target.removeprefix("cfg(").removesuffix(")"))
-    return parts is None or any(holds(each, is_set) is False for each in parts)
+    return parts is None or False in map(holds_here, parts)
 
 
 def features_in(predicate: str) -> list[str]:
@@ -76,6 +83,8 @@ def worth_saying(predicates: Iterable[str]) -> list[str]:
         operator, operands = _parts(predicate)
         if operator == "any":
             return any(all(part in given or is_noise(part) for part in _flattened(each)) for each in operands)
+        if holds_here(predicate) is False:
+            return False
         return operator == "not" and not features_in(predicate) and operands[0] not in _SYSTEMS
 
     return [each for each in given if not is_noise(each)]

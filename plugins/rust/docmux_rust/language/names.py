@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import cast
 
 from docmux import Table
+from docmux_rust.conditions import holds_here
 from docmux_rust.language.modules import Crates, Item, Module, common_cfg
 
 STANDARD = ("std", "core", "alloc")
@@ -293,13 +294,16 @@ def _one_per_space(items: Sequence[Item]) -> list[Item]:
     return [best_variant(variants) for variants in spaces.values()]
 
 
+def unlikeliness(item: Item) -> tuple[bool, int, bool]:
+    """Sorts last what this system does not compile, and first what is written for it."""
+    verdicts = {each: holds_here(each) for _, each in item.cfg}
+    undecided = (each for each, verdict in verdicts.items() if verdict is None)
+    unusual = sum(bool(re.match(r"not\(.*feature|target_", each)) for each in undecided)
+    return False in verdicts.values(), unusual, True not in verdicts.values()
+
+
 def best_variant(variants: Sequence[Item]) -> Item:
-    """Of several definitions of one name, the one that a build with all features would get."""
-
-    def rank(item: Item) -> tuple[bool, bool, int]:
-        unusual = sum(bool(re.match(r"not\(.*feature|windows|target_", each)) for _, each in item.cfg)
-        return not item.is_public, item.is_hidden, unusual
-
-    best = min(variants, key=rank)
+    """Of several definitions of one name, the one that a build with all features would get on this system."""
+    best = min(variants, key=lambda each: (not each.is_public, each.is_hidden, unlikeliness(each)))
     alike = [best, *(each for each in variants if each.is_public == best.is_public and each is not best)]
     return replace(best, cfg=common_cfg(alike)) if alike[1:] else best

@@ -9,7 +9,7 @@ from typing import cast
 from docmux import Symbol
 from docmux_rust.language import macros
 from docmux_rust.language.modules import Item, Module
-from docmux_rust.language.names import STANDARD, Names, best_variant
+from docmux_rust.language.names import STANDARD, Names, best_variant, unlikeliness
 from docmux_rust.language.signatures import reference_in
 from docmux_rust.language.survey import ANY_TYPE
 
@@ -179,7 +179,8 @@ class Types:
         spellings = list(dict.fromkeys([symbol.name, *survey.aliases.get(symbol.name, ())]))
         impls = [each for name in spellings for each in self._impls_for(name) if self._is_for(each, symbol)]
         impls = [each for each in impls if each.symbol.details["reference"] in ("", *references)]
-        impls.sort(key=lambda each: (bool(each.symbol.details["trait"]), each.symbol.path != symbol.path))
+        impls.sort(key=lambda each: (unlikeliness(each), each.symbol.path != symbol.path))
+        impls.sort(key=lambda each: bool(each.symbol.details["trait"]))
         if item.what == "trait":
             impls = [each for each in impls if not each.symbol.details["trait"]]
         else:
