@@ -280,3 +280,15 @@ cfg_if::cfg_if! { if #[cfg(unix)] {} else if #[cfg(windows)] {} else { pub fn od
 #[cfg(not(target_os = "haiku"))] pub fn usual() {}""")
     assert app.find("kiln::fire").type == "Real"
     assert [app.find(f"kiln::{each}").condition for each in ("odd", "usual")] == ["not (Unix or Windows)", ""]
+
+
+def test_a_module_that_others_stand_in_for_says_so(kiln, monkeypatch):
+    monkeypatch.setattr("sys.platform", "linux")
+    app = kiln("""cfg_if::cfg_if! {
+    if #[cfg(unix)] { mod nix { pub mod a { pub fn fire() {} } } use self::nix as sys; }
+    else { mod stub { pub mod a { pub fn fire() {} } } use self::stub as sys; }
+}
+pub use sys::a::fire;
+#[cfg(unix)] pub mod only { pub fn fire() {} }""")
+    assert app.find("kiln::only::fire").condition == "Unix"
+    assert app.find("kiln::fire").condition == "Unix for this definition; other builds may have their own"

@@ -298,7 +298,9 @@ def _condition(item: Item, needs: Sequence[tuple[str, str]], nightly_feature: st
         parts.append(conditions.worded(predicate, len(needs) > 1) + (f" of {crate}" if is_foreign else ""))
     if nightly_feature:
         parts.append(f"nightly Rust, with `#![feature({nightly_feature})]`")
-    return " and ".join(dict.fromkeys(parts))
+    is_one_of_several = any(each in item.scope.cfg for each in needs) and item.scope.has_stand_ins
+    caveat = " for this definition; other builds may have their own" if is_one_of_several else ""
+    return " and ".join(dict.fromkeys(parts)) + caveat
 
 
 def _wrapper(item: Item, name: str, step: str, inner: str) -> Symbol:

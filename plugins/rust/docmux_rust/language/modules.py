@@ -137,6 +137,19 @@ class Module:
                 names[each.symbol.name].append(each)
         return dict(names)
 
+    @cached_property
+    def has_stand_ins(self) -> bool:
+        """Whether other builds put another module in its place or that of one around it, as by `use linux as sys`."""
+        if not (self.parent and self.cfg):
+            return False
+        rivals = (
+            each for name, alike in self.parent.names.items() if name != "*" and alike[1:] for each in alike
+        )
+        return self.parent.has_stand_ins or any(
+            each.cfg != self.parent.cfg and each.symbol.details.get("steps", [])[-1:] == [self.name]
+            for each in rivals
+        )
+
     def child(self, declared: Item) -> "Module | None":
         """The module that one of its `mod` items opens. None if its file is missing."""
         if declared.symbol not in self._children:
