@@ -122,6 +122,37 @@ def test_a_call_must_fit_an_overload(app):
     }
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("string", "params?: string | Params", False),
+        ("string", "params?: Either", False),
+        ("Date", "params?: Params | Date", False),
+        ("string[]", "params?: Params | Texts", False),
+        ("string", "params?: T", False),
+        ("string", "text?: string, params?: Params", False),
+        ("{ message?: string }", "params?: Params", False),
+        ("string", "params?: Params | undefined", True),
+        ("string", "params?: Partial<Params>", True),
+        ("string", "params?: Bags", True),
+        ("string", "params?: { message?: string | (() => string) }", True),
+    ],
+)
+def test_a_parameter_is_made_an_option_only_if_its_position_cannot_take_it(app, old, new, breaks):
+    types = """
+        export interface Params { message?: string }
+        export type Either = string | Params
+        export type Bags = Params | { code: number }
+        export type Texts = Array<string>
+        export function min<T extends Either>(n: number, %s): void
+        """
+    code = 'import { min } from "kiln"\nmin(1, given)'
+    report = typescript(app, types % f"message?: {old}", types % new, code)
+    said = "kiln.min: `message` must now be among its options: (n, params?)."
+    assert report.lines() == ({2: said} if breaks else {})
+    assert not any("among" in each for each in report.others)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the stand-in for npm is a script")
 class TestWithNpm:
     FACADE = {"index.d.ts": 'export * from "core"\nexport const own: 1'}  # noqa: RUF012

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import dropwhile
 
 from docmux import Symbol, counted
 from docmux_changes import arguments
 from docmux_changes.arguments import Form, least_arguments, most_arguments
 from docmux_changes.model import Change, Kind, LineTest, deprecation_text, notice_of
+from docmux_changes.options import has_options, takes_only_options
 
 MAX_LISTED = 7
 
@@ -147,15 +149,28 @@ class _Pair:
     def _made_options(self) -> Iterator[Change]:
         """As when `find(key, options)` becomes `find({ key, ...options })`."""
         kept = {each.name for form in self.new_forms for each in form}
-        lost = {each.name for form in self.old_forms for each in form} - kept
-        if names := [
-            name for name, now in self.new_parameters.items() if now.kind == "option" and name in lost
-        ]:
+        options = {name for name, now in self.new_parameters.items() if now.kind == "option"}
+        lost: set[str] = set()
+        for form in self.old_forms:
+            gone = [number for number, was in enumerate(form) if was.name in options and was.name not in kept]
+            # Once one argument has lost its position, so have those after it.
+            lost.update(form[each].name for each in dropwhile(partial(self._may_stay, form, options), gone))
+        if names := [name for name in self.new_parameters if name in lost]:
             quoted = " and ".join(f"`{name}`" for name in names)
             text = f"{quoted} must now be among its options{self._listed()}."
             yield self._change(
                 "reordered", text, partial(arguments.line_giving_by_position, names, self.old_forms)
             )
+
+    def _may_stay(self, form: Form, options: set[str], number: int) -> bool:
+        """Whether a new parameter in its position may take the same values, as when it is only renamed."""
+        for now in (each[number] for each in self.new_forms if number < len(each)):
+            if not has_options(now, options):
+                if all(now.name != each.name for each in form):
+                    return True
+            elif has_options(form[number], options) or not takes_only_options(now, options):
+                return True
+        return False
 
     def _omitting(self, parameter: Symbol) -> LineTest:
         return partial(arguments.line_omitting, parameter, self.new_forms)
