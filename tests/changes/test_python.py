@@ -101,6 +101,24 @@ def test_what_cannot_be_told_is_said_with_its_doubt(app, new, code):
     assert finding["effect"] == "may break" and finding["doubt"]
 
 
+@pytest.mark.parametrize(
+    ("call", "is_doubted"),
+    [
+        ("lazy(\n    globals(),\n    old=OLD)", True),
+        ("if a:\n    done = lazy(OLD, into=vars())", True),
+        ("lazy(OLD, locals())", True),
+        ("def load():\n    lazy(OLD, globals())", True),
+        ("def load():\n    lazy(OLD, locals())", False),
+        ("lazy(OLD, sorted(globals()), 'a' in globals(), **globals())", False),
+    ],
+)
+def test_a_module_that_hands_over_its_globals_may_get_the_names_written_in_it(app, call, is_doubted):
+    new = f"a = 1\nOLD = {{'fire': '.legacy'}}\n{call}"
+    report = app.python("def fire(): ...\ndef vent(): ...", new, "import kiln\nkiln.fire\nkiln.vent")
+    assert report.lines("may break") == ({2: "kiln.fire is no longer declared."} if is_doubted else {})
+    assert report.lines()[3] == "kiln.vent is removed."
+
+
 def test_a_value_of_an_unknown_type_loses_no_member(app):
     kiln = "class Kiln:\n    def vent(self): ...\n"
     report = app.python(f"{kiln}main = Kiln()", f"{kiln}main = make()", "import kiln\nkiln.main.vent()")

@@ -188,3 +188,7 @@ def test_every_name_of_a_long_chain_of_assignments_has_the_value(app):
 def test_only_the_branch_for_running_as_a_script_is_left_out(app):
     kiln = Symbols.of(app, "if __name__ == '__main__':\n    args = parse()\nelse:\n    app = make()")
     assert kiln.members("kiln") == ["app"]
+
+
+def test_a_module_that_hands_over_its_globals_may_have_more_names(tmp_path):
+    assert "hands its globals" in Symbols.of(tmp_path, "lazy(globals(), ['fire'])").unexpanded("kiln")

@@ -14,6 +14,7 @@ from docmux_changes.sides import Side
 MAX_PLACES = 2
 
 _IS_UNREAD = re.compile(r"also has the members of .*(?:not found|cannot be read)")
+_LENDS_GLOBALS = "hands its globals to a call"
 
 
 class Comparison:
@@ -45,7 +46,7 @@ class Comparison:
         members = new_owner.api.members(new_owner)
         if new_owner.kind not in ("module", "class") and not members:
             return None
-        change = self._removal(name, was, self._doubt(old_owner, new_owner))
+        change = self._removal(name, was, self._doubt(key, old_owner, new_owner))
         if new_name := _new_name(key, was, old_owner, members):
             return _explained(change, "renamed", f"`{new_name}` looks like its new name")
         return self._moved(change, key) if old_owner.kind == "module" else change
@@ -70,11 +71,13 @@ class Comparison:
         places = self._new_places(key, removal.symbol)
         return _explained(removal, "moved", f"it is at {' and '.join(places)}") if places else removal
 
-    def _doubt(self, old: Symbol, new: Symbol) -> str:
-        """Why the new owner may have members that are not listed."""
+    def _doubt(self, key: str, old: Symbol, new: Symbol) -> str:
+        """Why the new owner may have this member, though it is not listed."""
         # A member is not taken to have moved into a base that could not be read in the old version either.
         unread = [] if self.new.lacks_dependency else list(filter(_IS_UNREAD.search, old.api.unexpanded(old)))
-        return next((each for each in new.api.doubts(new, old) if each not in unread), "")
+        doubts = (each for each in new.api.doubts(new, old) if each not in unread)
+        # Such a call is taken to add only names that the module spells out for it.
+        return next((each for each in doubts if _LENDS_GLOBALS not in each or _is_written_in(new, key)), "")
 
     def _joined(self, name: str, key: str) -> str:
         return f"{name}{self.separator}{key}" if name else key
@@ -203,6 +206,10 @@ def _own_changes(name: str, old: Symbol, new: Symbol) -> Iterator[Change]:
 
 def _is_in_module(symbol: Symbol) -> bool:
     return not symbol.owner or symbol.owner.kind == "module"
+
+
+def _is_written_in(module: Symbol, name: str) -> bool:
+    return name.encode() in module.table.code.root.read_bytes(module.path)
 
 
 def _is_alike(was: Symbol, now: Symbol) -> bool:

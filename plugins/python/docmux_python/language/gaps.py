@@ -27,6 +27,8 @@ def of_module(module: Module) -> Iterator[str]:
     for file in module.files[-1:]:
         if "__getattr__" in file.members or "dynamic" in file.details or file.path.endswith(".pyx"):
             yield "It may make more names when it runs."
+        elif "lends" in file.details:
+            yield "It hands its globals to a call, which may add names."
     if len(module.files) == 1:
         yield from (
             f"It also has the names of `{name}`, which cannot be read; {_stubs_for(name)}."

@@ -22,6 +22,10 @@ _COMPUTED_GLOBALS = [
     re.compile(rb"setattr\(sys\.modules"),
     re.compile(rb"sys\.modules\[__name__\](?:\.__class__)? = "),
 ]
+_GLOBALS = re.compile(rb"globals\(\)\s*+[,)]")
+_LOCALS = re.compile(rb"(?:vars|locals)\(\)\s*+[,)]")
+_BEFORE_ARGUMENT = re.compile(rb"(?:(\w*+)\(|,|\w=)\s*+\Z")
+_ONLY_READING = (b"dict", b"frozenset", b"len", b"list", b"set", b"sorted", b"tuple")
 _GLOBAL_STATEMENT = re.compile(rb"global (?<=  global )(\w++)(?=,|\n)")
 _CHANGED_CLASSES = [
     re.compile(rb"setattr\(\s*+([A-Z]\w*+),"),
@@ -33,10 +37,26 @@ def mark_module(module: Symbol, source: bytes) -> None:
     is_global = any(each.decode() not in module.members for each in _GLOBAL_STATEMENT.findall(source))
     if is_global or any(each.search(source) for each in _COMPUTED_GLOBALS):
         module.details["dynamic"] = True
+    if _is_argument(_GLOBALS, source, 0, len(source)):
+        module.details["lends"] = True
     for pattern in _CHANGED_CLASSES:
         for name in pattern.findall(source):
             if changed := module.members.get(name.decode()):
                 changed.details["dynamic"] = True
+
+
+def mark_statement(module: Symbol, statement: Node, source: bytes) -> None:
+    """At a module's top level, `vars()` and `locals()` are its globals too."""
+    start, end = statement.start_byte, statement.end_byte
+    if source.find(b"s()", start, end) >= 0 and _is_argument(_LOCALS, source, start, end):
+        module.details["lends"] = True
+
+
+def _is_argument(pattern: re.Pattern[bytes], source: bytes, start: int, end: int) -> bool:
+    """Whether a match is given to a call that may write to it."""
+    places = (each.start() for each in pattern.finditer(source, start, end))
+    before = (_BEFORE_ARGUMENT.search(source, max(start, each - 100), each) for each in places)
+    return any(each and each[1] not in _ONLY_READING for each in before)
 
 
 def mark_class(symbol: Symbol, body: Node, source: bytes) -> None:

@@ -5,6 +5,7 @@ A symbol's `details` may hold these:
     a module    all, stars      the names in `__all__`, and the modules of `import *`, each with its conditions
                 computed        `__all__` may hold more than is seen
                 conditional     some of its bindings have conditions, so it needs `choose_bindings`
+                lends           it hands its globals to a call
                 added_docs      the arguments of each `add_newdoc` call
     an import   module, target  what it imports from where; `target` is empty for the module itself
                 lazy            how it is imported on demand
@@ -208,6 +209,8 @@ class _Reader:
 
     def _read_expression(self, statement: Node, owner: Symbol, guards: Guards) -> None:
         node = statement.children[0]
+        if owner.kind == "module":
+            dynamic.mark_statement(owner, statement, self._source)
         if owner.kind == "module" and self._source.startswith(b"__all__", node.start_byte):
             self._read_all(node, guards)
         if node.type == "call" and last_name(node) == "add_newdoc" and len(strings := strings_in(node)) > 2:
