@@ -242,9 +242,9 @@ def test_a_crate_is_compared_through_its_facade(app, tmp_path, monkeypatch):
 def crate(app, tmp_path, monkeypatch):
     """Reports on two versions of `kiln`, which may use the crate `clay`."""
 
-    def report(old, new, main):
+    def report(old, new, main, **settings):
         home = tmp_path / "home"
-        for name, value in (cargo.homes(home) | {"PATH": ""}).items():
+        for name, value in (cargo.homes(home) | {"PATH": ""} | settings).items():
             monkeypatch.setenv(name, value)
         clay = "pub trait Wet { type Item; } pub trait Dry {} pub struct Pot { pub lid: u8 }"
         clay += "pub struct Jar { pub cork: u8 } pub struct Tile;"
@@ -277,6 +277,15 @@ def test_an_associated_type_is_not_compared_by_the_members_of_what_it_stands_for
     code = "impl clay::Wet for Kiln {{ type Item = clay::{}; }} pub type Load = clay::{};"
     report = crate(code.format("Pot", "Jar"), code.format("Tile", "Tile"), "")
     assert report.others == ["kiln::Load::cork is removed."]
+
+
+def test_what_an_alias_has_from_the_standard_library_is_not_listed(crate, tmp_path):
+    std = (
+        "pub struct Old; impl Old { pub fn get(&self) {} } pub struct New; impl New { pub fn put(&self) {} }"
+    )
+    library = write(tmp_path / "library", {f"{each}/src/lib.rs": std for each in ("std", "core", "alloc")})
+    old, new = "pub type Flag = std::Old; pub fn vent() {}", "pub type Flag = std::New;"
+    assert crate(old, new, "", RUST_SRC_PATH=str(library)).others == ["kiln::vent is removed."]
 
 
 def test_a_modules_next_major_version_has_another_path(app, tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from docmux_changes.sides import Side
 MAX_PLACES = 2
 
 _IS_UNREAD = re.compile(r"also has the members of .*(?:not found|cannot be read)")
+_IS_ALIAS = re.compile(r"type [^{]* = ")
 _LENDS_GLOBALS = "hands its globals to a call"
 
 
@@ -109,7 +110,7 @@ class Comparison:
             is_definition = old.kind == "module" or (old.kind == "class" and not old.type)
             if not (is_definition or old.members or _is_in_module(old)):
                 continue
-            before, after = old.api.members(old), new.api.members(new)
+            before, after = _compared_members(self.old, old), _compared_members(self.new, new)
             for key, was in before.items():
                 inner = self._joined(name, key)
                 if now := after.get(key) or new.api.member(new, key):
@@ -202,6 +203,14 @@ def _own_changes(name: str, old: Symbol, new: Symbol) -> Iterator[Change]:
         }
         changes = [*call_changes(name, old, new), *deprecated]
         yield from (each for each in changes if each.parameter not in fields or each.kind == "required")
+
+
+def _compared_members(side: Side, symbol: Symbol) -> Mapping[str, Symbol]:
+    """What an alias or a variable has from a type of the standard library is not the package's to change."""
+    members = symbol.api.members(symbol)
+    if not (symbol.type or any(map(_IS_ALIAS.match, symbol.signatures))):
+        return members
+    return {key: each for key, each in members.items() if not side.owner(each).is_standard}
 
 
 def _is_in_module(symbol: Symbol) -> bool:
