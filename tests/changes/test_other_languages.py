@@ -103,6 +103,18 @@ def test_a_value_is_followed_through_the_projects_own_types(app):
     assert sorted(typescript(app, old, new, code).lines()) == [5, 6]
 
 
+def test_a_default_import_is_the_module_if_that_has_no_default_export(app):
+    kept, code = "export function fire(): void\n", 'import kiln from "kiln"\nkiln.vent()\nkiln.fire()'
+    assert typescript(app, f"{kept}export function vent(): void", kept, code).lines() == {
+        2: "kiln.vent is removed."
+    }
+
+
+def test_a_default_export_that_is_gone_breaks_its_import(app):
+    kept, code = "export function fire(): void\n", 'import oven from "kiln"'
+    assert list(typescript(app, f"{kept}export default function oven(): void", kept, code).lines()) == [1]
+
+
 def test_a_call_must_fit_an_overload(app):
     kept = "export function find(options: { key: string[] }): void\n"
     old = (

@@ -58,6 +58,8 @@ class Chains:
         old, new = at.old and at.old.api.member(at.old, step), at.new.api.member(at.new, step)
         change = builder = None
         if not (old or new):
+            if (number, step) == (0, "default") and at.new.table.language.name == "node":
+                return at  # A default import of a module that exports none gives the module itself.
             # The keys of a nested literal are members of an option. If that is removed, the call reports it.
             old, new = at.old and _option(at.old, step), _option(at.new, step)
         elif new:
