@@ -317,3 +317,14 @@ def test_a_modules_next_major_version_has_another_path(app, tmp_path, monkeypatc
     }
     assert report.gaps == [f"v2.0.0: It is imported as {KILN}/v2."]
     assert report.others == ["errors is removed."]
+
+
+def test_a_struct_may_lose_all_its_fields(app, tmp_path, monkeypatch):
+    for name, value in (variables(tmp_path) | {"PATH": ""}).items():
+        monkeypatch.setenv(name, value)
+    for version, field in [("v1.0.0", "Cone"), ("v1.1.0", "cone")]:
+        write(tmp_path, cached(KILN, version, {"a.go": f"package kiln\ntype Config struct{{ {field} int }}"}))
+    code = f'package a\nimport "{KILN}"\nvar a = kiln.Config{{Cone: 1}}\nvar b = kiln.Config{{}}'
+    app.write({"go.mod": requiring(f"{KILN} v1.0.0"), "a.go": code})
+    report = app.report("kiln", "--new", "1.1.0")
+    assert report.lines() == {3: f"{KILN}.Config: field `Cone` is removed."} and report.others == []

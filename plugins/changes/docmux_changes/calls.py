@@ -20,7 +20,14 @@ _OTHER_LITERAL = re.compile(r"-?\d[\w.]*|[Tt]rue|[Ff]alse|None|null")
 def call_changes(name: str, old: Symbol, new: Symbol) -> list[Change]:
     """The gravest first. Nothing is said of what may not be callable, or has no known parameters."""
     pair = _Pair(name, old, new)
-    if not (pair.new_forms or pair.new_parameters) or not (pair.old_forms or pair.old_parameters):
+    had_fields = any(each.kind == "variable" for each in pair.old_parameters.values())
+    # A struct that has lost its last public field is still known to take none.
+    is_known = (
+        pair.new_forms
+        or pair.new_parameters
+        or (had_fields and new.kind == "class" and not new.api.unexpanded(new))
+    )
+    if not is_known or not (pair.old_forms or pair.old_parameters):
         return []
     return [*pair.lost_names(), *pair.lost_positions(), *pair.newly_required(), *pair.harmless()]
 
