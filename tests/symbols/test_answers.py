@@ -241,6 +241,7 @@ def test_a_default_and_a_deprecation_come_with_their_parameter(server):
         ("RuntimeError: Opened outside of any firing.", "Opened outside of any firing."),
         ('"Light the burners first"', "Light the burners first."),
         ('"wedge twice"', "# Never wedge twice."),
+        ("“wedge twice”", "# Never wedge twice."),
         ("quench_rate", "In _temper:\n   quench_rate = x * 2"),
     ],
 )

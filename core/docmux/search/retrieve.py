@@ -1,6 +1,5 @@
 """Step 2: ask the index for what has the query's words, and for the messages that it quotes."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
@@ -16,7 +15,7 @@ from docmux.packages.package import Package
 from docmux.ranking.dictionary import is_everyday
 from docmux.ranking.matcher import Matcher
 from docmux.ranking.misses import Judge
-from docmux.ranking.query import SHORT_QUERY, Query, words_of
+from docmux.ranking.query import QUOTED, SHORT_QUERY, Query, words_of
 from docmux.ranking.ranking import Candidate, Rank, Ranker, candidates
 from docmux.ranking.reading import Reading, read
 from docmux.ranking.results import Hit
@@ -35,7 +34,6 @@ FIRST_SECTIONS = 4
 LOGO_SIZE = 40
 EVERYDAY_WEIGHT = 0.5
 ASKING_WEIGHT = 0.15
-_QUOTED = re.compile(r'"([^"]+)"')
 _ASKING = frozenset(
     "argument built called constructor e exactly function g helper instead lets method option parameter pass "  # noqa: SIM905
     "setting something version way whether".split()
@@ -111,7 +109,7 @@ class Retrieval:
     @cached_property
     def absent_phrases(self) -> list[str]:
         """The quoted parts that the index lacks. The reading drops those, unless one is the whole query."""
-        whole = _QUOTED.fullmatch(self._question.query)
+        whole = QUOTED.fullmatch(self._question.query)
         return [whole[1]] if whole and not self.count_documents() else self.readings[0].absent_phrases
 
     def lacking(self) -> list[str]:
