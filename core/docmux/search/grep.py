@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from docmux.cancelling import check_cancelled
@@ -59,18 +59,24 @@ def grep_for(texts: Sequence[str], packages: Sequence[Package]) -> Grep:
     return result
 
 
-def _occurrences(package: Package, texts: list[str], deadline: float) -> Iterator[Occurrence]:
-    files = package.on_disk
-    needles = {text: text.encode(errors="replace") for text in texts}
-    counts = dict.fromkeys(texts, 0)
+def read_until(deadline: float, package: Package, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """The files that can be read, with their bytes. Raises `TimeoutError` if any are left at the `deadline`."""
     check_cancelled()
-    for path in files.listing.stamps:
+    for path in paths:
         if time.monotonic() > deadline:
             raise TimeoutError
         try:
             data = package.root.read_bytes(path)
         except DocmuxError:
             continue
+        yield path, data
+
+
+def _occurrences(package: Package, texts: list[str], deadline: float) -> Iterator[Occurrence]:
+    files = package.on_disk
+    needles = {text: text.encode(errors="replace") for text in texts}
+    counts = dict.fromkeys(texts, 0)
+    for path, data in read_until(deadline, package, files.listing.stamps):
         for text in [text for text in texts if counts[text] < FILES_A_TEXT and needles[text] in data]:
             facts: list[Fact | None] = []
             if files.language and files.is_code(path):

@@ -2,12 +2,14 @@
 
 import re
 import time
-from collections.abc import Iterator
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
-from docmux.errors import DocmuxError
-from docmux.packages.package import Package
-from docmux.search.grep import LIMIT_SECONDS
+from docmux.packages.package import OnDisk, Package
+from docmux.search.grep import LIMIT_SECONDS, read_until
+
+_DEFINING: WeakKeyDictionary[OnDisk, dict[str, list[str]]] = WeakKeyDictionary()
+"""The result of each scan that was finished. A scan reads all of a library's code."""
 
 
 def modules_that_may_offer(library: Package, name: str) -> list[str]:
@@ -25,14 +27,16 @@ def modules_that_may_offer(library: Package, name: str) -> list[str]:
     return sorted(guesses, key=lambda each: (len(each), each))
 
 
-def _defining_files(library: Package, name: str) -> Iterator[str]:
-    files, deadline = library.on_disk, time.monotonic() + LIMIT_SECONDS
-    word = name.encode(errors="replace")
+def _defining_files(library: Package, name: str) -> list[str]:
+    files, word = library.on_disk, name.encode(errors="replace")
+    known = _DEFINING.setdefault(files, {})
+    if name in known:
+        return known[name]
     definition = re.compile(rb"(?:class|struct|type|enum|trait|interface) %s\b" % re.escape(word))
-    for path in filter(files.is_code, files.listing.stamps):
-        if time.monotonic() > deadline:
-            return
-        with suppress(DocmuxError):
-            data = library.root.read_bytes(path)
+    code, paths = filter(files.is_code, files.listing.stamps), []
+    with suppress(TimeoutError):
+        for path, data in read_until(time.monotonic() + LIMIT_SECONDS, library, code):
             if word in data and definition.search(data):
-                yield path
+                paths.append(path)
+        known[name] = paths
+    return paths
