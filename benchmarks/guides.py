@@ -51,7 +51,7 @@ def _from_sdists(bench: Bench, project: Path) -> None:
     rows = [re.split(r"  +", line.partition(". Say where")[0]) for line in synced.splitlines()]
     table(f"Guides from the sdists of {project.name}", rows[0], rows[1:])
 
-    manual = bench.config("django", [{"name": "django", "path": str(bench.corpora / "django")}])
+    manual = bench.config("django", [bench.source("django")])
     rows = [["The corpus", *_ranking(bench, manual)], ["The package", *_ranking(bench, config)]]
     header = ["", "MRR", "In the reply", "Bytes", "With `also`: MRR", "In the reply", "Bytes"]
     table("Default replies about django", header, rows)
